@@ -1,0 +1,58 @@
+/** The part of a request that is under way, or in which it failed. */
+export type Phase = 'dns' | 'connect' | 'tls' | 'first_byte' | 'body';
+
+/** The timers of one attempt. */
+export interface Timeouts {
+  connectMs: number;
+  silenceMs: number;
+  totalMs: number;
+  minBytesPerSecond: number;
+}
+
+/** What a transport that declares `capabilities` finds in `init.forbear`. */
+export interface AttemptContext {
+  /** For information: the driver runs the timers, and aborts `init.signal` when one fires. */
+  timeouts: Timeouts;
+  guard: { publicOnly: boolean; allow: readonly string[]; maxBodyBytes: number | null; maxRedirects: number };
+  identity: string | undefined;
+  /** 1 for the first try. */
+  attempt: number;
+  /**
+   * Tells the driver that a phase begins. Call it with `first_byte` just before the request is written:
+   * until then the connect timer runs, and the request counts as not sent.
+   */
+  enter(phase: Exclude<Phase, 'body'>): void;
+}
+
+export interface TransportInit extends RequestInit {
+  forbear?: AttemptContext;
+}
+
+/** Any fetch-shaped function. */
+export interface Transport {
+  (url: string, init: TransportInit): Promise<Response>;
+  capabilities?: {
+    /** It calls `init.forbear.enter`. */
+    phases?: boolean;
+    /** It enforces `init.forbear.guard.publicOnly` on every address that it dials. */
+    guard?: boolean;
+  };
+}
+
+/** A response whose body is still to be read. */
+export interface Reply {
+  status: number;
+  statusText: string;
+  headers: Headers;
+  /** The final URL, if the transport followed redirects by itself. */
+  url?: string;
+  /** The next decoded chunk, or `undefined` at the end. Rejects if the body is cut or `init.signal` aborts. */
+  read(): Promise<Uint8Array | undefined>;
+}
+
+/** Our own transports have a method under this key that skips the cost of a web stream. */
+export const OPEN: unique symbol = Symbol.for('forbear.open');
+
+export interface DirectTransport extends Transport {
+  [OPEN](url: string, init: TransportInit): Promise<Reply>;
+}

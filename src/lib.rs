@@ -1,0 +1,10 @@
+//! Decides what a scraper does after each request.
+
+mod block;
+mod classify;
+mod response;
+mod server_hint;
+
+pub use block::{Block, BlockKind, detect_block};
+pub use classify::{Fault, Phase};
+pub use response::Response;
