@@ -1,0 +1,97 @@
+// Virtual time may move only when the code under test has nothing left to do. This file finds that moment.
+
+/** Taken early, and used only where there is no `MessageChannel` (jsdom): a test runner may fake it later. */
+const earlySetTimeout = globalThis.setTimeout;
+
+/** Turns of the real event loop. They come from a message port, which no fake-timer library touches. */
+export interface Turns {
+  next(): Promise<void>;
+  /** An open port keeps the process alive. */
+  close(): void;
+}
+
+export function openTurns(): Turns {
+  if (typeof MessageChannel !== 'function') {
+    return { next: () => new Promise((resolve) => earlySetTimeout(resolve, 0)), close() {} };
+  }
+  const { port1, port2 } = new MessageChannel();
+  let wake = (): void => {};
+  port1.onmessage = () => wake();
+  return {
+    next: () =>
+      new Promise((resolve) => {
+        wake = resolve;
+        port2.postMessage(0);
+      }),
+    close: () => port1.close(),
+  };
+}
+
+const LONGEST_GRACE_MS = 500;
+
+/** One kind of real work, which only Node can tell us about. */
+class Watch {
+  graceMs = LONGEST_GRACE_MS;
+  #seen = 0;
+
+  constructor(
+    readonly kind: RegExp,
+    /** So many are not the doing of the code under test. */
+    public ignored = 0,
+  ) {}
+
+  count(active: string[]): number {
+    return active.filter((name) => this.kind.test(name)).length;
+  }
+
+  busy(active: string[]): boolean {
+    const count = this.count(active);
+    if (count > this.#seen) this.graceMs = LONGEST_GRACE_MS;
+    this.#seen = count;
+    this.ignored = Math.min(this.ignored, count);
+    return count > this.ignored && this.graceMs >= 1;
+  }
+}
+
+const activeResources = (): string[] => globalThis.process?.getActiveResourcesInfo?.() ?? [];
+
+/** Shared by all clocks, so that a suite's idle database connection is waited for once, not once a test. */
+const sockets = new Watch(/^TCPSocket/);
+
+/**
+ * Holds virtual time back while real I/O is under way, so that a real request does not lose the race against its
+ * own virtual timeout. An idle socket looks like a busy one, so each wait that brings nothing halves the next.
+ */
+export class RealWork {
+  readonly #watches: Watch[];
+
+  constructor() {
+    const timers = new Watch(/^Timeout/);
+    timers.ignored = timers.count(activeResources());
+    this.#watches = [new Watch(/^(FSReq|CloseReq|Connect|GetAddrInfo)/), sockets, timers];
+  }
+
+  #busy(): Watch[] {
+    const active = activeResources();
+    return this.#watches.filter((watch) => watch.busy(active));
+  }
+
+  get underWay(): boolean {
+    return this.#busy().length > 0;
+  }
+
+  /** Waits until the work ends, `progressed()` is true, or the grace is used up. */
+  async wait(turns: Turns, progressed: () => boolean): Promise<void> {
+    // `uptime` is the one clock that fake timers leave alone.
+    const start = process.uptime();
+    while (!progressed()) {
+      const busy = this.#busy();
+      const waitedMs = (process.uptime() - start) * 1000;
+      if (busy.every((watch) => waitedMs >= watch.graceMs)) {
+        for (const watch of busy) watch.graceMs /= 2;
+        return;
+      }
+      await turns.next();
+    }
+  }
+}
