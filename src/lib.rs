@@ -2,9 +2,11 @@
 
 mod block;
 mod classify;
+mod guard;
 mod response;
 mod server_hint;
 
 pub use block::{Block, BlockKind, detect_block};
 pub use classify::{Fault, Phase};
+pub use guard::{NotPublic, check_address};
 pub use response::Response;
