@@ -1,7 +1,22 @@
 //! Block pages: a refusal that arrives looking like content, and would be stored as data.
 
+mod charset;
+mod html;
+mod json;
+mod judge;
+mod likeness;
+mod login;
+mod matcher;
+mod page;
+mod rules;
+mod words;
+
 use serde::{Deserialize, Serialize};
 
+use self::charset::Text;
+pub(crate) use self::login::login_redirect;
+use self::page::Page;
+use self::words::{excerpt, fold, unescape};
 use crate::Response;
 
 /// No more of a body than this is ever read.
@@ -52,8 +67,82 @@ pub(crate) struct Inspection {
     pub(crate) likeness: Option<u32>,
 }
 
-pub(crate) fn inspect(_response: &Response, _request_url: Option<&str>, _extras: Extras) -> Inspection {
-    Inspection::default()
+pub(crate) fn inspect(response: &Response, request_url: Option<&str>, extras: Extras) -> Inspection {
+    if let Some(block) = announced(response) {
+        return Inspection { block: Some(block), likeness: None };
+    }
+    let mut inspection = inspect_body(response, extras).unwrap_or_default();
+    if inspection.block.is_none() {
+        inspection.block = request_url.zip(response.url).and_then(|(from, to)| login_redirect(from, to, extras));
+    }
+    inspection
+}
+
+/// A block that the headers or the status give away.
+fn announced(response: &Response) -> Option<Block> {
+    let block = |kind, vendor: Option<&str>, evidence: &[&str]| Block {
+        kind,
+        vendor: vendor.map(String::from),
+        evidence: evidence.concat(),
+    };
+    let by_header = response.headers.iter().find_map(|(name, value)| {
+        let rule = rules::HEADERS.iter().find(|rule| rule.0 == name && rule.1.eq_ignore_ascii_case(value))?;
+        Some(block(rule.2, Some(rule.3), &["the header \"", name, ": ", value, "\""]))
+    });
+    by_header.or_else(|| {
+        let (_, vendor) = rules::STATUSES.iter().find(|(status, _)| *status == response.status)?;
+        Some(block(BlockKind::Denied, *vendor, &["the status ", &response.status.to_string()]))
+    })
+}
+
+/// `None` if there is no text to read.
+fn inspect_body(response: &Response, extras: Extras) -> Option<Inspection> {
+    let body = response.body.filter(|body| !body.is_empty())?;
+    let body = &body[..body.len().min(SCAN_BYTES)];
+    let whole = response.length <= body.len();
+    let text = Text::new(response, body)?;
+
+    let (page, likeness) = if json::is_json(&text.bytes) {
+        (json::complaint(&text.bytes, response.status), likeness::of_json(&text.bytes))
+    } else {
+        let page = Page::read(&text.bytes);
+        let likeness = page.as_ref().filter(|_| whole).and_then(likeness::of_page);
+        match page {
+            // A browser shows a JSON reply inside a page of its own.
+            Some(page) if json::is_json(&page.prose) => (json::complaint(&page.prose, response.status), likeness),
+            page => (page, likeness),
+        }
+    };
+    let page = page.as_ref();
+    let known =
+        page.and_then(|page| text.decode(&page.prose, |prose| judge::judge(page, prose, response.status, whole)));
+    let block = match known {
+        Some(Block { kind: BlockKind::Challenge | BlockKind::Captcha, .. }) => known,
+        _ => marked(&text, page, extras.markers).or(known),
+    };
+    Some(Inspection { block, likeness })
+}
+
+/// The user's markers match in the source of any page, and in the text of a short one however it is written.
+fn marked(text: &Text, page: Option<&Page>, markers: &[String]) -> Option<Block> {
+    if markers.is_empty() {
+        return None;
+    }
+    let find = |haystack: &str, normalise: fn(&str) -> String| {
+        let haystack = normalise(haystack);
+        markers.iter().find(|marker| {
+            let marker = normalise(marker);
+            !marker.trim_matches([' ', '.']).is_empty() && haystack.contains(&marker)
+        })
+    };
+    let as_words = |text: &str| {
+        let mut words = String::from(" ");
+        fold(&unescape(text), &mut words);
+        words
+    };
+    let in_source = text.decode(&text.bytes, |source| find(source, words::lower_case));
+    let marker = in_source.or_else(|| text.decode(&page?.prose, |prose| find(prose, as_words)))?;
+    Some(Block { kind: BlockKind::Denied, vendor: None, evidence: ["the marker \"", &excerpt(marker), "\""].concat() })
 }
 
 /// Says whether a response is a block page. `request_url` is the URL first asked for, before any redirect.

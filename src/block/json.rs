@@ -1,0 +1,142 @@
+//! JSON replies. Only an error envelope can be a refusal: data may hold any words at all.
+
+use super::page::{Page, count_letters, push_text};
+use super::rules::{ENVELOPE_KEYS, ERROR_KEYS, METADATA_KEYS, PAYLOAD_KEYS};
+
+/// A longer reply is data.
+const MAX_BYTES: usize = 4096;
+const MAX_DEPTH: usize = 16;
+
+pub(super) fn is_json(text: &[u8]) -> bool {
+    let Some((&open, rest)) = text.trim_ascii_start().split_first() else { return false };
+    match (open, rest.trim_ascii_start().first()) {
+        (b'{', Some(b'"' | b'}')) | (b'[', Some(b'"' | b'{' | b'[' | b']' | b'0'..=b'9')) => true,
+        _ => false,
+    }
+}
+
+/// A value that is neither an object nor an array.
+pub(super) struct Leaf<'a> {
+    /// The keys that lead to it, outermost first, in lower case and without separators.
+    pub(super) path: &'a [String],
+    /// The nearest key, as written.
+    pub(super) key: &'a [u8],
+    /// Without its quotation marks, but still escaped.
+    pub(super) value: &'a [u8],
+}
+
+/// Visits the leaves of a short reply, and says whether it was short. It does not check the syntax.
+pub(super) fn walk(mut json: &[u8], visit: &mut dyn FnMut(Leaf)) -> bool {
+    if json.len() > MAX_BYTES {
+        return false;
+    }
+    // One entry for each open object.
+    let (mut path, mut key): (Vec<String>, &[u8]) = (Vec::new(), b"");
+    while let Some((&first, rest)) = json.split_first() {
+        let (value, rest) = match first {
+            b'"' => split_string(rest),
+            b'-' | b'0'..=b'9' | b'a'..=b'z' => {
+                json.split_at(json.iter().take_while(|byte| !b",]} \r\n".contains(byte)).count())
+            }
+            _ => {
+                match first {
+                    b'{' if path.len() == MAX_DEPTH => return false,
+                    b'{' => path.push(String::new()),
+                    b'}' => _ = path.pop(),
+                    _ => {}
+                }
+                json = rest;
+                continue;
+            }
+        };
+        json = rest.trim_ascii_start();
+        match path.last_mut().filter(|_| json.starts_with(b":")) {
+            Some(name) => {
+                key = value;
+                name.clear();
+                name.extend(
+                    key.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(|&byte| char::from(byte | 0x20)),
+                );
+            }
+            None => visit(Leaf { path: &path, key, value }),
+        }
+    }
+    true
+}
+
+fn split_string(json: &[u8]) -> (&[u8], &[u8]) {
+    let mut at = 0;
+    while let Some(&byte) = json.get(at) {
+        if byte == b'"' {
+            return (&json[..at], &json[at + 1..]);
+        }
+        at += 1 + usize::from(byte == b'\\');
+    }
+    (json, b"")
+}
+
+pub(super) fn listed(list: &str, key: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|each| each == key.as_bytes())
+}
+
+/// What an error envelope says, as a page of one line for each message. `None` for data.
+pub(super) fn complaint(json: &[u8], status: u16) -> Option<Page> {
+    let mut page = Page { titled: true, ..Page::default() };
+    let (mut failed, mut has_payload, mut strangers) = (status >= 400, false, 0);
+    let short = walk(json, &mut |Leaf { path, key, value }| {
+        let (Some(outer), Some(inner)) = (path.first(), path.last()) else { return };
+        let empty = matches!(value, b"" | b"null" | b"false" | b"0");
+        if path.len() == 1 {
+            // Vendors' replies are known by their own keys, and by where they send the visitor.
+            page.markup.extend([&b"\""[..], key, b"\":\"", if inner == "url" { value } else { b"" }, b"\n"].concat());
+        }
+        failed |= match outer.as_str() {
+            "success" | "ok" => value == b"false",
+            "status" | "statuscode" | "code" => matches!(value, b"error" | b"fail" | b"failed" | b"403" | b"429"),
+            _ => !empty && listed(ERROR_KEYS, outer),
+        };
+        if path.iter().all(|key| listed(ENVELOPE_KEYS, key) || listed(ERROR_KEYS, key)) {
+            push_message(&mut page, value);
+        } else if value == b"true" && path.len() == 1 {
+            push_message(&mut page, key);
+        } else if !empty && !listed(METADATA_KEYS, inner) && !listed(ERROR_KEYS, outer) {
+            has_payload |= listed(PAYLOAD_KEYS, outer);
+            strangers += 1;
+        }
+        // Only a failure's title is a message.
+        strangers += 2 * usize::from(matches!(outer.as_str(), "title" | "description" | "text"));
+    });
+    let is_list = json.trim_ascii_start().starts_with(b"[");
+    if status < 400 && (has_payload || is_list || !failed && strangers > 1) {
+        page.prose.clear();
+    }
+    // An envelope that reports a failure has no content, however wordy it is.
+    page.letters = if failed { 0 } else { count_letters(&page.prose, MAX_BYTES) };
+    short.then_some(page)
+}
+
+/// Adds a line, with `RateLimited` as two words and escapes as character references.
+fn push_message(page: &mut Page, value: &[u8]) {
+    let mut rest = value;
+    while let Some((&byte, after)) = rest.split_first() {
+        rest = match (byte, after) {
+            (b'\\', [b'u', a, b, c, d, after @ ..]) => {
+                push_text(&mut page.prose, &[b'&', b'#', b'x', *a, *b, *c, *d, b';']);
+                after
+            }
+            (b'\\', [escaped, after @ ..]) => {
+                push_text(&mut page.prose, &[if escaped.is_ascii_alphabetic() { b' ' } else { *escaped }]);
+                after
+            }
+            (b'a'..=b'z', [b'A'..=b'Z', b'a'..=b'z', ..]) => {
+                page.prose.extend([byte, b' ']);
+                after
+            }
+            _ => {
+                push_text(&mut page.prose, &[byte]);
+                after
+            }
+        };
+    }
+    page.prose.push(b'\n');
+}

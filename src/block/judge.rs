@@ -1,0 +1,158 @@
+//! Weighs the rules that a short page matches against how much the page has to offer.
+
+use std::ops::Range;
+
+use super::matcher::{MARKUP, WORDING};
+use super::page::{HEADING, Page, TITLE, count_letters};
+use super::rules::{FILLER, HINT, LIKELY, PROOF, Place, Rule, SURE};
+use super::words::{excerpt, fold, unescape, without_quotations};
+use super::{Block, BlockKind};
+
+/// Hints support other evidence by this much at most.
+const MAX_HINTS: i32 = 2;
+/// A block page comes to the point. Words count half after this many letters, or in a paragraph this long.
+const LATE_LETTERS: usize = 400;
+const LONG_LINE_LETTERS: usize = 300;
+
+/// A rule's best match.
+struct Hit {
+    rule: &'static Rule,
+    points: i32,
+    place: &'static str,
+    seen: String,
+}
+
+#[derive(Default)]
+struct Hits(Vec<Hit>);
+
+impl Hits {
+    fn add(&mut self, rule: &'static Rule, points: i32, place: &'static str, seen: &str) {
+        let hit = || Hit { rule, points, place, seen: excerpt(seen) };
+        match self.0.iter_mut().find(|hit| std::ptr::eq(hit.rule, rule)) {
+            Some(known) if known.points < points => *known = hit(),
+            Some(_) => {}
+            None => self.0.push(hit()),
+        }
+    }
+
+    /// The first of those that rank highest.
+    fn best(&self, rank: &dyn Fn(&Hit) -> Option<i32>) -> Option<&Hit> {
+        self.0.iter().rev().filter(|hit| rank(hit).is_some()).max_by_key(|hit| rank(hit))
+    }
+}
+
+/// `prose` is the page's, decoded. `whole` says that no part of the body went unread.
+pub(super) fn judge(page: &Page, prose: &str, status: u16, whole: bool) -> Option<Block> {
+    let mut hits = Hits::default();
+    match_wording(page, prose, &mut hits);
+    match_markup(page, whole, &mut hits);
+
+    let sum =
+        |keep: fn(i32) -> bool| hits.0.iter().filter(|hit| keep(hit.rule.points)).map(|hit| hit.points).sum::<i32>();
+    let (evidence, hints, doubts) =
+        (sum(|points| points > HINT), sum(|points| points == HINT), sum(|points| points < 0));
+    if evidence < LIKELY || evidence + hints.min(MAX_HINTS) + doubts < bar(page, status, whole) {
+        return None;
+    }
+
+    let strongest = hits.best(&|hit| Some(hit.points))?;
+    let proved = strongest.points >= PROOF;
+    let telling = hits.best(&|hit| urgency(hit.rule.kind?).filter(|_| !proved || hit.points >= PROOF));
+    let kind = fit_status(telling.and_then(|hit| hit.rule.kind), strongest.points, status)?;
+    let vendor = hits.best(&|hit| hit.rule.vendor.map(|_| hit.points)).and_then(|hit| hit.rule.vendor);
+    let second = hits.best(&|hit| (hit.points > 0 && hit.seen != strongest.seen).then_some(hit.points));
+    let mut evidence = String::new();
+    for hit in [Some(strongest), second].into_iter().flatten() {
+        evidence.extend([if evidence.is_empty() { "" } else { "; " }, hit.place, " \"", &hit.seen, "\""]);
+    }
+    Some(Block { kind, vendor: vendor.map(String::from), evidence })
+}
+
+/// The points that this page needs to be a block.
+fn bar(page: &Page, status: u16, whole: bool) -> i32 {
+    let steps = |value: usize, limits: &[usize]| limits.iter().filter(|&&limit| value > limit).count() as i32;
+    LIKELY
+        + steps(page.letters, &[80, 500, 900, 1300])
+        + steps(page.links, &[12, 25, 50])
+        + steps(page.fields, &[0, 1])
+        + 3 * i32::from(page.editorial)
+        + i32::from(!whole)
+        - i32::from(matches!(status, 403 | 429))
+}
+
+/// A page that both refuses and offers a captcha is a captcha, and so on down.
+fn urgency(kind: BlockKind) -> Option<i32> {
+    [BlockKind::Denied, BlockKind::RateLimit, BlockKind::Challenge, BlockKind::Captcha]
+        .into_iter()
+        .zip(0..)
+        .find_map(|(each, rank)| (each == kind).then_some(rank))
+}
+
+/// An error status explains a refusal by itself, so only a test for the visitor overrides it.
+fn fit_status(kind: Option<BlockKind>, points: i32, status: u16) -> Option<BlockKind> {
+    match (kind, status) {
+        (Some(BlockKind::Challenge | BlockKind::Captcha), _) => kind,
+        (_, 401 | 404 | 410) => None,
+        (_, 429) => Some(BlockKind::RateLimit),
+        (Some(BlockKind::Denied), 500..) if points <= SURE + 1 => None,
+        (None, ..500) => Some(BlockKind::Challenge),
+        _ => kind,
+    }
+}
+
+/// A form of the page's own may well ask its sender to prove being human.
+fn guards_a_form(page: &Page, rule: &Rule) -> bool {
+    page.fields >= 2 && rule.vendor.is_none() && matches!(rule.kind, Some(BlockKind::Captcha | BlockKind::Challenge))
+}
+
+fn match_wording(page: &Page, prose: &str, hits: &mut Hits) {
+    let (mut words, mut letters_before, mut headings) = (String::new(), 0, 0);
+    for line in prose.split('\n').filter(|line| line.len() > 1) {
+        let (title, heading) = (line.starts_with(TITLE), line.starts_with(HEADING));
+        let line = unescape(line.trim_start_matches([TITLE, HEADING]));
+        let letters = count_letters(line.as_bytes(), usize::MAX);
+        let buried = letters_before > LATE_LETTERS || letters > LONG_LINE_LETTERS;
+        headings += usize::from(heading);
+        let names_page = title || heading && headings == 1;
+        words.clear();
+        fold(&without_quotations(&line), &mut words);
+        WORDING.search(words.as_bytes(), &mut |rule, found| {
+            let applies = match rule.place {
+                Place::Title => title && stands_alone(&words, found),
+                Place::Headline => !buried && stands_alone(&words, found),
+                Place::Subject => names_page,
+                _ => true,
+            };
+            let points = match rule.points {
+                ..=HINT => rule.points,
+                points if buried => points / 2,
+                points => points + i32::from(names_page && rule.place == Place::Text),
+            };
+            if applies && (title || !guards_a_form(page, rule)) {
+                hits.add(rule, points, if title { "the title says" } else { "the text says" }, &line);
+            }
+        });
+        letters_before += if title { 0 } else { letters };
+    }
+}
+
+/// Whether these words are a whole sentence, or a whole part of a title, apart from numbers and filler.
+fn stands_alone(words: &str, found: Range<usize>) -> bool {
+    let before = words[..found.start].rsplit(' ').take_while(|&word| word != ".");
+    let after = words[found.end..].split(' ').take_while(|&word| word != ".");
+    before.chain(after).all(|word| word.bytes().all(|byte| byte.is_ascii_digit()) || FILLER.contains(&word))
+}
+
+fn match_markup(page: &Page, whole: bool, hits: &mut Hits) {
+    let blank = whole && !page.titled && page.links == 0 && page.letters < 150;
+    MARKUP.search(&page.markup, &mut |rule, found| {
+        let applies = match rule.place {
+            Place::Blank => blank,
+            Place::Stub => blank && page.markup.len() < 600,
+            _ => !guards_a_form(page, rule),
+        };
+        if applies {
+            hits.add(rule, rule.points, "the markup has", &String::from_utf8_lossy(&page.markup[found]));
+        }
+    });
+}

@@ -1,0 +1,350 @@
+//! Every rule of the detector, as data. The comment above a rule says what it rests on:
+//!
+//! - *docs*: the vendor's documentation or published source.
+//! - *corpus*: saved pages in the corpus that `npm run score` reads.
+//! - *reports*: pages as users and scraping tools describe them; no specimen is in the corpus.
+//! - *usage*: how such a thing is commonly worded. Translations are model-written.
+//!
+//! A rule counts once, whichever of its patterns match. In a pattern, `|` parts alternatives, and `~` lets a few
+//! words of the same sentence come between two parts. Wording matches whole words, or their start if it ends in `*`,
+//! whatever their case, accents and punctuation. Markup matches byte for byte.
+
+use super::BlockKind::{self, Captcha, Challenge, Denied, RateLimit};
+use Place::{Blank, Headline, Markup, Stub, Subject, Text, Title};
+
+/// Only a block page has it.
+pub(super) const PROOF: i32 = 30;
+/// A vendor's own sentence.
+const QUOTE: i32 = 6;
+/// Enough on a page of a few sentences.
+pub(super) const SURE: i32 = 4;
+/// Enough on a page that says next to nothing else.
+pub(super) const LIKELY: i32 = 3;
+/// Never enough alone.
+const WEAK: i32 = 2;
+/// Supports other evidence, and is none itself.
+pub(super) const HINT: i32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    /// Anywhere in the title or the prose.
+    Text,
+    /// A whole sentence near the top, or a whole part of the title.
+    Headline,
+    /// A whole part of the title.
+    Title,
+    /// Anywhere in the title or the first heading.
+    Subject,
+    /// In a tag or a script.
+    Markup,
+    /// In the markup of a page with no title, no links and hardly any text.
+    Blank,
+    /// In the markup of a blank page that has hardly any other markup.
+    Stub,
+}
+
+impl Place {
+    pub(super) fn is_wording(self) -> bool {
+        matches!(self, Text | Headline | Title | Subject)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Rule {
+    pub(super) place: Place,
+    pub(super) points: i32,
+    pub(super) kind: Option<BlockKind>,
+    pub(super) vendor: Option<&'static str>,
+    pub(super) patterns: &'static [&'static str],
+}
+
+type Patterns = &'static [&'static str];
+
+const fn sign(place: Place, points: i32, patterns: Patterns) -> Rule {
+    Rule { place, points, kind: None, vendor: None, patterns }
+}
+
+const fn rule(kind: BlockKind, place: Place, points: i32, patterns: Patterns) -> Rule {
+    Rule { kind: Some(kind), ..sign(place, points, patterns) }
+}
+
+const fn by(vendor: &'static str, kind: BlockKind, place: Place, points: i32, patterns: Patterns) -> Rule {
+    Rule { vendor: Some(vendor), ..rule(kind, place, points, patterns) }
+}
+
+const fn names(vendor: &'static str, patterns: Patterns) -> Rule {
+    Rule { vendor: Some(vendor), ..sign(Text, HINT, patterns) }
+}
+
+/// Name, value, kind and vendor.
+pub(super) const HEADERS: &[(&str, &str, BlockKind, &str)] = &[
+    // Docs. AWS sends its challenge as a 202 and its captcha as a 405.
+    ("cf-mitigated", "challenge", Challenge, "cloudflare"),
+    ("x-amzn-waf-action", "challenge", Challenge, "aws_waf"),
+    ("x-amzn-waf-action", "captcha", Captcha, "aws_waf"),
+    // Reports. Vercel's challenge comes as a 429 or a 403, SiteGround's as a 202.
+    ("x-vercel-mitigated", "challenge", Challenge, "vercel"),
+    ("x-vercel-mitigated", "deny", Denied, "vercel"),
+    ("sg-captcha", "challenge", Challenge, "siteground"),
+];
+
+/// Reports: statuses that no standard defines, and that these sites refuse robots with.
+pub(super) const STATUSES: &[(u16, Option<&str>)] = &[(999, Some("linkedin")), (430, Some("shopify"))];
+
+#[rustfmt::skip]
+pub(super) static RULES: &[Rule] = &[
+    // ── Vendors. Their sensors and widgets stand on ordinary pages too, so those are not listed. ──
+
+    // Corpus: the challenge's options, which every translation carries, and its older forms.
+    by("cloudflare", Challenge, Markup, PROOF, &["_cf_chl_opt|jschl_vc|jschl-answer|cf-browser-verification|cf-im-under-attack",
+        "/orchestrate/chl_page|/orchestrate/managed/|/orchestrate/jsch/|challenge-error-text|cf-challenge-running"]),
+    by("cloudflare", Captcha, Markup, PROOF, &["cf_captcha_kind|cdn-cgi/l/chk_captcha|cf-captcha-container|/orchestrate/captcha/|cf.challenge.js"]),
+    by("cloudflare", Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by cloudflare"]),
+    // Docs: these 1xxx codes are refusals, and 1015 is the rate limit. The others are faults.
+    by("cloudflare", Denied, Text, QUOTE, &["used cloudflare to restrict access|using a security service to protect itself"]),
+    by("cloudflare", Denied, Headline, QUOTE, &["error 1005|error 1006|error 1007|error 1008|error 1009|error 1010|error 1012|error 1020",
+        "code: 1005|code: 1006|code: 1007|code: 1008|code: 1009|code: 1010|code: 1012|code: 1020|code 1020"]),
+    by("cloudflare", RateLimit, Headline, QUOTE, &["error 1015|code: 1015|code 1015"]),
+    // Corpus for the denial; reports for Bot Manager's interstitials.
+    by("akamai", Denied, Text, QUOTE, &["errors.edgesuite.net ~ 18|0"]),
+    by("akamai", Challenge, Markup, PROOF, &["sec-if-cpt-container|sec-cpt-if|triggerInterstitialChallenge|/_sec/verify?provider"]),
+    by("akamai", Challenge, Markup, SURE, &["bm-verify="]),
+    // Corpus for the incident frame. Reports for the rest: the sensor is a challenge when it is all there is.
+    by("imperva", Denied, Markup, PROOF, &["_Incapsula_Resource?CWUDNSAI|_Incapsula_Resource?SWUDNSAI"]),
+    by("imperva", Denied, Text, QUOTE, &["incapsula incident id|request was blocked by the security rules"]),
+    by("imperva", Challenge, Stub, PROOF, &["/_Incapsula_Resource"]),
+    by("imperva", Challenge, Markup, PROOF, &["distil_r_captcha|distil_r_blocked|distilIdentificationBlock|distilCaptchaForm"]),
+    by("imperva", Challenge, Text, QUOTE, &["pardon our interruption|something about your browser made us think"]),
+    // Corpus for the page, docs for the JSON reply. Applications keep an empty px-captcha box for later.
+    by("perimeterx", Captcha, Markup, PROOF, &["/captcha.js?a=|\"blockScript\":\"|captcha.px-cdn.net/PX|captcha.perimeterx.net/PX"]),
+    by("perimeterx", Captcha, Markup, WEAK, &["px-captcha"]),
+    // Corpus for the captcha; reports for the device check and the JSON reply.
+    by("datadome", Captcha, Markup, PROOF, &["captcha-delivery.com/c.js|captcha-delivery.com/captcha|captcha-delivery.com\\/captcha"]),
+    by("datadome", Challenge, Markup, PROOF, &["captcha-delivery.com/i.js|captcha-delivery.com/interstitial"]),
+    by("datadome", Captcha, Text, SURE, &["please enable js and disable any ad blocker"]),
+    // Corpus: the interstitial's parameters. Reports: CloudFront's refusals, as against its errors.
+    by("aws_waf", Challenge, Markup, PROOF, &["window.gokuProps"]),
+    by("aws_waf", Captcha, Markup, PROOF, &["CaptchaScript.renderCaptcha"]),
+    by("cloudfront", Denied, Text, QUOTE, &["distribution is configured to block access"]),
+    // Corpus for F5, whose script is also put into ordinary pages; reports for Kasada and Reblaze, likewise.
+    by("f5", Denied, Text, QUOTE, &["the requested url was rejected"]),
+    by("f5", Challenge, Blank, PROOF, &["bobcmn|/TSPD/"]),
+    by("kasada", Challenge, Blank, PROOF, &["KPSDK|/ips.js?"]),
+    by("reblaze", Challenge, Blank, PROOF, &["window.rbzns|winsocks()"]),
+    // Corpus for the challenges and Wordfence; reports for Sucuri's denial.
+    by("sucuri", Challenge, Markup, PROOF, &["sucuri_cloudproxy_js"]),
+    by("sucuri", Denied, Text, QUOTE, &["access denied - sucuri|sucuri website firewall - access denied|access denied - godaddy"]),
+    by("anubis", Challenge, Markup, PROOF, &["anubis_challenge|cmd/anubis/static/js/main"]),
+    by("anubis", Denied, Markup, PROOF, &["anubis/static/img/reject"]),
+    by("go_away", Challenge, Markup, PROOF, &["/go-away/cmd/go-away/challenge"]),
+    by("project_shield", Challenge, Markup, PROOF, &["ddos-shield.appspot.com/aes.js"]),
+    by("wordfence", Denied, Text, QUOTE, &["your access to this site has been limited|your access to this service has been limited"]),
+    // Reports.
+    by("ddos_guard", Challenge, Markup, PROOF, &["ddos-guard/js-challenge|ddg-captcha|ddg-l10n-title"]),
+    by("ddos_guard", Challenge, Title, SURE, &["ddos-guard"]),
+    by("vercel", Challenge, Text, QUOTE, &["vercel security checkpoint"]),
+    by("radware", Captcha, Text, QUOTE, &["radware bot manager|radware captcha page|shieldsquare captcha|shieldsquare block|made us think that you are a bot"]),
+    by("radware", Captcha, Markup, SURE, &["captcha.perfdrive.com"]),
+    by("siteground", Challenge, Markup, PROOF, &["/.well-known/sgcaptcha|/.well-known/captcha/"]),
+    by("fastly", Challenge, Title, QUOTE, &["client challenge"]),
+    by("azure", Challenge, Markup, PROOF, &["/.azwaf/|afd_azwaf_tok="]),
+    by("modsecurity", Denied, Text, QUOTE, &["generated by mod_security|blocked by mod_security|blocked by modsecurity|modsecurity action"]),
+    by("imunify360", Challenge, Markup, PROOF, &["wsidchk"]),
+    by("imunify360", Denied, Text, QUOTE, &["denied by imunify360"]),
+    by("litespeed", Captcha, Markup, PROOF, &["lsrecaptcha-form|/.lsrecap/"]),
+    by("bunny", Challenge, Markup, PROOF, &["/.bunny-shield/assets/shield-challenge"]),
+    by("stackpath", Challenge, Markup, PROOF, &["sbbloadmid|/sbbi/?sbbpg=cprcs"]),
+    by("qrator", Challenge, Blank, PROOF, &["/__qrator/"]),
+    by("servicepipe", Challenge, Blank, PROOF, &["servicepipe.ru/"]),
+    by("safeline", Challenge, Markup, PROOF, &["/.safeline/challenge|SafeLineChallenge"]),
+    by("alibaba", Captcha, Markup, PROOF, &["_____tmd_____/punish|sufei-punish|aliyun_waf_aa"]),
+    by("alibaba", Challenge, Blank, PROOF, &["acw_sc__v2|var arg1="]),
+    by("jiasule", Challenge, Blank, PROOF, &["__jsl_clearance|document.cookie=('_')"]),
+    // Corpus for Amazon, Google, Yandex, Baidu and Sogou; reports for the others.
+    by("amazon", Captcha, Markup, PROOF, &["/errors/validateCaptcha|/errors_page/validateCaptcha"]),
+    by("google", Denied, Text, QUOTE, &["our systems have detected unusual traffic|computer or network may be sending automated queries"]),
+    by("google", Captcha, Markup, PROOF, &["id=\"captcha-form\" action=\"index\"|action=\"CaptchaRedirect\"|/sorry/image?"]),
+    by("yandex", Captcha, Markup, PROOF, &["action=\"/checkcaptcha|action=\"/showcaptcha"]),
+    by("baidu", Captcha, Title, QUOTE, &["百度安全验证"]),
+    by("sogou", Captcha, Markup, SURE, &["seccodeForm|seccodeImage"]),
+    by("duckduckgo", Captcha, Markup, PROOF, &["anomaly-modal__"]),
+    by("reddit", Denied, Text, QUOTE, &["blocked by network security|whoa there, pardner"]),
+    by("linkedin", Denied, Blank, PROOF, &["/authwall?trk="]),
+    by("linkedin", Captcha, Markup, SURE, &["captcha-internal|/checkpoint/challenge/verify"]),
+    // Corpus and reports: the signature at the foot of a page, which its error pages carry too.
+    names("cloudflare", &["cloudflare|ray id"]),
+    names("akamai", &["reference #18|akamai"]),
+    names("cloudfront", &["generated by cloudfront"]),
+    names("imperva", &["imperva|incapsula"]),
+    names("perimeterx", &["perimeterx"]),
+    names("sucuri", &["sucuri"]),
+    names("ddos_guard", &["ddos-guard"]),
+    names("wordfence", &["wordfence"]),
+    names("azure", &["azure application gateway"]),
+    names("fortinet", &["fortiguard|fortiweb"]),
+
+    // ── Markup of no one vendor. ──
+
+    // Corpus: a script that earns a cookie and asks again, with nothing else to show.
+    rule(Challenge, Markup, SURE, &["slowAES.decrypt("]),
+    rule(Challenge, Blank, SURE, &["document.cookie ~ location.reload"]),
+    // Docs: where the common widgets are drawn. Usage: a form that exists for the test alone.
+    rule(Captcha, Markup, WEAK, &["class=\"g-recaptcha\"|class='g-recaptcha'|h-captcha\"|cf-turnstile\"|turnstile-widget|geetest_|smart-captcha|frc-captcha",
+        "class=\"captcha|id=\"captcha|name=\"captcha|/captcha.php|/captcha.jpg|/captcha.png|altcha-widget"]),
+    sign(Markup, WEAK, &["challenge-form|challenge-container|captcha-form|action=\"/captcha|action=\"/challenge"]),
+    sign(Markup, HINT, &["noindex|NOINDEX|http-equiv=\"refresh"]),
+
+    // ── Wording. Corpus for most of the English, and for some Russian and Chinese; usage for the rest. ──
+
+    // The visitor must show that they are a person.
+    rule(Captcha, Text, SURE, &[
+        "verify|confirm|prove|show us|let us know|make sure|ensure|check that|validate|determine ~ you are|you're|that you ~ human|not a robot|not a bot|not robot|real person|a person|real user|real visitor",
+        "are you a robot|are you human|are you a human|are you a bot|are you not a robot|are you a real person|robot or human|human or robot|bot or not|prove your humanity|whether you are a human",
+        "bestätig*|beweis*|zeigen sie|sicherstellen|sicherzustellen ~ kein roboter|kein bot|ein mensch", "sind sie ein mensch|sind sie ein roboter|bist du ein mensch|bist du ein roboter",
+        "confirm*|vérifi*|prouv*|assurer ~ pas un robot|êtes humain|êtes un humain|un être humain|bien un humain", "êtes-vous un robot|êtes-vous humain|êtes-vous un humain",
+        "verifi*|confirm*|demuestr*|comprueb*|comprob*|asegurar* ~ eres humano|es humano|un humano|ser humano|no eres un robot|no es un robot|una persona", "¿eres humano|eres un robot|es usted un robot",
+        "confirm*|verifi*|prov*|comprov* ~ é humano|não é um robô|não é robô", "você é um robô|você é humano",
+        "conferm*|verific*|dimostr* ~ essere umano|sei umano|sei un umano|non sei un robot|non essere un robot", "sei un robot|sei umano",
+        "bevestig*|verifieer|bewijs|controleer ~ geen robot|een mens|mens bent|geen bot", "ben je een robot|bent u een robot|ben je een mens|bent u een mens",
+        "potwierd*|udowodn*|zweryfik* ~ jesteś człowiekiem|nie jesteś robotem|nie jesteś botem", "czy jesteś robotem|czy jesteś człowiekiem",
+        "robot olmadığ*|insan olduğunu*|bot olmadığ*|robot musunuz|insan mısınız",
+        "вы не робот|вы человек|вы не бот|вы робот|вы, а не робот|ви не робот|ви людина",
+        "验证|确认|证明|驗證|確認|證明 ~ 是真人|不是机器人|是人类|不是機器人|是人類|非机器人|正常用户",
+        "ロボットではないこと|ロボットでないこと|人間であることを|あなたは人間ですか|로봇이 아님을|로봇이 아닌지|사람인지 확인|사람임을|로봇이 아니라는",
+        "nejste robot|inte är en robot|ikke er en robot|nu ești robot|nu sunteți robot|bukan robot|không phải là robot|không phải là người máy|لست روبوت*|أنك إنسان|δεν είστε ρομπότ",
+    ]),
+    // The visitor is handed a puzzle.
+    rule(Captcha, Text, LIKELY, &[
+        "complete|solve|pass|solving|completing|fill in|fill out ~ captcha|recaptcha|security check|challenge below|following challenge|puzzle below|security challenge|verification below",
+        "enter|type|retype ~ characters|letters|code|text ~ you see|in the image|in this image|in the picture|from the image",
+        "press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
+        "drag|slide|move ~ slider|puzzle ~ verif*|complete|puzzle",
+        "lösen sie|löse|résoudre|résolvez|complét*|resuelv*|complet*|resolv*|risolv*|los de|rozwiąż* ~ captcha|sicherheitsabfrage|sicherheitsüberprüfung",
+        "geben sie die ~ zeichen", "saisissez les caractères|introduce los caracteres|digite os caracteres|inserisci i caratteri|captcha'yı",
+        "введите ~ с картинки|капчу|символы", "пройдите ~ проверку|капчу",
+        "完成|进行|進行|协助 ~ 安全验证|人机验证|下方验证|安全驗證|人機驗證|验证后|验证。", "拖动|拖動|按住 ~ 滑块|滑塊", "滑动验证|输入图中|画像に表示されている文字|画像認証|자동입력 방지|보안 확인을 완료",
+    ]),
+    // The visitor is being tested.
+    rule(Challenge, Text, SURE, &[
+        "checking|verifying|validating|we verify|we check ~ your browser|your connection|site connection|connection is secure|you are human|you're human|you are a human|not a bot|not a robot",
+        "making sure ~ not a bot|not a robot|human", "review the security of your connection|performing security verification|your request is being verified|your browser is being|verifies you are not a bot",
+        "ihr browser wird überprüft|ihr browser wird geprüft|überprüfung ihres browsers|überprüfen ihren browser|prüfen ihren browser|sicherheit ihrer verbindung überprüfen|ob sie ein mensch",
+        "vérification de votre navigateur|vérifions votre navigateur|vérifier la sécurité de votre connexion",
+        "comprobando|verificando|revisando ~ navegador", "revisar la seguridad de tu conexión|revisar a segurança da sua conexão",
+        "verifica|controllo|verificando|controllando ~ del browser|tuo browser", "browser wordt gecontroleerd|controleren je browser|controleren uw browser",
+        "sprawdzanie|sprawdzamy|weryfikacja ~ przeglądar*", "tarayıcınız* ~ kontrol ed*|doğrulan*",
+        "проверка|проверяем|перевірка ~ браузер*", "正在检查|正在验证|正在檢查|正在驗證|正在检测 ~ 浏览器|瀏覽器|连接|連線", "ブラウザを確認して|ブラウザーを確認して|接続のセキュリティを確認|브라우저를 확인하는|브라우저 확인 중|브라우저를 확인하고",
+    ]),
+    // A page named after the test.
+    rule(Challenge, Headline, LIKELY, &[
+        "human verification|bot verification|robot check|bot check|browser check|browser verification|bot protection|anti-bot check|robot challenge screen|verifying your request|ddos protection|bot detection",
+        "人机验证|人機驗證|访问验证|проверка на робота",
+    ]),
+    rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|капча|验证码"]),
+    // Such names also head a second step of signing in, a checkout or a page that is loading.
+    sign(Headline, WEAK, &[
+        "security check|security verification|security checkpoint|security challenge|verification required|one more step|one last step|attention required|additional verification required",
+        "sicherheitsüberprüfung|sicherheitscheck|sicherheitsabfrage|vérification de sécurité|contrôle de sécurité|verificación de seguridad|verificação de segurança|controllo di sicurezza|verifica di sicurezza",
+        "beveiligingscontrole|kontrola bezpieczeństwa|güvenlik kontrolü|güvenlik doğrulaması|проверка безопасности|安全验证|安全驗證|安全检查|验证中心|セキュリティチェック|セキュリティ確認|보안 확인|보안 검사",
+    ]),
+    sign(Title, WEAK, &[
+        "just a moment|one moment, please|nur einen moment|einen moment|un instant|un momento|um momento|ci siamo quasi|even geduld|cierpliwości|bir dakika lütfen|один момент|请稍候|請稍候|しばらくお待ちください|잠시만 기다리십시오",
+    ]),
+    // The visitor is taken for a robot.
+    rule(Denied, Text, SURE, &[
+        "detected|noticed|seen|seeing|received|receiving|observed|identified ~ unusual|suspicious|automated|abnormal|irregular|malicious|bot ~ traffic|activity|requests|behavio*|access|queries",
+        "unusual|suspicious|automated|abnormal|malicious|bot ~ traffic|activity|requests|behavio*|access ~ from your|from this|detected",
+        "your|you|this request|requests ~ flagged as|identified as|appears to be|appear to be|look like|looks like|classified as|detected as ~ bot|robot|automated|suspicious|spam|scraper|malicious",
+        "think|thinks|believe|suspect ~ you ~ a bot|a robot|automation tools", "sending automated|bot detected|undeclared automated tool|abuse detection mechanism|to discuss automated access",
+        "automated access|automated requests|automated traffic|bots|scraping|scrapers|crawlers ~ not allowed|not permitted|is prohibited|are blocked|is blocked|has been blocked",
+        "ungewöhnliche*|verdächtige*|automatisierte* ~ datenverkehr|aktivität*|anfragen|zugriff* ~ festgestellt|erkannt|von ihre*|aus ihre*",
+        "détecté ~ trafic|activité*|comportement ~ inhabituel*|suspect*|exceptionnel|anormal*", "trafic inhabituel|activité inhabituelle|activité suspecte ~ détecté*|provenant|depuis votre",
+        "detect* ~ tráfico|actividad|tráfego|atividade* ~ inusual|sospechos*|incomum|suspeit*|anómal*", "rilevato ~ traffico|attività ~ insolit*|sospett*|anomal*",
+        "ongebruikelijk*|verdacht* ~ verkeer|activiteit* ~ gedetecteerd|vastgesteld|van uw|van je", "wykry* ~ nietypow*|podejrzan* ~ ruch*|aktywnoś*",
+        "olağan dışı|olağandışı|şüpheli|sıra dışı ~ trafik|etkinlik|aktivite ~ tespit|algıla*", "подозрительн* ~ активност*|трафик*|запрос*", "похожи на автоматические",
+        "检测到|檢測到|偵測到|您的|你的 ~ 异常流量|異常流量|异常访问|访问异常|异常请求|存在异常|异常行为|可疑请求", "当前环境异常|通常と異なるトラフィック|異常なトラフィック|不審なアクセス|不正なアクセス|비정상적인 트래픽|비정상적인 접근|비정상적인 요청|비정상적인 검색",
+    ]),
+    // The visitor is refused.
+    rule(Denied, Text, SURE, &[
+        "you have been|you've been|you were|you are|you're ~ blocked|banned|blacklisted|denied access",
+        "your ip|your access|your request|your connection|your network|your address|your browser|your country|this request|the request|this ip|access to this|access from your|requests from your ~ been|is|was|are|were ~ blocked|banned|blacklisted|denied|blocklisted|forbidden",
+        "banned|blocked|blacklisted ~ your ip|your access|your request", "blocked|denied|rejected|forbidden ~ by|for|due to ~ security|firewall|waf|administrative rules|geolocation|network policy|abuse",
+        "ihre ip|ihr zugriff|ihre anfrage|deine ip|dein zugriff|der zugriff|sie wurden|du wurdest ~ gesperrt|blockiert|verweigert",
+        "votre adresse ip|votre ip|votre accès|votre requête|votre demande|vous avez été|l'accès à ~ bloqué*|banni*|interdit*",
+        "tu ip|su ip|dirección ip|tu acceso|su acceso|su solicitud|tu solicitud|el acceso a|has sido|seu ip|endereço ip|seu acesso|sua solicitação|sua requisição|você foi|o acesso a ~ bloquead*|denegad*|negado|banid*",
+        "indirizzo ip|tuo ip|tuo accesso|tua richiesta|sei stato|l'accesso a ~ bloccat*|negato", "uw ip|je ip|uw toegang|je toegang|uw verzoek|je bent|u bent|de toegang tot ~ geblokkeerd|geweigerd",
+        "twój adres ip|twoje ip|twój dostęp|twoje żądanie|zostałeś|dostęp do ~ zablokowan*|zabronion*", "ip adresiniz*|erişiminiz*|isteğiniz* ~ engellen*|reddedil*|yasaklan*",
+        "ваш ip|ваш запрос|ваш доступ|вы были|доступ к сайту|доступ к ресурсу|доступ с вашего|доступ к сервису ~ заблокирован*|запрещен|ограничен",
+        "您的ip|你的ip|您的访问|您的请求|您的訪問|您的請求|当前访问|您已被|当前请求 ~ 封禁|拦截|阻断|屏蔽|限制|拒绝|封鎖|攔截|阻止|禁止",
+        "アクセス|リクエスト|ipアドレス ~ ブロックされ|拒否されました|制限されて|遮断され|制限させて", "접근이|접속이|요청이|ip가|액세스가|주소가 ~ 차단|거부되|제한되",
+    ]),
+    rule(Denied, Headline, LIKELY, &[
+        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|web page blocked|access restricted|connection denied|access temporarily restricted",
+        "zugriff verweigert|zugang verweigert|zugriff verboten|zugriff gesperrt|zugriff blockiert|accès refusé|accès interdit|accès bloqué|acceso denegado|acceso prohibido|acceso bloqueado|acesso negado|acesso bloqueado|acesso proibido",
+        "accesso negato|accesso vietato|accesso bloccato|toegang geweigerd|geen toegang|toegang geblokkeerd|odmowa dostępu|dostęp zabroniony|brak dostępu|dostęp zablokowany|erişim engellendi|erişim reddedildi",
+        "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단",
+        "přístup odepřen|åtkomst nekad|adgang nægtet|acces interzis|akses ditolak|truy cập bị từ chối|تم رفض الوصول",
+    ]),
+    // The stock 403 page of a web server.
+    rule(Denied, Headline, WEAK, &["403|403 forbidden|403: forbidden"]),
+    rule(Denied, Text, WEAK, &[
+        "don't have permission to access|do not have permission to access|not have permission to view|not authorized to access|not allowed to access|not have permission to get url|you are unable to access",
+        "keine berechtigung|n'avez pas la permission|no tienes permiso|no tiene permiso|não tem permissão|non hai il permesso|没有权限访问|アクセスする権限がありません",
+    ]),
+    rule(Denied, Text, WEAK, &["not available|unavailable|blocked|restricted|not accessible ~ your country|your region|your location", "blocked country"]),
+    // The visitor asks too often.
+    rule(RateLimit, Text, SURE, &[
+        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|too many page requests|browsing too fast|request was throttled|excessive requests|excessive number of requests",
+        "rate limit|ratelimit|request limit|rate limits|requests limit ~ exceeded|reached|hit", "exceeded|reached|hit|triggered ~ rate limit*|request limit|number of requests|requests per|calls per",
+        "zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
+        "te veel verzoeken|te veel aanvragen|zbyt wiele żądań|zbyt wiele zapytań|za dużo zapytań|çok fazla istek|слишком много запросов|превышен лимит запросов|забагато запитів|příliš mnoho požadavků|terlalu banyak permintaan",
+        "访问|请求|操作|訪問|請求 ~ 过于频繁|太频繁|過於頻繁|频率过|次数过多", "请求过多|請求過多|リクエストが多すぎ|リクエスト数が上限|短時間に大量の|요청이 너무 많|너무 많은 요청|과도한 접속",
+    ]),
+    rule(RateLimit, Headline, LIKELY, &["rate limited|ratelimited|rate exceeded|throttled|quota exceeded"]),
+    rule(RateLimit, Title, WEAK, &["rate limit|429|slow down"]),
+
+    // ── Hints. Corpus and usage: what block pages tend to mention. ──
+
+    sign(Text, HINT, &["your ip|client ip|ip address|ip adres*|adresse ip|dirección ip|endereço ip|indirizzo ip|adres ip|ваш ip|ip адрес*|ip地址|ipアドレス|ip 주소|vpn|proxy"]),
+    sign(Text, HINT, &["reference|incident|request id|support id|event id|block id|error id|trace id|referenz*|инцидент"]),
+    sign(Text, HINT, &["bot|bots|robot*|automat*|captcha|scrap*|робот*|机器人|验证码|ロボット|로봇|unusual traffic"]),
+    sign(Text, HINT, &["security|firewall|ddos|suspicious|sicherheit*|sécurité|seguridad|segurança|sicurezza|beveilig*|bezpieczeństw*|güvenlik|безопасност*|安全|セキュリティ|보안"]),
+    sign(Text, HINT, &["site owner|administra*|webmaster|in error|a mistake|an error|beheerder|yönetici*|администра*|管理员|管理者|관리자"]),
+    sign(Text, HINT, &["to continue|to proceed|before accessing|try again|please wait|few seconds|enable cookies|fortzufahren|pour continuer|para continuar|per continuare|чтобы продолжить|подождите|继续访问|稍后|続行|계속하려면"]),
+
+    // ── Doubts. Usage: a page about blocks, a missing page and an outage use some of the same words. ──
+
+    sign(Subject, -6, &[
+        "how to|how do|how does|how we|how i|what is|what are|what does|why do|why does|why is|why sites|why websites|explained|guide|tutorial|fix|fixing|bypass*|troubleshoot*|history of|tips|faq|glossary|documentation|docs|demo|blog|review|wikipedia|handling|understanding",
+        "was ist|was sind|qu'est-ce|qué es|qué son|o que é|cos'è|wat is|co to jest|czym jest|nedir|что такое|什么是|什麼是|とは|이란|anleitung|cómo|comment résoudre|как исправить|как обойти|如何|対処法|해결 방법",
+    ]),
+    sign(Text, -3, &["posted by|posted on|written by|published|min read|comments|replies|this article|this post|this guide|add to cart|add to basket|in stock|isbn|directed by|stands for|status code indicates"]),
+    sign(Text, -2, &["websites|sites use|sites show|many sites|some sites|captchas|for example|error means|message means|asks you to|ask you to|asks users|ask visitors|asks visitors|such as when"]),
+    sign(Subject, -3, &["404|not found|maintenance|wartung*|mantenimiento|manutenção|manutenzione|onderhoud|维护|メンテナンス|점검|contact|kontakt|newsletter|subscribe|log in|login|sign in|sign up|register"]),
+];
+
+/// Words that may share a sentence with a [`Headline`].
+pub(super) const FILLER: &[&str] =
+    &["error", "http", "sorry", "oops", "status", "fehler", "erreur", "erro", "errore", "ошибка"];
+
+// JSON keys, in lower case and without separators. Docs of public APIs, RFC 9457 and GraphQL.
+
+/// They hold a failure.
+pub(super) const ERROR_KEYS: &str =
+    "error errors err errmsg errormsg errormessage errorcode errortype errordescription fault";
+/// They hold what a reply says about itself.
+pub(super) const ENVELOPE_KEYS: &str = "message messages msg detail details reason code status statuscode statusmessage \
+    statustext type title description text info note meta extensions faultstring name result response";
+/// They hold, or identify, what was asked for.
+pub(super) const PAYLOAD_KEYS: &str = "data items results records id uuid author user level";
+/// They describe the request, and differ each time.
+pub(super) const METADATA_KEYS: &str = "requestid reqid traceid correlationid rayid ray incidentid eventid reference ref \
+    nonce token timestamp ts time servertime now url uri path instance ip clientip documentationurl retryafter";
+
+// Segments of a path, in the same form. Usage: the defaults of web frameworks and of large sites.
+
+pub(super) const LOGIN_SEGMENTS: &str = "login signin logon signon wplogin userlogin servicelogin authwall \
+    anmelden einloggen connexion iniciarsesion entrar accedi inloggen logowanie zaloguj giris";
+/// Below these, `login` is a topic.
+pub(super) const LOGIN_PARENTS: &str =
+    "blog docs doc help wiki tag tags topics articles posts news questions guides search";
