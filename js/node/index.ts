@@ -1,0 +1,2 @@
+export { nodeTransport } from './transport/index.js';
+export type { NodeTransportOptions } from './transport/options.js';

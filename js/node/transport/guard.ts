@@ -1,0 +1,3 @@
+export function permitted(_url: URL, _addresses: string[], _allow: readonly string[]): string[] {
+  throw new TypeError('nodeTransport cannot enforce guard.publicOnly');
+}

@@ -1,0 +1,128 @@
+import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from '../../driver/transport.js';
+import { AddressBook } from './address-book.js';
+import { type Chunks, decoded } from './decode.js';
+import { Dialer, type Trip } from './dialer.js';
+import { networkError } from './errors.js';
+import { Exchange, type Head } from './exchange.js';
+import { checkOptions, type NodeTransportOptions } from './options.js';
+import { type Connection, Pool } from './pool.js';
+import { parseProxy, proxyError, proxyHeaders } from './proxy.js';
+import { wireRequest } from './request.js';
+
+/** A server that answers with one of these may have a sibling that is well. */
+const SERVER_FAULTS = [500, 502, 503, 504];
+
+/**
+ * A transport for `createFetch` and `crawl` that dials its own sockets. It times each phase apart, retries on another
+ * of a name's addresses, sees a truncated body as cut, and enforces `guard.publicOnly`.
+ *
+ * ```js
+ * const fetch = createFetch({ preset: 'userUrl', transport: nodeTransport() });
+ * ```
+ */
+export function nodeTransport(options: NodeTransportOptions = {}): Transport {
+  checkOptions(options);
+  const sender = new Sender(options);
+  const open = (url: string, init: TransportInit = {}) => sender.open(url, init);
+  const fetch = async (url: string, init?: TransportInit) => toResponse(await open(url, init), url);
+  const capabilities = { phases: true, guard: false };
+  const transport: DirectTransport = Object.assign(fetch, { capabilities, [OPEN]: open });
+  return transport;
+}
+
+function toResponse(reply: Reply & { body: Chunks }, url: string): Response {
+  const body = new ReadableStream({
+    async pull(controller) {
+      const chunk = await reply.read();
+      if (chunk) controller.enqueue(chunk);
+      else controller.close();
+    },
+    cancel: (reason) => reply.body.cancel(reason),
+  });
+  return Object.defineProperty(new Response(body, reply), 'url', { value: url });
+}
+
+class Sender {
+  readonly #book = new AddressBook();
+  readonly #pool = new Pool();
+  readonly #dialer: Dialer;
+  readonly #proxyFor: (identity: string | undefined) => URL | undefined;
+
+  constructor(options: NodeTransportOptions) {
+    const { proxy } = options;
+    const parsed = (each: string | URL | undefined) => (each == null ? undefined : parseProxy(each));
+    const fixed = typeof proxy === 'function' ? undefined : parsed(proxy);
+    this.#proxyFor = typeof proxy === 'function' ? (identity) => parsed(proxy(identity)) : () => fixed;
+    this.#dialer = new Dialer(options, this.#book);
+  }
+
+  async open(href: string, init: TransportInit): Promise<Reply & { body: Chunks }> {
+    const trip = this.#plan(new URL(href), init);
+    const { url, proxy, context } = trip;
+    const request = await wireRequest(url, init);
+    const viaProxy = url.protocol === 'http:' ? proxy : undefined;
+    if (viaProxy) request.headers.push(...proxyHeaders(viaProxy));
+    const path = `${viaProxy ? url.origin : ''}${url.pathname}${url.search}`;
+
+    // A connection serves only requests that would have been let dial it.
+    const guard = context?.guard.publicOnly ? context.guard.allow : 'unguarded';
+    const route = `${url.origin} ${proxy ?? ''} ${guard} ${context?.identity ?? ''}`;
+    let connection = this.#reusable(route, trip);
+    for (;;) {
+      const reused = connection !== undefined;
+      connection ??= this.#pool.adopt(await this.#dialer.dial(trip));
+      const body = this.#exchange(connection, route, trip);
+      let head: Head;
+      try {
+        head = await body.send(path, request);
+      } catch (error) {
+        // An idle connection that closed before anything was written costs no attempt.
+        if (!reused || body.sent) throw error;
+        connection = undefined;
+        continue;
+      }
+      if (viaProxy && head.status === 407) {
+        body.cancel(undefined);
+        throw networkError(proxyError(viaProxy, 'it answered 407'));
+      }
+      if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
+      return { ...head, body, read: decoded(body, head.headers.get('content-encoding')) };
+    }
+  }
+
+  #plan(url: URL, { signal, forbear: context }: TransportInit): Trip {
+    if (url.protocol !== 'http:' && url.protocol !== 'https:') {
+      throw new TypeError(`nodeTransport fetches only http: and https: URLs, not ${url.protocol}`);
+    }
+    const proxy = this.#proxyFor(context?.identity);
+    const peer = (proxy ?? url).origin;
+    const blame = (address: string, origin = peer) => {
+      if (!signal?.aborted || isTimer(signal.reason)) this.#book.blame(origin, address);
+    };
+    return { url, proxy, peer, signal: signal ?? undefined, context, blame };
+  }
+
+  /** An idle connection, unless its address has failed since it was opened. A retry after a failure gets a new one. */
+  #reusable(route: string, { url: { origin }, context }: Trip): Connection | undefined {
+    if (context && context.attempt > 1 && this.#book.failedAt(origin) > 0) return undefined;
+    for (;;) {
+      const connection = this.#pool.take(route);
+      if (!connection) return undefined;
+      const { socket, address, openedAt } = connection;
+      if (!socket.destroyed && this.#book.failedAt(origin, address) < openedAt) return connection;
+      socket.destroy();
+    }
+  }
+
+  #exchange(connection: Connection, route: string, { url, signal, context, blame }: Trip): Exchange {
+    return new Exchange(connection, signal, {
+      sending: () => context?.enter('first_byte'),
+      finished: () => this.#pool.give(route, connection),
+      failed: () => blame(connection.address, url.origin),
+    });
+  }
+}
+
+function isTimer(reason: unknown): boolean {
+  return reason instanceof Error && reason.name === 'TimeoutError';
+}

@@ -1,0 +1,28 @@
+import type { SecureContextOptions } from 'node:tls';
+import type { Lookup } from './resolver.js';
+
+export interface NodeTransportOptions {
+  /**
+   * An `http:` or `https:` proxy, with any credentials in its URL; or a function that picks one for a request's
+   * `identity`, and returns nothing for a direct connection. Default: none. `HTTP_PROXY` is not read.
+   */
+  proxy?: string | URL | ((identity: string | undefined) => string | URL | undefined);
+  /** Resolves names, in the shape of `dns.lookup`. Default: the hosts file, then DNS, then the system's resolver. */
+  lookup?: Lookup;
+  /** Options of `node:tls`, such as `ca`, or `cert` and `key` for a client certificate. Default: Node's. */
+  tls?: SecureContextOptions & { rejectUnauthorized?: boolean };
+}
+
+export function checkOptions({ proxy: _, lookup, tls, ...unknown }: NodeTransportOptions): void {
+  for (const key of Object.keys(unknown)) {
+    throw new TypeError(
+      `nodeTransport: unknown option '${key}'. The options are proxy, lookup and tls (which takes ca)`,
+    );
+  }
+  if (lookup !== undefined && typeof lookup !== 'function') {
+    throw new TypeError('nodeTransport: lookup must be a function like dns.lookup');
+  }
+  if (tls !== undefined && (typeof tls !== 'object' || tls === null)) {
+    throw new TypeError('nodeTransport: tls must be an object, such as { ca }');
+  }
+}

@@ -1,0 +1,41 @@
+import { request } from 'node:http';
+import type { Socket } from 'node:net';
+import { abortable } from './abortable.js';
+import { coded } from './errors.js';
+import { basicCredentials } from './request.js';
+
+export function parseProxy(proxy: string | URL): URL {
+  // The text is never quoted back: it may hold a password.
+  const url = URL.canParse(String(proxy)) ? new URL(proxy) : undefined;
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
+  throw new TypeError("nodeTransport: proxy must be an http: or https: URL, such as 'http://user:password@host:8080'");
+}
+
+/** Names and values in turn. */
+export function proxyHeaders(proxy: URL): string[] {
+  return proxy.username || proxy.password ? ['proxy-authorization', basicCredentials(proxy)] : [];
+}
+
+export function proxyError(proxy: URL, cause: unknown): Error {
+  const why = cause instanceof Error ? cause.message : String(cause);
+  return coded(
+    'FORBEAR_PROXY_FAILED',
+    `the proxy ${proxy.host} failed: ${why}`,
+    cause instanceof Error ? { cause } : {},
+  );
+}
+
+/** Asks the proxy at the other end of `socket` to join it to `authority`, a host and port. */
+export function tunnel(socket: Socket, proxy: URL, authority: string, signal: AbortSignal | undefined): Promise<void> {
+  return abortable(signal, (resolve, reject) => {
+    const [name, value] = proxyHeaders(proxy);
+    const headers = { host: authority, connection: 'keep-alive', ...(name && { [name]: value }) };
+    const asking = request({ method: 'CONNECT', path: authority, headers, createConnection: () => socket });
+    asking.once('connect', ({ statusCode = 0 }) => {
+      if (statusCode >= 200 && statusCode < 300) resolve();
+      else reject(new Error(`it answered ${statusCode} to CONNECT`));
+    });
+    asking.on('error', reject).end();
+    return () => asking.destroy();
+  });
+}

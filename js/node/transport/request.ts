@@ -1,0 +1,60 @@
+import type { TransportInit } from '../../driver/transport.js';
+import { ACCEPT_ENCODING } from './decode.js';
+
+/** A request as it goes on the wire. */
+export interface WireRequest {
+  method: string;
+  /** Names and values in turn. */
+  headers: string[];
+  body: Uint8Array | AsyncIterable<Uint8Array> | null;
+}
+
+/** What Node's fetch would send, so that a server answers both transports alike. */
+const DEFAULT_HEADERS = { accept: '*/*', 'accept-language': '*', 'user-agent': 'node' };
+
+/** Reads fetch's `init`. A bad header or body throws the `TypeError` that fetch would. */
+export async function wireRequest(url: URL, init: TransportInit): Promise<WireRequest> {
+  const method = methodOf(init.method ?? 'GET');
+  const headers: Record<string, string> = { ...DEFAULT_HEADERS, 'accept-encoding': ACCEPT_ENCODING };
+  if (url.username || url.password) headers.authorization = basicCredentials(url);
+
+  let body: WireRequest['body'] = null;
+  if (init.body != null) {
+    if (method === 'GET' || method === 'HEAD') throw new TypeError('Request with GET/HEAD method cannot have body.');
+    body = await encode(init.body, headers);
+  }
+  if (init.headers) {
+    const given = init.headers instanceof Headers ? init.headers : new Headers(init.headers);
+    // A part of a compressed body cannot be decoded.
+    if (given.has('range')) headers['accept-encoding'] = 'identity';
+    for (const [name, value] of given) headers[name] = value;
+  }
+  headers.host = url.host;
+  return { method, headers: Object.entries(headers).flat(), body };
+}
+
+export function basicCredentials({ username, password }: URL): string {
+  // A parsed URL's credentials are ASCII, with each other byte escaped.
+  const bytes = `${username}:${password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
+    String.fromCharCode(parseInt(hex, 16)),
+  );
+  return `Basic ${btoa(bytes)}`;
+}
+
+function methodOf(method: string): string {
+  if (/^(connect|trace|track)$/i.test(method)) throw new TypeError(`'${method}' HTTP method is unsupported.`);
+  return /^(delete|get|head|options|post|put)$/i.test(method) ? method.toUpperCase() : method;
+}
+
+/** Gives the body's bytes, and sets the headers that its kind implies. */
+async function encode(body: BodyInit, headers: Record<string, string>): Promise<WireRequest['body']> {
+  if (body instanceof Uint8Array) return body;
+  if (typeof body === 'object' && Symbol.asyncIterator in body) return body as AsyncIterable<Uint8Array>;
+  const encoded = new Response(body);
+  const type = encoded.headers.get('content-type');
+  if (type) headers['content-type'] = type;
+  if (!(body instanceof Blob) || body.size === 0) return new Uint8Array(await encoded.arrayBuffer());
+  // A blob may be a file larger than memory.
+  headers['content-length'] = String(body.size);
+  return encoded.body;
+}
