@@ -2,6 +2,8 @@
 
 mod block;
 mod classify;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod guard;
 mod response;
 mod server_hint;

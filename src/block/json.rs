@@ -9,10 +9,10 @@ const MAX_DEPTH: usize = 16;
 
 pub(super) fn is_json(text: &[u8]) -> bool {
     let Some((&open, rest)) = text.trim_ascii_start().split_first() else { return false };
-    match (open, rest.trim_ascii_start().first()) {
-        (b'{', Some(b'"' | b'}')) | (b'[', Some(b'"' | b'{' | b'[' | b']' | b'0'..=b'9')) => true,
-        _ => false,
-    }
+    matches!(
+        (open, rest.trim_ascii_start().first()),
+        (b'{', Some(b'"' | b'}')) | (b'[', Some(b'"' | b'{' | b'[' | b']' | b'0'..=b'9'))
+    )
 }
 
 /// A value that is neither an object nor an array.

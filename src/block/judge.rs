@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::json::listed;
 use super::matcher::{MARKUP, WORDING};
 use super::page::{HEADING, Page, TITLE, count_letters};
-use super::rules::{FILLER, HINT, LIKELY, PROOF, Place, Rule, SURE};
+use super::rules::{FILLER, HEDGES, HINT, LIKELY, PROOF, Place, Rule, SURE};
 use super::words::{excerpt, fold, unescape, without_quotations};
 use super::{Block, BlockKind};
 
@@ -44,7 +45,7 @@ impl Hits {
 /// `prose` is the page's, decoded. `whole` says that no part of the body went unread.
 pub(super) fn judge(page: &Page, prose: &str, status: u16, whole: bool) -> Option<Block> {
     let mut hits = Hits::default();
-    match_wording(page, prose, &mut hits);
+    match_wording(page, prose, whole, &mut hits);
     match_markup(page, whole, &mut hits);
 
     let sum =
@@ -56,8 +57,13 @@ pub(super) fn judge(page: &Page, prose: &str, status: u16, whole: bool) -> Optio
     }
 
     let strongest = hits.best(&|hit| Some(hit.points))?;
-    let proved = strongest.points >= PROOF;
-    let telling = hits.best(&|hit| urgency(hit.rule.kind?).filter(|_| !proved || hit.points >= PROOF));
+    // A weak sign does not name the kind against a firm one, except that a widget makes a captcha of any refusal.
+    let floor = [PROOF, LIKELY].into_iter().find(|&floor| strongest.points >= floor).unwrap_or(0);
+    let counts = |hit: &Hit| hit.points >= floor || floor < PROOF && hit.rule.kind == Some(BlockKind::Captcha);
+    // A busy server's own page may be headed "Just a moment".
+    let is_greeting = |hit: &Hit| hit.points < LIKELY && matches!(hit.rule.place, Place::Title | Place::Headline);
+    let busy = status == 429 || status >= 500;
+    let telling = hits.best(&|hit| urgency(hit.rule.kind?).filter(|_| counts(hit) && !(busy && is_greeting(hit))));
     let kind = fit_status(telling.and_then(|hit| hit.rule.kind), strongest.points, status)?;
     let vendor = hits.best(&|hit| hit.rule.vendor.map(|_| hit.points)).and_then(|hit| hit.rule.vendor);
     let second = hits.best(&|hit| (hit.points > 0 && hit.seen != strongest.seen).then_some(hit.points));
@@ -75,6 +81,7 @@ fn bar(page: &Page, status: u16, whole: bool) -> i32 {
         + steps(page.letters, &[80, 500, 900, 1300])
         + steps(page.links, &[12, 25, 50])
         + steps(page.fields, &[0, 1])
+        + i32::from(page.navigation)
         + 3 * i32::from(page.editorial)
         + i32::from(!whole)
         - i32::from(matches!(status, 403 | 429))
@@ -95,7 +102,7 @@ fn fit_status(kind: Option<BlockKind>, points: i32, status: u16) -> Option<Block
         (_, 401 | 404 | 410) => None,
         (_, 429) => Some(BlockKind::RateLimit),
         (Some(BlockKind::Denied), 500..) if points <= SURE + 1 => None,
-        (None, ..500) => Some(BlockKind::Challenge),
+        (None, ..500) => Some(BlockKind::Denied),
         _ => kind,
     }
 }
@@ -105,7 +112,7 @@ fn guards_a_form(page: &Page, rule: &Rule) -> bool {
     page.fields >= 2 && rule.vendor.is_none() && matches!(rule.kind, Some(BlockKind::Captcha | BlockKind::Challenge))
 }
 
-fn match_wording(page: &Page, prose: &str, hits: &mut Hits) {
+fn match_wording(page: &Page, prose: &str, whole: bool, hits: &mut Hits) {
     let (mut words, mut letters_before, mut headings) = (String::new(), 0, 0);
     for line in prose.split('\n').filter(|line| line.len() > 1) {
         let (title, heading) = (line.starts_with(TITLE), line.starts_with(HEADING));
@@ -121,12 +128,14 @@ fn match_wording(page: &Page, prose: &str, hits: &mut Hits) {
                 Place::Title => title && stands_alone(&words, found),
                 Place::Headline => !buried && stands_alone(&words, found),
                 Place::Subject => names_page,
-                _ => true,
+                _ => rule.points < LIKELY || !is_hedged(&words[..found.start]),
             };
             let points = match rule.points {
                 ..=HINT => rule.points,
                 points if buried => points / 2,
-                points => points + i32::from(names_page && rule.place == Place::Text),
+                // A title may be about anything when the text below it lies beyond what is read.
+                points if rule.place == Place::Text && !whole && page.letters < 80 && title => points / 2,
+                points => points + i32::from(names_page && rule.place == Place::Text && points >= LIKELY),
             };
             if applies && (title || !guards_a_form(page, rule)) {
                 hits.add(rule, points, if title { "the title says" } else { "the text says" }, &line);
@@ -136,15 +145,21 @@ fn match_wording(page: &Page, prose: &str, hits: &mut Hits) {
     }
 }
 
-/// Whether these words are a whole sentence, or a whole part of a title, apart from numbers and filler.
+/// Whether the sentence so far makes what follows a condition or a report: "if you are blocked", "it says that".
+fn is_hedged(before: &str) -> bool {
+    before.rsplit(' ').take_while(|&word| word != ".").any(|word| listed(HEDGES, word))
+}
+
+/// Whether these words are a whole sentence, or a whole part of a title, apart from error codes and filler.
 fn stands_alone(words: &str, found: Range<usize>) -> bool {
     let before = words[..found.start].rsplit(' ').take_while(|&word| word != ".");
     let after = words[found.end..].split(' ').take_while(|&word| word != ".");
-    before.chain(after).all(|word| word.bytes().all(|byte| byte.is_ascii_digit()) || FILLER.contains(&word))
+    let is_code = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) && (word.len() < 4 || word < "19");
+    before.chain(after).all(|word| is_code(word) || listed(FILLER, word))
 }
 
 fn match_markup(page: &Page, whole: bool, hits: &mut Hits) {
-    let blank = whole && !page.titled && page.links == 0 && page.letters < 150;
+    let blank = whole && !page.titled && page.links == 0 && page.letters < 300;
     MARKUP.search(&page.markup, &mut |rule, found| {
         let applies = match rule.place {
             Place::Blank => blank,

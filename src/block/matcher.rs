@@ -64,10 +64,9 @@ impl Matcher {
     fn store(&mut self, alternative: &str) -> Range<usize> {
         let (from, alternative) = (self.patterns.len(), alternative.trim_ascii());
         if self.words {
-            fold(alternative, &mut self.patterns);
-            if alternative.ends_with('*') {
-                self.patterns.pop();
-            }
+            let mut words = String::with_capacity(2 * alternative.len());
+            fold(alternative, &mut words);
+            self.patterns.push_str(if alternative.ends_with('*') { words.trim_ascii_end() } else { &words });
         } else {
             self.patterns.push_str(alternative);
         }

@@ -9,6 +9,8 @@ mod login;
 mod matcher;
 mod page;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use serde::{Deserialize, Serialize};

@@ -30,6 +30,8 @@ pub(super) struct Page {
     pub(super) fields: usize,
     /// It has the markup of an article or a post.
     pub(super) editorial: bool,
+    /// It has a menu or an `<article>`, as few block pages do.
+    pub(super) navigation: bool,
     pub(super) titled: bool,
 }
 
@@ -49,8 +51,10 @@ impl Page {
             }
             tokens.push(token);
         }
-        let mut reader = Reader { page: Page { links, ..Page::default() }, aside: None };
+        let mut reader = Reader { page: Page { links, ..Page::default() }, aside: None, answer: false };
         tokens.into_iter().for_each(|token| reader.take(token));
+        // A captcha that comes with another field guards a form.
+        reader.page.fields += usize::from(reader.answer && reader.page.fields > 0);
         Some(reader.page)
     }
 }
@@ -73,6 +77,8 @@ struct Reader {
     page: Page,
     /// The element that began the current aside, and how many of its name are open.
     aside: Option<(Element, usize)>,
+    /// There is a field for the answer to a captcha.
+    answer: bool,
 }
 
 impl Reader {
@@ -123,8 +129,9 @@ impl Reader {
         match &name {
             b"h1      " | b"h2      " if self.aside.is_none() => self.page.prose.push(HEADING as u8),
             b"time    " | b"item    " | b"entry   " => self.page.editorial = true,
+            b"nav     " | b"article " => self.page.navigation = true,
             b"meta    " => self.page.editorial |= attributes.mention(&["\"article", "\"product"]),
-            b"input   " | b"textarea" => self.page.fields += weigh_field(&name, attributes),
+            b"input   " | b"textarea" => self.field(&name, attributes),
             _ => {}
         }
         if !matches!(&name, b"a       " | b"link    " | b"li      " | b"span    " | b"option  ") {
@@ -134,6 +141,17 @@ impl Reader {
             Some((open, depth)) => *depth += usize::from(*open == name),
             None if begins_aside(&name, attributes) => self.aside = Some((name, 1)),
             None => {}
+        }
+    }
+
+    fn field(&mut self, name: &Element, attributes: Attributes) {
+        if attributes.mention(&["hidden", "search", "submit", "button", "checkbox", "radio", "\"q\""]) {
+            return;
+        }
+        if attributes.mention(&["captcha"]) {
+            self.answer = true;
+        } else {
+            self.page.fields += 1 + usize::from(name == b"textarea" || attributes.mention(&["password", "mail"]));
         }
     }
 
@@ -164,16 +182,6 @@ fn begins_aside(name: &Element, attributes: Attributes) -> bool {
         b"nav     " | b"select  " | b"button  " | b"code    " | b"q       " | b"blockquo" | b"dialog  " => true,
         b"div     " | b"span    " | b"section " => attributes.mention(&["display:none", "display: none", " hidden"]),
         _ => false,
-    }
-}
-
-fn weigh_field(name: &Element, attributes: Attributes) -> usize {
-    if attributes.mention(&["hidden", "captcha", "search", "submit", "button", "checkbox", "radio", "\"q\""]) {
-        0
-    } else if name == b"textarea" || attributes.mention(&["password", "mail"]) {
-        2
-    } else {
-        1
     }
 }
 

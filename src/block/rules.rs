@@ -99,14 +99,13 @@ pub(super) static RULES: &[Rule] = &[
     by("cloudflare", Challenge, Markup, PROOF, &["_cf_chl_opt|jschl_vc|jschl-answer|cf-browser-verification|cf-im-under-attack",
         "/orchestrate/chl_page|/orchestrate/managed/|/orchestrate/jsch/|challenge-error-text|cf-challenge-running"]),
     by("cloudflare", Captcha, Markup, PROOF, &["cf_captcha_kind|cdn-cgi/l/chk_captcha|cf-captcha-container|/orchestrate/captcha/|cf.challenge.js"]),
-    by("cloudflare", Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by cloudflare"]),
     // Docs: these 1xxx codes are refusals, and 1015 is the rate limit. The others are faults.
-    by("cloudflare", Denied, Text, QUOTE, &["used cloudflare to restrict access|using a security service to protect itself"]),
+    by("cloudflare", Denied, Text, QUOTE, &["attention required. . cloudflare|used cloudflare to restrict access|using a security service to protect itself"]),
     by("cloudflare", Denied, Headline, QUOTE, &["error 1005|error 1006|error 1007|error 1008|error 1009|error 1010|error 1012|error 1020",
         "code: 1005|code: 1006|code: 1007|code: 1008|code: 1009|code: 1010|code: 1012|code: 1020|code 1020"]),
     by("cloudflare", RateLimit, Headline, QUOTE, &["error 1015|code: 1015|code 1015"]),
     // Corpus for the denial; reports for Bot Manager's interstitials.
-    by("akamai", Denied, Text, QUOTE, &["errors.edgesuite.net ~ 18|0"]),
+    by("akamai", Denied, Text, QUOTE, &["errors.edgesuite.net/18|reference #18|reference number: 18|reference id: 18"]),
     by("akamai", Challenge, Markup, PROOF, &["sec-if-cpt-container|sec-cpt-if|triggerInterstitialChallenge|/_sec/verify?provider"]),
     by("akamai", Challenge, Markup, SURE, &["bm-verify="]),
     // Corpus for the incident frame. Reports for the rest: the sensor is a challenge when it is all there is.
@@ -120,13 +119,13 @@ pub(super) static RULES: &[Rule] = &[
     by("perimeterx", Captcha, Markup, WEAK, &["px-captcha"]),
     // Corpus for the captcha; reports for the device check and the JSON reply.
     by("datadome", Captcha, Markup, PROOF, &["captcha-delivery.com/c.js|captcha-delivery.com/captcha|captcha-delivery.com\\/captcha"]),
-    by("datadome", Challenge, Markup, PROOF, &["captcha-delivery.com/i.js|captcha-delivery.com/interstitial"]),
+    by("datadome", Challenge, Markup, PROOF, &["captcha-delivery.com/i.js|captcha-delivery.com/interstitial|captcha-delivery.com\\/interstitial"]),
     by("datadome", Captcha, Text, SURE, &["please enable js and disable any ad blocker"]),
     // Corpus: the interstitial's parameters. Reports: CloudFront's refusals, as against its errors.
     by("aws_waf", Challenge, Markup, PROOF, &["window.gokuProps"]),
     by("aws_waf", Captcha, Markup, PROOF, &["CaptchaScript.renderCaptcha"]),
     by("cloudfront", Denied, Text, QUOTE, &["distribution is configured to block access"]),
-    // Corpus for F5, whose script is also put into ordinary pages; reports for Kasada and Reblaze, likewise.
+    // Corpus for F5 and Kasada, whose scripts are also put into ordinary pages; reports for Reblaze, likewise.
     by("f5", Denied, Text, QUOTE, &["the requested url was rejected"]),
     by("f5", Challenge, Blank, PROOF, &["bobcmn|/TSPD/"]),
     by("kasada", Challenge, Blank, PROOF, &["KPSDK|/ips.js?"]),
@@ -160,20 +159,22 @@ pub(super) static RULES: &[Rule] = &[
     by("alibaba", Captcha, Markup, PROOF, &["_____tmd_____/punish|sufei-punish|aliyun_waf_aa"]),
     by("alibaba", Challenge, Blank, PROOF, &["acw_sc__v2|var arg1="]),
     by("jiasule", Challenge, Blank, PROOF, &["__jsl_clearance|document.cookie=('_')"]),
-    // Corpus for Amazon, Google, Yandex, Baidu and Sogou; reports for the others.
+    // Corpus for Amazon, Google, Yandex, Baidu, Sogou, DuckDuckGo, Sina and Reddit's challenge; reports for the others.
     by("amazon", Captcha, Markup, PROOF, &["/errors/validateCaptcha|/errors_page/validateCaptcha"]),
     by("google", Denied, Text, QUOTE, &["our systems have detected unusual traffic|computer or network may be sending automated queries"]),
-    by("google", Captcha, Markup, PROOF, &["id=\"captcha-form\" action=\"index\"|action=\"CaptchaRedirect\"|/sorry/image?"]),
+    by("google", Captcha, Markup, PROOF, &["id=\"captcha-form\" action=\"index\"|action=\"CaptchaRedirect\"|/sorry/image?|action=\"/das_captcha"]),
     by("yandex", Captcha, Markup, PROOF, &["action=\"/checkcaptcha|action=\"/showcaptcha"]),
     by("baidu", Captcha, Title, QUOTE, &["百度安全验证"]),
     by("sogou", Captcha, Markup, SURE, &["seccodeForm|seccodeImage"]),
     by("duckduckgo", Captcha, Markup, PROOF, &["anomaly-modal__"]),
+    by("reddit", Challenge, Markup, PROOF, &["name=\"jsc_token\""]),
+    by("sina", Challenge, Title, QUOTE, &["sina visitor system"]),
     by("reddit", Denied, Text, QUOTE, &["blocked by network security|whoa there, pardner"]),
     by("linkedin", Denied, Blank, PROOF, &["/authwall?trk="]),
     by("linkedin", Captcha, Markup, SURE, &["captcha-internal|/checkpoint/challenge/verify"]),
     // Corpus and reports: the signature at the foot of a page, which its error pages carry too.
     names("cloudflare", &["cloudflare|ray id"]),
-    names("akamai", &["reference #18|akamai"]),
+    names("akamai", &["akamai|edgesuite"]),
     names("cloudfront", &["generated by cloudfront"]),
     names("imperva", &["imperva|incapsula"]),
     names("perimeterx", &["perimeterx"]),
@@ -187,11 +188,12 @@ pub(super) static RULES: &[Rule] = &[
 
     // Corpus: a script that earns a cookie and asks again, with nothing else to show.
     rule(Challenge, Markup, SURE, &["slowAES.decrypt("]),
+    rule(Challenge, Markup, LIKELY, &["js_challenge|js-challenge|jschallenge|pow-challenge|pow_challenge|bot-challenge|browser-challenge"]),
     rule(Challenge, Blank, SURE, &["document.cookie ~ location.reload"]),
     // Docs: where the common widgets are drawn. Usage: a form that exists for the test alone.
     rule(Captcha, Markup, WEAK, &["class=\"g-recaptcha\"|class='g-recaptcha'|h-captcha\"|cf-turnstile\"|turnstile-widget|geetest_|smart-captcha|frc-captcha",
         "class=\"captcha|id=\"captcha|name=\"captcha|/captcha.php|/captcha.jpg|/captcha.png|altcha-widget"]),
-    sign(Markup, WEAK, &["challenge-form|challenge-container|captcha-form|action=\"/captcha|action=\"/challenge"]),
+    rule(Challenge, Markup, WEAK, &["challenge-form|challenge-container|captcha-form|captcha-page|captcha_form|captchaForm|action=\"/captcha|action=\"/challenge"]),
     sign(Markup, HINT, &["noindex|NOINDEX|http-equiv=\"refresh"]),
 
     // ── Wording. Corpus for most of the English, and for some Russian and Chinese; usage for the rest. ──
@@ -217,7 +219,7 @@ pub(super) static RULES: &[Rule] = &[
     rule(Captcha, Text, LIKELY, &[
         "complete|solve|pass|solving|completing|fill in|fill out ~ captcha|recaptcha|security check|challenge below|following challenge|puzzle below|security challenge|verification below",
         "enter|type|retype ~ characters|letters|code|text ~ you see|in the image|in this image|in the picture|from the image",
-        "press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
+        "tick the box to continue|check the box to continue|click the box below|check the box below|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
         "drag|slide|move ~ slider|puzzle ~ verif*|complete|puzzle",
         "lösen sie|löse|résoudre|résolvez|complét*|resuelv*|complet*|resolv*|risolv*|los de|rozwiąż* ~ captcha|sicherheitsabfrage|sicherheitsüberprüfung",
         "geben sie die ~ zeichen", "saisissez les caractères|introduce los caracteres|digite os caracteres|inserisci i caratteri|captcha'yı",
@@ -226,7 +228,7 @@ pub(super) static RULES: &[Rule] = &[
     ]),
     // The visitor is being tested.
     rule(Challenge, Text, SURE, &[
-        "checking|verifying|validating|we verify|we check ~ your browser|your connection|site connection|connection is secure|you are human|you're human|you are a human|not a bot|not a robot",
+        "checking|verifying|validating|we verify|we check ~ your browser|security of your connection|site connection|connection is secure|you are human|you're human|you are a human|not a bot|not a robot",
         "making sure ~ not a bot|not a robot|human", "review the security of your connection|performing security verification|your request is being verified|your browser is being|verifies you are not a bot",
         "ihr browser wird überprüft|ihr browser wird geprüft|überprüfung ihres browsers|überprüfen ihren browser|prüfen ihren browser|sicherheit ihrer verbindung überprüfen|ob sie ein mensch",
         "vérification de votre navigateur|vérifions votre navigateur|vérifier la sécurité de votre connexion",
@@ -238,23 +240,27 @@ pub(super) static RULES: &[Rule] = &[
     // A page named after the test.
     rule(Challenge, Headline, LIKELY, &[
         "human verification|bot verification|robot check|bot check|browser check|browser verification|bot protection|anti-bot check|robot challenge screen|verifying your request|ddos protection|bot detection",
+        "checking device|checking browser|device check|device verification|verifying browser|verifying connection|browser integrity check|javascript challenge|antibot|anti-bot",
         "人机验证|人機驗證|访问验证|проверка на робота",
     ]),
     rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|капча|验证码"]),
+    rule(Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by|allow up to 5 seconds|this process is automatic"]),
+    rule(Challenge, Title, SURE, &["please wait 5 seconds"]),
     // Such names also head a second step of signing in, a checkout or a page that is loading.
-    sign(Headline, WEAK, &[
-        "security check|security verification|security checkpoint|security challenge|verification required|one more step|one last step|attention required|additional verification required",
+    rule(Challenge, Headline, WEAK, &[
+        "security check|security verification|security checkpoint|security challenge|verification required|site verification|verification|one more step|one last step|attention required|additional verification required",
         "sicherheitsüberprüfung|sicherheitscheck|sicherheitsabfrage|vérification de sécurité|contrôle de sécurité|verificación de seguridad|verificação de segurança|controllo di sicurezza|verifica di sicurezza",
         "beveiligingscontrole|kontrola bezpieczeństwa|güvenlik kontrolü|güvenlik doğrulaması|проверка безопасности|安全验证|安全驗證|安全检查|验证中心|セキュリティチェック|セキュリティ確認|보안 확인|보안 검사",
     ]),
-    sign(Title, WEAK, &[
+    rule(Challenge, Title, WEAK, &[
         "just a moment|one moment, please|nur einen moment|einen moment|un instant|un momento|um momento|ci siamo quasi|even geduld|cierpliwości|bir dakika lütfen|один момент|请稍候|請稍候|しばらくお待ちください|잠시만 기다리십시오",
     ]),
     // The visitor is taken for a robot.
     rule(Denied, Text, SURE, &[
-        "detected|noticed|seen|seeing|received|receiving|observed|identified ~ unusual|suspicious|automated|abnormal|irregular|malicious|bot ~ traffic|activity|requests|behavio*|access|queries",
+        "we have|we've|our system*|our site|our security ~ detected|noticed|seen|received|observed|identified ~ unusual|suspicious|automated|abnormal|irregular|malicious|bot ~ traffic|activity|requests|behavio*|access|queries",
+        "we detected|we noticed|we received|we observed ~ unusual|suspicious|automated|abnormal|irregular|malicious|bot ~ traffic|activity|requests|behavio*|access|queries",
         "unusual|suspicious|automated|abnormal|malicious|bot ~ traffic|activity|requests|behavio*|access ~ from your|from this|detected",
-        "your|you|this request|requests ~ flagged as|identified as|appears to be|appear to be|look like|looks like|classified as|detected as ~ bot|robot|automated|suspicious|spam|scraper|malicious",
+        "your|you|this request|requests ~ flagged as|identified as|appears to be|appear to be|look like|looks like|looks similar|appears similar|seems to be|resembles|classified as|detected as ~ bot|robot|automated|suspicious|spam|scraper|malicious",
         "think|thinks|believe|suspect ~ you ~ a bot|a robot|automation tools", "sending automated|bot detected|undeclared automated tool|abuse detection mechanism|to discuss automated access",
         "automated access|automated requests|automated traffic|bots|scraping|scrapers|crawlers ~ not allowed|not permitted|is prohibited|are blocked|is blocked|has been blocked",
         "ungewöhnliche*|verdächtige*|automatisierte* ~ datenverkehr|aktivität*|anfragen|zugriff* ~ festgestellt|erkannt|von ihre*|aus ihre*",
@@ -268,6 +274,7 @@ pub(super) static RULES: &[Rule] = &[
     rule(Denied, Text, SURE, &[
         "you have been|you've been|you were|you are|you're ~ blocked|banned|blacklisted|denied access",
         "your ip|your access|your request|your connection|your network|your address|your browser|your country|this request|the request|this ip|access to this|access from your|requests from your ~ been|is|was|are|were ~ blocked|banned|blacklisted|denied|blocklisted|forbidden",
+        "your access|your ip|access from your|access to this site|access to this website ~ been|is|was ~ limited|restricted|suspended|disabled|flagged",
         "banned|blocked|blacklisted ~ your ip|your access|your request", "blocked|denied|rejected|forbidden ~ by|for|due to ~ security|firewall|waf|administrative rules|geolocation|network policy|abuse",
         "ihre ip|ihr zugriff|ihre anfrage|deine ip|dein zugriff|der zugriff|sie wurden|du wurdest ~ gesperrt|blockiert|verweigert",
         "votre adresse ip|votre ip|votre accès|votre requête|votre demande|vous avez été|l'accès à ~ bloqué*|banni*|interdit*",
@@ -276,11 +283,11 @@ pub(super) static RULES: &[Rule] = &[
         "twój adres ip|twoje ip|twój dostęp|twoje żądanie|zostałeś|dostęp do ~ zablokowan*|zabronion*", "ip adresiniz*|erişiminiz*|isteğiniz* ~ engellen*|reddedil*|yasaklan*",
         "ваш ip|ваш запрос|ваш доступ|вы были|доступ к сайту|доступ к ресурсу|доступ с вашего|доступ к сервису ~ заблокирован*|запрещен|ограничен",
         "您的ip|你的ip|您的访问|您的请求|您的訪問|您的請求|当前访问|您已被|当前请求 ~ 封禁|拦截|阻断|屏蔽|限制|拒绝|封鎖|攔截|阻止|禁止",
-        "アクセス|リクエスト|ipアドレス ~ ブロックされ|拒否されました|制限されて|遮断され|制限させて", "접근이|접속이|요청이|ip가|액세스가|주소가 ~ 차단|거부되|제한되",
+        "アクセス|リクエスト|ipアドレス ~ ブロックされ|拒否されました|制限されて|遮断され|制限させて|制限しています", "접근이|접속이|요청이|ip가|액세스가|주소가 ~ 차단|거부되|제한되",
     ]),
     rule(Denied, Headline, LIKELY, &[
-        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|web page blocked|access restricted|connection denied|access temporarily restricted",
-        "zugriff verweigert|zugang verweigert|zugriff verboten|zugriff gesperrt|zugriff blockiert|accès refusé|accès interdit|accès bloqué|acceso denegado|acceso prohibido|acceso bloqueado|acesso negado|acesso bloqueado|acesso proibido",
+        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|web page blocked|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
+        "zugriff verweigert|zugang verweigert|zugriff verboten|zugriff gesperrt|zugriff blockiert|zugriff eingeschränkt|accès refusé|accès interdit|accès bloqué|acceso denegado|acceso prohibido|acceso bloqueado|acesso negado|acesso bloqueado|acesso proibido",
         "accesso negato|accesso vietato|accesso bloccato|toegang geweigerd|geen toegang|toegang geblokkeerd|odmowa dostępu|dostęp zabroniony|brak dostępu|dostęp zablokowany|erişim engellendi|erişim reddedildi",
         "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단",
         "přístup odepřen|åtkomst nekad|adgang nægtet|acces interzis|akses ditolak|truy cập bị từ chối|تم رفض الوصول",
@@ -292,13 +299,32 @@ pub(super) static RULES: &[Rule] = &[
         "keine berechtigung|n'avez pas la permission|no tienes permiso|no tiene permiso|não tem permissão|non hai il permesso|没有权限访问|アクセスする権限がありません",
     ]),
     rule(Denied, Text, WEAK, &["not available|unavailable|blocked|restricted|not accessible ~ your country|your region|your location", "blocked country"]),
+    // A site's own page words it freely, but has two or more of these: a cause, a culprit, an effect, an appeal.
+    rule(Denied, Text, WEAK, &[
+        "unusual|suspicious|automated|abnormal|malicious|bot-like|robotic|non-human|excessive ~ traffic|activit*|request*|behavio*|quer*|access|tool*|software|browsing",
+        "large|high|unusual ~ number of requests|volume of requests|amount of requests", "anti-bot|antibot|bot protection|web application firewall|against bots|from bots|keep bots|security rule*|potential threat",
+        "ungewöhnliche*|verdächtige*|automatisierte*|auffällige* ~ datenverkehr|aktivität*|anfrage*|zugriff*|verhalten",
+        "trafic|activité*|requête*|comportement ~ inhabituel*|suspect*|automatis*|anormal*", "tráfico|actividad|solicitudes|tráfego|atividade*|comportam*|traffico|attività|richieste ~ inusual*|sospech*|automatiz*|incomum|suspeit*|insolit*|sospett*|anomal*",
+        "gran número de solicitudes|grand nombre de requêtes|grande volume de solicitações|geautomatiseerd*|ongebruikelijk verkeer|verdachte activiteit*|nietypowy ruch|podejrzaną aktywność|şüpheli etkinlik|olağan dışı trafik",
+        "автоматические запросы|автоматических запросов|от ботов|异常访问|异常流量|恶意访问|恶意请求|安全威胁|不正アクセス|自動化されたアクセス|大量のアクセス|비정상적인|자동화된",
+    ]),
+    sign(Text, WEAK, &[
+        "from your|with your|on your|due to your|based on your ~ network|ip|computer|connection|location|country|region", "whitelist your|using a vpn|disable your vpn|turn off your vpn|vpn or proxy|proxy or vpn",
+        "ihrem netzwerk|ihrer ip|deinem netzwerk|deiner ip|votre réseau|votre adresse ip|de tu red|de su red|sua rede|seu ip|tua rete|uw netwerk|je netwerk|twojej sieci|twojego adresu ip|ağınızdan",
+        "вашего ip|вашей сети|вашего адреса|отключите vpn|выключите vpn|您的网络|您的ip|お使いのネットワーク|お客様のipアドレス|사용 중인 네트워크|귀하의 ip",
+    ]),
+    sign(Text, WEAK, &[
+        "access denied|access blocked|access restricted|request blocked|request rejected|request denied|access has been restricted|request has been blocked|temporarily blocked|temporarily banned|we've blocked|we have blocked|we had to block|unblock|regain access|restore access",
+        "vorübergehend gesperrt|temporairement bloqué*|bloqueado temporalmente|temporariamente bloqueado|temporaneamente bloccato|tijdelijk geblokkeerd|tymczasowo zablokowan*|geçici olarak engellen*|временно заблокирован*|временно ограничен*|已被拦截|一時的に制限|일시적으로 제한",
+    ]),
+    rule(Denied, Text, WEAK, &["believe|think|feel ~ this|you ~ in error|by mistake|a mistake|an error|mistakenly", "blocked in error|if you are a human|if you're a human|if you are not a bot|if you're not a robot"]),
     // The visitor asks too often.
     rule(RateLimit, Text, SURE, &[
-        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|too many page requests|browsing too fast|request was throttled|excessive requests|excessive number of requests",
+        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|too many page requests|browsing too fast|request was throttled|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|excessive requests|excessive number of requests",
         "rate limit|ratelimit|request limit|rate limits|requests limit ~ exceeded|reached|hit", "exceeded|reached|hit|triggered ~ rate limit*|request limit|number of requests|requests per|calls per",
-        "zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
+        "you have|you've|your ip ~ exceeded ~ limit|quota", "ungewöhnlich viele anfragen|zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
         "te veel verzoeken|te veel aanvragen|zbyt wiele żądań|zbyt wiele zapytań|za dużo zapytań|çok fazla istek|слишком много запросов|превышен лимит запросов|забагато запитів|příliš mnoho požadavků|terlalu banyak permintaan",
-        "访问|请求|操作|訪問|請求 ~ 过于频繁|太频繁|過於頻繁|频率过|次数过多", "请求过多|請求過多|リクエストが多すぎ|リクエスト数が上限|短時間に大量の|요청이 너무 많|너무 많은 요청|과도한 접속",
+        "访问|请求|操作|訪問|請求 ~ 过于频繁|太频繁|過於頻繁|频率过|次数过多", "请求过多|請求過多|リクエストが多すぎ|リクエスト数が上限|短時間に大量の|短時間に多数の|요청이 너무 많|너무 많은 요청|과도한 접속",
     ]),
     rule(RateLimit, Headline, LIKELY, &["rate limited|ratelimited|rate exceeded|throttled|quota exceeded"]),
     rule(RateLimit, Title, WEAK, &["rate limit|429|slow down"]),
@@ -306,6 +332,7 @@ pub(super) static RULES: &[Rule] = &[
     // ── Hints. Corpus and usage: what block pages tend to mention. ──
 
     sign(Text, HINT, &["your ip|client ip|ip address|ip adres*|adresse ip|dirección ip|endereço ip|indirizzo ip|adres ip|ваш ip|ip адрес*|ip地址|ipアドレス|ip 주소|vpn|proxy"]),
+    sign(Text, HINT, &["unable to process|cannot process|can't process|could not be processed|apologize for the inconvenience"]),
     sign(Text, HINT, &["reference|incident|request id|support id|event id|block id|error id|trace id|referenz*|инцидент"]),
     sign(Text, HINT, &["bot|bots|robot*|automat*|captcha|scrap*|робот*|机器人|验证码|ロボット|로봇|unusual traffic"]),
     sign(Text, HINT, &["security|firewall|ddos|suspicious|sicherheit*|sécurité|seguridad|segurança|sicurezza|beveilig*|bezpieczeństw*|güvenlik|безопасност*|安全|セキュリティ|보안"]),
@@ -315,17 +342,21 @@ pub(super) static RULES: &[Rule] = &[
     // ── Doubts. Usage: a page about blocks, a missing page and an outage use some of the same words. ──
 
     sign(Subject, -6, &[
-        "how to|how do|how does|how we|how i|what is|what are|what does|why do|why does|why is|why sites|why websites|explained|guide|tutorial|fix|fixing|bypass*|troubleshoot*|history of|tips|faq|glossary|documentation|docs|demo|blog|review|wikipedia|handling|understanding",
+        "how to|how do|how does|how we|how i|what is|what are|what does|why do|why does|why is|why sites|why websites|explained|guide|tutorial|fix|fixing|bypass*|troubleshoot*|history of|tips|faq|glossary|documentation|docs|demo|blog|review|wikipedia|handling|understanding|rate limits|api reference|help center|help centre|pricing",
         "was ist|was sind|qu'est-ce|qué es|qué son|o que é|cos'è|wat is|co to jest|czym jest|nedir|что такое|什么是|什麼是|とは|이란|anleitung|cómo|comment résoudre|как исправить|как обойти|如何|対処法|해결 방법",
     ]),
     sign(Text, -3, &["posted by|posted on|written by|published|min read|comments|replies|this article|this post|this guide|add to cart|add to basket|in stock|isbn|directed by|stands for|status code indicates"]),
-    sign(Text, -2, &["websites|sites use|sites show|many sites|some sites|captchas|for example|error means|message means|asks you to|ask you to|asks users|ask visitors|asks visitors|such as when"]),
+    sign(Text, -2, &["websites|sites use|sites show|many sites|some sites|captchas|for example|error means|status means|code means|message means|asks you to|ask you to|asks users|ask visitors|asks visitors|such as when"]),
+    sign(Text, -2, &["high demand|heavy load|overloaded|back soon|back shortly|scheduled maintenance|internal server error|something went wrong|session expired"]),
+    sign(Text, -4, &["your account|your password|your card|your payment"]),
     sign(Subject, -3, &["404|not found|maintenance|wartung*|mantenimiento|manutenção|manutenzione|onderhoud|维护|メンテナンス|점검|contact|kontakt|newsletter|subscribe|log in|login|sign in|sign up|register"]),
 ];
 
 /// Words that may share a sentence with a [`Headline`].
-pub(super) const FILLER: &[&str] =
-    &["error", "http", "sorry", "oops", "status", "fehler", "erreur", "erro", "errore", "ошибка"];
+pub(super) const FILLER: &str = "error http sorry oops status fehler erreur erro errore ошибка";
+/// After one of these, folded, a sentence is about blocks and is not one.
+pub(super) const HEDGES: &str = "if when whenever asked asks says said saying shows showing displays warns means \
+    indicates tells told called message wenn verlangen lorsque quand cuando quando wanneer jesli если когда";
 
 // JSON keys, in lower case and without separators. Docs of public APIs, RFC 9457 and GraphQL.
 

@@ -1,0 +1,270 @@
+use super::BlockKind::{Captcha, Challenge, Denied, Login, RateLimit};
+use super::*;
+
+fn page(title: &str, body: &str) -> String {
+    format!("<!doctype html><html><head><title>{title}</title></head><body>{body}</body></html>")
+}
+
+fn kind(status: u16, body: &str) -> Option<BlockKind> {
+    detect_block(&Response::new(status).text(body), None).map(|block| block.kind)
+}
+
+fn likeness(body: &str) -> Option<u32> {
+    inspect(&Response::new(200).text(body), None, Extras::default()).likeness
+}
+
+fn article() -> String {
+    "<p>The harbour wall was rebuilt in stone after the winter storms took the old timber one.</p>".repeat(40)
+}
+
+/// Each case is `title|body`. Reports every case that differs, not only the first.
+#[track_caller]
+fn expect(status: u16, expected: Option<BlockKind>, cases: &[&str]) {
+    let body = |case: &str| case.split_once('|').map_or(case.to_owned(), |(title, body)| page(title, body));
+    let found = cases.iter().map(|case| (case, detect_block(&Response::new(status).text(&body(case)), None)));
+    let wrong: Vec<_> = found.filter(|(_, block)| block.as_ref().map(|block| block.kind) != expected).collect();
+    assert!(wrong.is_empty(), "expected {expected:?} at status {status}: {wrong:#?}");
+}
+
+#[test]
+fn headers_and_statuses_need_no_body() {
+    for (status, name, value, kind, vendor) in [
+        (403, "CF-Mitigated", "challenge", Challenge, "cloudflare"),
+        (202, "x-amzn-waf-action", "challenge", Challenge, "aws_waf"),
+        (405, "x-amzn-waf-action", "captcha", Captcha, "aws_waf"),
+        (429, "x-vercel-mitigated", "challenge", Challenge, "vercel"),
+        (999, "server", "any", Denied, "linkedin"),
+    ] {
+        let block = detect_block(&Response::new(status).header(name, value), None).unwrap();
+        assert_eq!((block.kind, block.vendor.as_deref()), (kind, Some(vendor)));
+    }
+    assert_eq!(detect_block(&Response::new(403).header("server", "cloudflare"), None), None);
+}
+
+#[test]
+fn vendors_are_named() {
+    for (body, vendor) in [
+        ("<title>Egy pillanat…</title><script>window._cf_chl_opt={}</script>", "cloudflare"),
+        ("error code: 1015", "cloudflare"),
+        ("<title>DDoS-Guard</title><h1>Checking your browser before accessing</h1>", "ddos_guard"),
+        ("<title>Vercel Security Checkpoint</title>", "vercel"),
+        ("<script>window.KPSDK={}</script>", "kasada"),
+        ("<meta name=robots content=noindex><script src='/_Incapsula_Resource?SWJIYLWA=1'></script>", "imperva"),
+        (r#"{"url":"https://geo.captcha-delivery.com/captcha/?cid=1"}"#, "datadome"),
+        (r#"{"appId":"PX1","uuid":"2","blockScript":"/x.js"}"#, "perimeterx"),
+    ] {
+        let block = detect_block(&Response::new(200).text(body), None);
+        assert_eq!(block.and_then(|block| block.vendor).as_deref(), Some(vendor), "{body}");
+    }
+}
+
+#[test]
+fn own_wording_is_read_in_many_languages() {
+    expect(
+        200,
+        Some(Captcha),
+        &[
+            "Shop|<p>Please&nbsp;VERIFY  that\n you&#39;re <b>hu</b>man.</p>",
+            "Shop|Bitte best&auml;tigen Sie, dass Sie kein Roboter sind.",
+            "Shop|Veuillez confirmer que vous n’êtes pas un robot.",
+            "Shop|Confirma que no eres un robot.",
+            "Shop|Potwierdź, że nie jesteś robotem.",
+            "Shop|LÜTFEN ROBOT OLMADIĞINIZI DOĞRULAYIN",
+            "Shop|Подтвердите, что вы не робот",
+            "Shop|请完成安全验证",
+            "Shop|ロボットではないことを確認してください",
+            "Shop|로봇이 아님을 확인해 주세요",
+        ],
+    );
+    expect(
+        200,
+        Some(Denied),
+        &[
+            "403 Forbidden|<h1>403 Forbidden</h1><hr>nginx",
+            "Loja|Seu endereço IP foi bloqueado.",
+            "Negozio|<h1>Accesso negato</h1>",
+            "Winkel|Uw IP-adres is geblokkeerd.",
+            "Sorry|There has been a lot of automated browsing from your network, so we stopped serving it.",
+        ],
+    );
+}
+
+#[test]
+fn ordinary_pages_are_left_alone() {
+    expect(
+        200,
+        None,
+        &[
+            "Contact|<form><input type=email><textarea></textarea>Please verify you are human<div class=\"g-recaptcha\"></div>",
+            "Members|<form><input name=u><input type=password>Complete the captcha<div class=\"cf-turnstile\"></div></form>",
+            "What is a CAPTCHA?|<p>A CAPTCHA asks you to prove you are human. Many sites use one against bots.</p>",
+            "Notes|<p>Today my script got \"Sorry, you have been blocked\" and then 'Too many requests'.</p>",
+            "Notes|<p>Look for <code>window._cf_chl_opt</code> in the source.</p>",
+            "App|<noscript>You need to enable JavaScript to run this app.</noscript><script src='/_Incapsula_Resource?a'></script>",
+            "App|<div id=root>Loading, please wait…</div><div style='display:none'>Access denied</div><div id=px-captcha></div>",
+            "App|<script type=application/json>{\"post\":\"_cf_chl_opt\"}</script>",
+            "Forbidden Planet|<h1>Forbidden Planet</h1><p>A film of 1956.</p>",
+            "Port news|<p>Deliveries are late because of unusual traffic, and one road is blocked.</p>",
+            "404 Not Found|<h1>Not found</h1><p>If you believe this is an error, contact the administrator.</p>",
+            "Maintenance|<p>Access is restricted while we upgrade. Please try again in a few minutes.</p>",
+            "Shop|<p>Hang on, we are getting things ready for you.</p>",
+            "Help|<p>If your IP address has been blocked, write to us.</p>",
+            "Forum|<p>I was scraping a site and now it says you have been blocked.</p>",
+            "Parcels|<input name=number>Enter the characters you see<img src=/captcha.png><input name=captcha>",
+            "Alert|<p>We detected unusual activity on your account. Please change your password.</p>",
+            &format!("Too many requests spoil the broth|<style>{}</style>{}", "p{}".repeat(SCAN_BYTES), article()),
+            &format!("Access denied|<h1>Verify you are human</h1>{}", article()),
+        ],
+    );
+}
+
+#[test]
+fn json_is_a_block_only_as_an_error_envelope() {
+    expect(200, Some(RateLimit), &[r#"{"errors":[{"extensions":{"code":"RATE_LIMITED"}}],"data":null}"#]);
+    expect(
+        403,
+        Some(RateLimit),
+        &[r#"{"message":"API rate limit exceeded for 203.0.113.7.","documentation_url":"/d"}"#],
+    );
+    expect(200, Some(Denied), &[r#"{"error":"AccessDenied"}"#, r#"{"code":1,"msg":"\u62d2\u7edd\u8bbf\u95ee"}"#]);
+    expect(200, Some(Captcha), &[r#"{"captchaRequired":true}"#]);
+    expect(
+        200,
+        None,
+        &[
+            r#"{"id":7,"title":"Access denied"}"#,
+            r#"{"title":"Too many requests","year":2020}"#,
+            r#"[{"message":"Rate limit exceeded"}]"#,
+            r#"{"data":{"name":"Oak"},"errors":[{"message":"Forbidden"}]}"#,
+            r#"{"captchaRequired":false,"ok":true}"#,
+        ],
+    );
+}
+
+#[test]
+fn an_error_status_explains_an_ordinary_error_page() {
+    expect(
+        429,
+        Some(RateLimit),
+        &[
+            "Just a moment|Too many requests.",
+            "Access denied|Your IP has been blocked for a minute.",
+            "Sorry|We have detected unusual traffic from your network.",
+        ],
+    );
+    expect(
+        503,
+        None,
+        &["503|Service Unavailable", "Just a moment|We see unusual traffic, and will be back soon.", "Forbidden|"],
+    );
+    for status in [401, 404, 410] {
+        expect(status, None, &[r#"{"error":"Access denied"}"#]);
+    }
+    for status in [403, 429, 503] {
+        expect(status, Some(Challenge), &["Just a moment...|Enable JavaScript and cookies to continue"]);
+    }
+}
+
+#[test]
+fn legacy_charsets_are_decoded_whether_declared_or_not() {
+    for (label, text) in [
+        ("windows-1250", "Odmowa dostępu"),
+        ("windows-1251", "Доступ запрещён"),
+        ("windows-1252", "Accès refusé"),
+        ("windows-1254", "Erişim engellendi"),
+        ("koi8-r", "Доступ запрещен"),
+        ("gbk", "访问被拒绝"),
+        ("big5", "拒絕存取"),
+        ("shift_jis", "アクセスが拒否されました"),
+        ("euc-jp", "アクセスが拒否されました"),
+        ("euc-kr", "접근이 차단되었습니다"),
+    ] {
+        for meta in [format!("<meta charset=\"{label}\">"), String::new()] {
+            let html = format!("{meta}<h1>{text}</h1>");
+            let body = encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(&html).0;
+            let block = detect_block(&Response::new(200).body(&body), None).expect(&html);
+            assert!(meta.is_empty() || block.evidence.contains(text), "{block:?}");
+        }
+    }
+    let utf16: Vec<u8> = "\u{FEFF}<h1>Access denied</h1>".encode_utf16().flat_map(u16::to_be_bytes).collect();
+    assert!(detect_block(&Response::new(200).body(&utf16), None).is_some());
+}
+
+#[test]
+fn a_redirect_to_a_login_page_is_a_block() {
+    let login_paths = ["/members/door".to_owned()];
+    let extras = Extras { login_paths: &login_paths, ..Extras::default() };
+    for to in ["https://a.test/login?next=/x", "/users/sign_in", "//b.test/Login.aspx", "/members/door/2"] {
+        assert_eq!(login_redirect("https://a.test/x", to, extras).map(|block| block.kind), Some(Login), "{to}");
+        assert_eq!(login_redirect("https://a.test/signin", to, extras), None, "{to}");
+    }
+    for to in ["/blog/login-tips", "/docs/login", "/x?from=/login", "/img/login.png", "/members/doors", "https://login"]
+    {
+        assert_eq!(login_redirect("https://a.test/y", to, extras), None, "{to}");
+    }
+    let response = Response::new(200).url("https://a.test/login");
+    assert!(detect_block(&response, Some("https://a.test/x")).is_some());
+    assert_eq!(detect_block(&response, None), None);
+}
+
+#[test]
+fn markers_match_in_the_source_and_in_short_text() {
+    let markers = ["Gate/V2.js".to_owned(), "HANG ON, we".to_owned(), "ЖДИТЕ".to_owned(), String::new()];
+    let extras = Extras { markers: &markers, ..Extras::default() };
+    let kind = |body: &str| inspect(&Response::new(200).text(body), None, extras).block.map(|block| block.kind);
+    assert_eq!(kind(&format!("<script src=/gate/v2.js></script>{}", article())), Some(Denied));
+    assert_eq!(kind("<p>Hang&nbsp;on,\n <b>we</b> are busy</p>"), Some(Denied));
+    assert_eq!(kind("<p>Ждите</p>"), Some(Denied));
+    assert_eq!(kind("<p>Welcome</p>"), None);
+}
+
+#[test]
+fn likeness_ignores_what_changes_between_servings() {
+    let served =
+        |id, date, url| likeness(&page("Wait", &format!("<script nonce={id}></script>At {date}, {url} got {id}")));
+    assert!(served("8f3a", "Mon, 1 Jun 10:02", "/a").is_some());
+    assert_eq!(served("8f3a", "Mon, 1 Jun 10:02", "/a"), served("77c1d", "Tue, 2 Jun 11:40", "https://a.test/b"));
+    assert_eq!(likeness(r#"{"wait":true,"request_id":"a1"}"#), likeness(r#"{"wait":true,"request_id":"b2"}"#));
+    assert_ne!(likeness(r#"{"id":1}"#), likeness(r#"{"id":2}"#));
+    assert_ne!(likeness("<p>Oak table</p>"), likeness("<p>Wool rug</p>"));
+    assert_ne!(likeness("<p>&#1076;&#1072;</p>"), likeness("<p>&#1085;&#1077;</p>"));
+    assert_eq!(likeness(&article()), None);
+}
+
+#[test]
+fn hostile_and_binary_bodies_are_no_blocks() {
+    for unit in
+        ["<", "<a ", "<!--", "<script>", "<p a='", "&", "&#", "\"", "«", "{\"a\":", "<div hidden>", "your ip is "]
+    {
+        assert_eq!(kind(200, &unit.repeat(1_000_000 / unit.len())), None, "{unit}");
+    }
+    assert_eq!(kind(200, &(" ".repeat(50 << 20) + "Access denied")), None);
+    for body in [&b"\x89PNG\r\n\x1A\n\0<h1>Access denied</h1>"[..], &[0xFF; 999], b"\xFF\xFE\0\xD8\0"] {
+        assert_eq!(detect_block(&Response::new(200).body(body), None), None);
+    }
+}
+
+#[test]
+fn evidence_quotes_the_page_and_is_safe_to_print() {
+    let block = detect_block(&Response::new(200).text("<p>Your IP was blocked&#x202E;\u{9B}.</p>"), None).unwrap();
+    assert_eq!(block.evidence, "the text says \"Your IP was blocked  .\"");
+}
+
+#[test]
+fn every_pattern_can_match() {
+    for rule in rules::RULES {
+        let matcher = if rule.place.is_wording() { &matcher::WORDING } else { &matcher::MARKUP };
+        for pattern in rule.patterns {
+            let mut parts = pattern.split('~');
+            let starts = parts.next().unwrap();
+            let rest: String = parts.map(|part| part.split('|').next().unwrap()).collect();
+            for start in starts.split('|') {
+                let (sample, mut words, mut found) = (format!("{start} {rest}"), String::new(), false);
+                fold(&sample, &mut words);
+                let text = if rule.place.is_wording() { words } else { sample };
+                matcher.search(text.as_bytes(), &mut |each, _| found |= std::ptr::eq(each, rule));
+                assert!(found, "{start} in {pattern}");
+            }
+        }
+    }
+}
