@@ -1,0 +1,16 @@
+//! Any body, URL and user's marker. No input may panic, or give evidence that is unsafe to print.
+#![no_main]
+
+use forbear::Response;
+use libfuzzer_sys::fuzz_target;
+
+fuzz_target!(|body: &[u8]| {
+    let text = String::from_utf8_lossy(body);
+    let mut lines = text.lines().rev();
+    let (from, to, own) = (lines.next().unwrap_or("/"), lines.next().unwrap_or("/"), lines.next().unwrap_or("x"));
+    let response = Response::new([200, 403, 429, 503][body.len() % 4]).body(body).url(to);
+    if let Some(block) = forbear::fuzzing::inspect(&response, from, &[own.to_owned()]) {
+        assert!(!block.evidence.is_empty() && block.evidence.chars().count() < 300);
+        assert!(!block.evidence.contains(char::is_control));
+    }
+});
