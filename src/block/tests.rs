@@ -268,3 +268,9 @@ fn every_pattern_can_match() {
         }
     }
 }
+
+#[test]
+fn lower_case_agrees_with_the_standard_library() {
+    let text = "ÀÖØÞ×ß ĀāĘĶĹŁńŇŊŚşŹżŽ ȘȚƠƯẠỸ ΑΩ ЁЇАЯҐ 拒";
+    assert_eq!(words::lower_case(text), text.to_lowercase());
+}

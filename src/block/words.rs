@@ -72,7 +72,7 @@ pub(super) fn fold(text: &str, out: &mut String) {
                 out.extend([c, ' ']);
             }
             '\u{FE00}'.. => end_word(out),
-            _ => out.extend(c.to_lowercase()),
+            _ => out.push(lower(c)),
         }
         after_space = c == ' ';
     }
@@ -133,14 +133,20 @@ pub(super) fn excerpt(text: &str) -> String {
     out
 }
 
-/// As `str::to_lowercase`, without the tables that its rule for a final sigma would add to the wasm.
 pub(super) fn lower_case(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    let mut out = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_ascii() { out.push(c.to_ascii_lowercase()) } else { out.extend(c.to_lowercase()) }
-    }
-    out
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(lower).collect() }
+}
+
+/// Lower case for Latin, Greek and Cyrillic letters. The standard library's table would add 5 KB to the wasm.
+fn lower(c: char) -> char {
+    let code = match (c, c as u32) {
+        ('İ' | 'ı', _) => return 'i',
+        ('ς', _) => return 'σ',
+        ('A'..='Z' | 'À'..='Ö' | 'Ø'..='Þ' | 'Α'..='Ϋ' | 'А'..='Я', code) => code + 0x20,
+        ('Ѐ'..='Џ', code) => code + 0x50,
+        ('Ā'..='ķ' | 'Ŋ'..='ŷ' | 'Ơ'..='ơ' | 'Ș'..='ț' | 'Ґ'..='ҿ' | 'Ạ'..='ỹ', code) => code | 1,
+        ('Ĺ'..='ň' | 'Ź'..='ž' | 'Ư', code) => code + code % 2,
+        _ => return c,
+    };
+    char::from_u32(code).unwrap_or(c)
 }
