@@ -95,7 +95,9 @@ pub(super) fn complaint(json: &[u8], status: u16) -> Option<Page> {
             "status" | "statuscode" | "code" => matches!(value, b"error" | b"fail" | b"failed" | b"403" | b"429"),
             _ => !empty && listed(ERROR_KEYS, outer),
         };
-        if path.iter().all(|key| listed(ENVELOPE_KEYS, key) || listed(ERROR_KEYS, key)) {
+        if status >= 400 && value.contains(&b' ')
+            || path.iter().all(|key| listed(ENVELOPE_KEYS, key) || listed(ERROR_KEYS, key))
+        {
             push_message(&mut page, value);
         } else if value == b"true" && path.len() == 1 {
             push_message(&mut page, key);
@@ -103,8 +105,9 @@ pub(super) fn complaint(json: &[u8], status: u16) -> Option<Page> {
             has_payload |= listed(PAYLOAD_KEYS, outer);
             strangers += 1;
         }
-        // Only a failure's title is a message.
-        strangers += 2 * usize::from(matches!(outer.as_str(), "title" | "description" | "text"));
+        // Records have these keys too, and they are messages only in a failure.
+        strangers += 2 * usize::from(listed("title description text name type result", outer));
+        strangers += usize::from(outer == "status" && !value.first().is_some_and(u8::is_ascii_digit));
     });
     let is_list = json.trim_ascii_start().starts_with(b"[");
     if status < 400 && (has_payload || is_list || !failed && strangers > 1) {
@@ -112,6 +115,7 @@ pub(super) fn complaint(json: &[u8], status: u16) -> Option<Page> {
     }
     // An envelope that reports a failure has no content, however wordy it is.
     page.letters = if failed { 0 } else { count_letters(&page.prose, MAX_BYTES) };
+    page.failure = failed;
     short.then_some(page)
 }
 

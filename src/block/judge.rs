@@ -52,6 +52,7 @@ pub(super) fn judge(page: &Page, prose: &str, status: u16, whole: bool) -> Optio
         |keep: fn(i32) -> bool| hits.0.iter().filter(|hit| keep(hit.rule.points)).map(|hit| hit.points).sum::<i32>();
     let (evidence, hints, doubts) =
         (sum(|points| points > HINT), sum(|points| points == HINT), sum(|points| points < 0));
+    let doubts = if page.failure { 0 } else { doubts };
     if evidence < LIKELY || evidence + hints.min(MAX_HINTS) + doubts < bar(page, status, whole) {
         return None;
     }
@@ -98,6 +99,7 @@ fn urgency(kind: BlockKind) -> Option<i32> {
 /// An error status explains a refusal by itself, so only a test for the visitor overrides it.
 fn fit_status(kind: Option<BlockKind>, points: i32, status: u16) -> Option<BlockKind> {
     match (kind, status) {
+        (_, 401 | 404 | 410) if points < SURE => None,
         (Some(BlockKind::Challenge | BlockKind::Captcha), _) => kind,
         (_, 401 | 404 | 410) => None,
         (_, 429) => Some(BlockKind::RateLimit),

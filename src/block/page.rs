@@ -33,6 +33,8 @@ pub(super) struct Page {
     /// It has a menu or an `<article>`, as few block pages do.
     pub(super) navigation: bool,
     pub(super) titled: bool,
+    /// It is a JSON reply that reports a failure, so it is no article, whatever its words.
+    pub(super) failure: bool,
 }
 
 impl Page {

@@ -112,8 +112,9 @@ pub(super) static RULES: &[Rule] = &[
     by("imperva", Denied, Markup, PROOF, &["_Incapsula_Resource?CWUDNSAI|_Incapsula_Resource?SWUDNSAI"]),
     by("imperva", Denied, Text, QUOTE, &["incapsula incident id|request was blocked by the security rules"]),
     by("imperva", Challenge, Stub, PROOF, &["/_Incapsula_Resource"]),
-    by("imperva", Challenge, Markup, PROOF, &["distil_r_captcha|distil_r_blocked|distilIdentificationBlock|distilCaptchaForm"]),
-    by("imperva", Challenge, Text, QUOTE, &["pardon our interruption|something about your browser made us think"]),
+    by("imperva", Challenge, Markup, PROOF, &["distil_r_captcha|distil_r_blocked|distilIdentificationBlock|distilCaptchaForm|reeseSkipExpirationCheck"]),
+    by("imperva", Challenge, Title, WEAK, &["pardon our interruption"]),
+    by("imperva", Challenge, Text, QUOTE, &["something about your browser made us think"]),
     // Corpus for the page, docs for the JSON reply. Applications keep an empty px-captcha box for later.
     by("perimeterx", Captcha, Markup, PROOF, &["/captcha.js?a=|\"blockScript\":\"|captcha.px-cdn.net/PX|captcha.perimeterx.net/PX"]),
     by("perimeterx", Captcha, Markup, WEAK, &["px-captcha"]),
@@ -139,7 +140,7 @@ pub(super) static RULES: &[Rule] = &[
     by("project_shield", Challenge, Markup, PROOF, &["ddos-shield.appspot.com/aes.js"]),
     by("wordfence", Denied, Text, QUOTE, &["your access to this site has been limited|your access to this service has been limited"]),
     // Reports.
-    by("ddos_guard", Challenge, Markup, PROOF, &["ddos-guard/js-challenge|ddg-captcha|ddg-l10n-title"]),
+    by("ddos_guard", Challenge, Markup, PROOF, &["ddos-guard/js-challenge|ddg-captcha-page|ddg-l10n-title"]),
     by("ddos_guard", Challenge, Title, SURE, &["ddos-guard"]),
     by("vercel", Challenge, Text, QUOTE, &["vercel security checkpoint"]),
     by("radware", Captcha, Text, QUOTE, &["radware bot manager|radware captcha page|shieldsquare captcha|shieldsquare block|made us think that you are a bot"]),
@@ -201,8 +202,8 @@ pub(super) static RULES: &[Rule] = &[
     // The visitor must show that they are a person.
     rule(Captcha, Text, SURE, &[
         "verify|confirm|prove|show us|let us know|make sure|ensure|check that|validate|determine ~ you are|you're|that you ~ human|not a robot|not a bot|not robot|real person|a person|real user|real visitor",
-        "are you a robot|are you human|are you a human|are you a bot|are you not a robot|are you a real person|robot or human|human or robot|bot or not|prove your humanity|whether you are a human",
-        "bestätig*|beweis*|zeigen sie|sicherstellen|sicherzustellen ~ kein roboter|kein bot|ein mensch", "sind sie ein mensch|sind sie ein roboter|bist du ein mensch|bist du ein roboter",
+        "are you a robot|are you human|are you a human|are you a bot|are you not a robot|are you a real person|robot or human|human or robot|bot or not|prove your humanity|whether you are a human|your human side|a human or a bot|a human and not a|made by a human|are you for real",
+        "bestätig*|beweis*|zeigen sie|sicherstellen|sicherzustellen ~ kein roboter|kein bot|ein mensch", "als roboter|als bot ~ identifiziert|erkannt|eingestuft", "sind sie ein mensch|sind sie ein roboter|bist du ein mensch|bist du ein roboter",
         "confirm*|vérifi*|prouv*|assurer ~ pas un robot|êtes humain|êtes un humain|un être humain|bien un humain", "êtes-vous un robot|êtes-vous humain|êtes-vous un humain",
         "verifi*|confirm*|demuestr*|comprueb*|comprob*|asegurar* ~ eres humano|es humano|un humano|ser humano|no eres un robot|no es un robot|una persona", "¿eres humano|eres un robot|es usted un robot",
         "confirm*|verifi*|prov*|comprov* ~ é humano|não é um robô|não é robô", "você é um robô|você é humano",
@@ -217,9 +218,9 @@ pub(super) static RULES: &[Rule] = &[
     ]),
     // The visitor is handed a puzzle.
     rule(Captcha, Text, LIKELY, &[
-        "complete|solve|pass|solving|completing|fill in|fill out ~ captcha|recaptcha|security check|challenge below|following challenge|puzzle below|security challenge|verification below",
+        "complete|solve|pass|solving|completing|fill in|fill out ~ captcha|recaptcha|hcaptcha|security check|security verification|human verification|challenge below|following challenge|puzzle below|security challenge|verification below",
         "enter|type|retype ~ characters|letters|code|text ~ you see|in the image|in this image|in the picture|from the image",
-        "tick the box to continue|check the box to continue|click the box below|check the box below|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
+        "verify yourself to continue|tick the box to continue|check the box to continue|click the box below|check the box below|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
         "drag|slide|move ~ slider|puzzle ~ verif*|complete|puzzle",
         "lösen sie|löse|résoudre|résolvez|complét*|resuelv*|complet*|resolv*|risolv*|los de|rozwiąż* ~ captcha|sicherheitsabfrage|sicherheitsüberprüfung",
         "geben sie die ~ zeichen", "saisissez les caractères|introduce los caracteres|digite os caracteres|inserisci i caratteri|captcha'yı",
@@ -239,13 +240,14 @@ pub(super) static RULES: &[Rule] = &[
     ]),
     // A page named after the test.
     rule(Challenge, Headline, LIKELY, &[
-        "human verification|bot verification|robot check|bot check|browser check|browser verification|bot protection|anti-bot check|robot challenge screen|verifying your request|ddos protection|bot detection",
+        "human verification|bot verification|robot check|bot check|browser check|browser verification|bot protection|anti-bot check|robot challenge screen|verifying your request|please wait while we verify your request|ddos protection|bot detection",
         "checking device|checking browser|device check|device verification|verifying browser|verifying connection|browser integrity check|javascript challenge|antibot|anti-bot",
         "人机验证|人機驗證|访问验证|проверка на робота",
     ]),
-    rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|капча|验证码"]),
+    rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|i am not a robot|i'm not a robot|ich bin kein roboter|je ne suis pas un robot|no soy un robot|капча|验证码"]),
     rule(Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by|allow up to 5 seconds|this process is automatic"]),
     rule(Challenge, Title, SURE, &["please wait 5 seconds"]),
+    sign(Subject, WEAK, &["captcha|hcaptcha|recaptcha|verifying"]),
     // Such names also head a second step of signing in, a checkout or a page that is loading.
     rule(Challenge, Headline, WEAK, &[
         "security check|security verification|security checkpoint|security challenge|verification required|site verification|verification|one more step|one last step|attention required|additional verification required",
@@ -261,7 +263,7 @@ pub(super) static RULES: &[Rule] = &[
         "we detected|we noticed|we received|we observed ~ unusual|suspicious|automated|abnormal|irregular|malicious|bot ~ traffic|activity|requests|behavio*|access|queries",
         "unusual|suspicious|automated|abnormal|malicious|bot ~ traffic|activity|requests|behavio*|access ~ from your|from this|detected",
         "your|you|this request|requests ~ flagged as|identified as|appears to be|appear to be|look like|looks like|looks similar|appears similar|seems to be|resembles|classified as|detected as ~ bot|robot|automated|suspicious|spam|scraper|malicious",
-        "think|thinks|believe|suspect ~ you ~ a bot|a robot|automation tools", "sending automated|bot detected|undeclared automated tool|abuse detection mechanism|to discuss automated access",
+        "think|thinks|believe|suspect ~ you ~ a bot|a robot|automation tools", "access from your|traffic from your|requests from your|visitors from your ~ not allowed|not permitted", "sending automated|bot detected|undeclared automated tool|abuse detection mechanism|to discuss automated access",
         "automated access|automated requests|automated traffic|bots|scraping|scrapers|crawlers ~ not allowed|not permitted|is prohibited|are blocked|is blocked|has been blocked",
         "ungewöhnliche*|verdächtige*|automatisierte* ~ datenverkehr|aktivität*|anfragen|zugriff* ~ festgestellt|erkannt|von ihre*|aus ihre*",
         "détecté ~ trafic|activité*|comportement ~ inhabituel*|suspect*|exceptionnel|anormal*", "trafic inhabituel|activité inhabituelle|activité suspecte ~ détecté*|provenant|depuis votre",
@@ -286,7 +288,7 @@ pub(super) static RULES: &[Rule] = &[
         "アクセス|リクエスト|ipアドレス ~ ブロックされ|拒否されました|制限されて|遮断され|制限させて|制限しています", "접근이|접속이|요청이|ip가|액세스가|주소가 ~ 차단|거부되|제한되",
     ]),
     rule(Denied, Headline, LIKELY, &[
-        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|web page blocked|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
+        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|web page blocked|page blocked|site blocked|visitor blocked|country blocked|security violation|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
         "zugriff verweigert|zugang verweigert|zugriff verboten|zugriff gesperrt|zugriff blockiert|zugriff eingeschränkt|accès refusé|accès interdit|accès bloqué|acceso denegado|acceso prohibido|acceso bloqueado|acesso negado|acesso bloqueado|acesso proibido",
         "accesso negato|accesso vietato|accesso bloccato|toegang geweigerd|geen toegang|toegang geblokkeerd|odmowa dostępu|dostęp zabroniony|brak dostępu|dostęp zablokowany|erişim engellendi|erişim reddedildi",
         "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단",
@@ -302,7 +304,7 @@ pub(super) static RULES: &[Rule] = &[
     // A site's own page words it freely, but has two or more of these: a cause, a culprit, an effect, an appeal.
     rule(Denied, Text, WEAK, &[
         "unusual|suspicious|automated|abnormal|malicious|bot-like|robotic|non-human|excessive ~ traffic|activit*|request*|behavio*|quer*|access|tool*|software|browsing",
-        "large|high|unusual ~ number of requests|volume of requests|amount of requests", "anti-bot|antibot|bot protection|web application firewall|against bots|from bots|keep bots|security rule*|potential threat",
+        "large|high|unusual ~ number of requests|volume of requests|amount of requests", "unauthorized activity|unauthorized request|robot policy|anti-bot|antibot|bot protection|web application firewall|against bots|from bots|keep bots|security rule*|potential threat",
         "ungewöhnliche*|verdächtige*|automatisierte*|auffällige* ~ datenverkehr|aktivität*|anfrage*|zugriff*|verhalten",
         "trafic|activité*|requête*|comportement ~ inhabituel*|suspect*|automatis*|anormal*", "tráfico|actividad|solicitudes|tráfego|atividade*|comportam*|traffico|attività|richieste ~ inusual*|sospech*|automatiz*|incomum|suspeit*|insolit*|sospett*|anomal*",
         "gran número de solicitudes|grand nombre de requêtes|grande volume de solicitações|geautomatiseerd*|ongebruikelijk verkeer|verdachte activiteit*|nietypowy ruch|podejrzaną aktywność|şüpheli etkinlik|olağan dışı trafik",
@@ -317,17 +319,17 @@ pub(super) static RULES: &[Rule] = &[
         "access denied|access blocked|access restricted|request blocked|request rejected|request denied|access has been restricted|request has been blocked|temporarily blocked|temporarily banned|we've blocked|we have blocked|we had to block|unblock|regain access|restore access",
         "vorübergehend gesperrt|temporairement bloqué*|bloqueado temporalmente|temporariamente bloqueado|temporaneamente bloccato|tijdelijk geblokkeerd|tymczasowo zablokowan*|geçici olarak engellen*|временно заблокирован*|временно ограничен*|已被拦截|一時的に制限|일시적으로 제한",
     ]),
-    rule(Denied, Text, WEAK, &["believe|think|feel ~ this|you ~ in error|by mistake|a mistake|an error|mistakenly", "blocked in error|if you are a human|if you're a human|if you are not a bot|if you're not a robot"]),
+    rule(Denied, Text, WEAK, &["believe|think|feel ~ this|you ~ in error|by mistake|a mistake|some mistake|an error|mistakenly", "blocked in error|if you are a human|if you're a human|if you are not a bot|if you're not a robot"]),
     // The visitor asks too often.
     rule(RateLimit, Text, SURE, &[
-        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|too many page requests|browsing too fast|request was throttled|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|excessive requests|excessive number of requests",
-        "rate limit|ratelimit|request limit|rate limits|requests limit ~ exceeded|reached|hit", "exceeded|reached|hit|triggered ~ rate limit*|request limit|number of requests|requests per|calls per",
+        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|too many page requests|browsing too fast|request was throttled|too many downloads|sending too many|making too many|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|excessive requests|excessive number of requests",
+        "rate limit|ratelimit|rate threshold|request limit|rate limits|requests limit ~ exceeded|reached|hit", "exceeded|reached|hit|triggered ~ rate limit*|request limit|number of requests|requests per|calls per",
         "you have|you've|your ip ~ exceeded ~ limit|quota", "ungewöhnlich viele anfragen|zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
         "te veel verzoeken|te veel aanvragen|zbyt wiele żądań|zbyt wiele zapytań|za dużo zapytań|çok fazla istek|слишком много запросов|превышен лимит запросов|забагато запитів|příliš mnoho požadavků|terlalu banyak permintaan",
         "访问|请求|操作|訪問|請求 ~ 过于频繁|太频繁|過於頻繁|频率过|次数过多", "请求过多|請求過多|リクエストが多すぎ|リクエスト数が上限|短時間に大量の|短時間に多数の|요청이 너무 많|너무 많은 요청|과도한 접속",
     ]),
-    rule(RateLimit, Headline, LIKELY, &["rate limited|ratelimited|rate exceeded|throttled|quota exceeded"]),
-    rule(RateLimit, Title, WEAK, &["rate limit|429|slow down"]),
+    rule(RateLimit, Headline, LIKELY, &["rate limit|rate limited|ratelimited|rate exceeded|throttled|quota exceeded"]),
+    rule(RateLimit, Title, WEAK, &["429|slow down"]),
 
     // ── Hints. Corpus and usage: what block pages tend to mention. ──
 

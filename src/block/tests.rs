@@ -127,6 +127,8 @@ fn json_is_a_block_only_as_an_error_envelope() {
         &[r#"{"message":"API rate limit exceeded for 203.0.113.7.","documentation_url":"/d"}"#],
     );
     expect(200, Some(Denied), &[r#"{"error":"AccessDenied"}"#, r#"{"code":1,"msg":"\u62d2\u7edd\u8bbf\u95ee"}"#]);
+    expect(403, Some(RateLimit), &[r#"{"why":"Rate limit reached for your account"}"#, r#"{"error":"rate_limit"}"#]);
+    expect(200, None, &[r#"{"name":"Forbidden","year":1984}"#, r#"{"task":"Paint the hall","status":"blocked"}"#]);
     expect(200, Some(Captcha), &[r#"{"captchaRequired":true}"#]);
     expect(
         200,
