@@ -1,0 +1,173 @@
+//! Whether a request may go now. Only a send changes anything, so a caller may ask as often as it likes.
+
+use super::{Engine, obstacle::Obstacle};
+use crate::{
+    Admission, Job, Reason, Timeouts,
+    host::{Host, Lane, breaker::Gate, pacer, table::HostId},
+    permit::{Generations, Ticket},
+    policy::Policy,
+    time::{ms, whole},
+};
+
+/// A permit outlasts the total timer by at least this, so that a report of that timer is still in time.
+const GRACE_MS: f64 = 5000.0;
+/// A job that is suspected of being blocked for its own sake waits this many intervals, so that the rate is not why.
+const FAIR_TRIAL: f64 = 2.0;
+
+fn wait(reason: Reason, wait_ms: f64) -> Admission {
+    Admission::Wait { wait_ms: whole(wait_ms).max(1), reason }
+}
+
+/// How soon a caller that polls should ask again: sooner while the host is lively.
+pub(super) fn polling_hint(idle_ms: f64) -> f64 {
+    (idle_ms / 2.0).clamp(50.0, 5000.0)
+}
+
+pub(super) fn configured_timeouts(policy: &Policy) -> Timeouts {
+    let timeouts = &policy.timeouts;
+    Timeouts {
+        connect_ms: timeouts.connect_ms,
+        silence_ms: timeouts.silence_ms,
+        total_ms: timeouts.total_ms,
+        min_bytes_per_second: timeouts.min_bytes_per_second,
+    }
+}
+
+impl Engine {
+    /// Asks whether a job may be sent now.
+    pub fn admit(&mut self, job: &Job, now: u64) -> Admission {
+        let now = ms(now);
+        let seed = self.seed();
+        let id = self.hosts.find(job.host(), job.host_hash);
+        if let Some(id) = id {
+            self.follow_clock(id, now);
+        }
+        self.expire_permits(now);
+        let rules = id.map_or_else(|| self.rules.find(job.host()), |id| self.hosts[id].rules);
+        let policy = self.rules.get(rules);
+        if job.memo().answered {
+            return Admission::GiveUp { reason: Reason::OutcomeUnknown };
+        }
+        if job.attempts >= policy.retry.attempts {
+            return Admission::DeadLetter { reason: Reason::AttemptsSpent, not_before: None };
+        }
+        let refusal = match self.network.gate(now, ms(self.rules.base().patience_ms)) {
+            Gate::Open { until, length, .. } => Some(wait(Reason::NetworkDown, (until - now).min(length))),
+            Gate::Probing { .. } => Some(wait(Reason::NetworkDown, polling_hint(2000.0))),
+            Gate::Closed | Gate::Ajar { .. } => {
+                id.and_then(|id| self.refusal(&self.hosts[id].host, job, policy, seed, now))
+            }
+        };
+        refusal.unwrap_or_else(|| {
+            let id = id.unwrap_or_else(|| self.hosts.insert(job.host(), job.host_hash, rules, now));
+            self.send(id, job, seed, now)
+        })
+    }
+
+    fn refusal(&self, host: &Host, job: &Job, policy: &Policy, seed: u64, now: f64) -> Option<Admission> {
+        let lane = host.lane(job.identity());
+        if let Some(obstacle) = Obstacle::find(host, lane, now) {
+            return Some(if !obstacle.is_bearable(job, policy, now) {
+                Admission::DeadLetter { reason: obstacle.verdict(host), not_before: Some(whole(obstacle.until)) }
+            } else if obstacle.reason == Reason::Probing {
+                wait(Reason::Probing, polling_hint(now - host.touched).min(obstacle.until - now))
+            } else {
+                wait(obstacle.reason, obstacle.until - now + obstacle.spread * Self::chance(seed, job))
+            });
+        }
+        let replaced =
+            u32::from(silent_probes(host, lane, now).any(|(slot, serial)| self.permits.is_out(slot, serial)));
+        let is_over_quota = |lane: &Lane| {
+            lane.quota.as_ref().is_some_and(|quota| lane.in_flight.saturating_sub(replaced) >= quota.slots(now))
+        };
+        if host.in_flight.saturating_sub(replaced) >= host.slots(policy) || lane.is_some_and(is_over_quota) {
+            return Some(wait(Reason::HostBusy, polling_hint(now - host.touched)));
+        }
+        let learned = lane.and_then(|lane| {
+            let trial = lane.pacer.per_second().filter(|_| lane.blocks.suspects(job.memo()));
+            Some(lane.pacer.next_at? + trial.map_or(0.0, |per_second| FAIR_TRIAL * 1000.0 / per_second))
+        });
+        if let Some(at) = host.next_at.into_iter().chain(learned).reduce(f64::max).filter(|&at| at > now) {
+            return Some(wait(Reason::Pace, at - now));
+        }
+        let is_budgeted = job.attempts > 0 && policy.retry.budget.is_some();
+        host.budget.ready_at(now).filter(|_| is_budgeted).map(|at| wait(Reason::RetryBudget, at - now))
+    }
+
+    fn send(&mut self, id: HostId, job: &Job, seed: u64, now: f64) -> Admission {
+        let host = &self.hosts[id].host;
+        let lane = host.lane(job.identity());
+        if !host.breaker.is_closed() || lane.is_some_and(|lane| !lane.blocks.gate.is_closed()) {
+            for (slot, serial) in silent_probes(host, lane, now).collect::<Vec<_>>() {
+                self.permits.lapse(slot, serial, |id, job| self.hosts[id].host.release(job.identity()));
+            }
+        }
+        let entry = &mut self.hosts[id];
+        let (host, policy) = (&mut entry.host, self.rules.get(entry.rules));
+        let permit @ (_, serial) = self.permits.upcoming();
+        let change = Self::change(seed, serial, 0, now);
+        let full = configured_timeouts(policy);
+        // Only a request that can be repeated, with the full timers, risks the short ones.
+        let may_hurry = policy.timeouts.learn && job.attempts == 0 && policy.retry.attempts > 1 && job.is_idempotent();
+        let timeouts = if may_hurry && host.breaker.is_closed() { host.timers.shorten(full) } else { full };
+        let lease = [ms(full.connect_ms) + ms(full.silence_ms), ms(full.total_ms)];
+        let patience = ms(policy.patience_ms);
+
+        let network_patience = ms(self.rules.base().patience_ms);
+        if self.network.is_down(now, network_patience) {
+            self.network.gate.send(permit, lease, network_patience, change);
+        }
+        host.breaker.send(permit, lease, patience, change);
+        host.touched = host.touched.max(now);
+        host.in_flight += 1;
+        host.next_at = policy.pace.per_second.map(|per_second| pacer::space(host.next_at, per_second, now));
+        match policy.retry.budget {
+            Some(share) if job.attempts == 0 => host.budget.earn(share),
+            Some(_) => host.budget.spend(now),
+            None => {}
+        }
+        let (breaker, load) = (host.breaker.generation, host.in_flight);
+        let host_gap = gap_after_pause(&host.pause, policy, now);
+
+        let lane = host.lane_mut(job.identity());
+        lane.in_flight += 1;
+        lane.blocks.gate.send(permit, lease, patience, change);
+        let paced = space_lane(lane, host_gap, policy, now);
+        let generations = Generations {
+            breaker,
+            block: lane.blocks.gate.generation,
+            pace: lane.pacer.generation,
+            network: self.network.gate.generation,
+        };
+
+        self.totals.requests = self.totals.requests.saturating_add(1);
+        self.totals.retries = self.totals.retries.saturating_add(u64::from(job.attempts > 0));
+        // Rounded to a second, so that permits expire in batches.
+        let expires_at = ((now + lease[1] + GRACE_MS) / 1000.0).ceil() * 1000.0;
+        let (job, hurried) = (job.clone(), timeouts != full);
+        let ticket =
+            Ticket { job, serial, host: Some(id), sent_at: now, expires_at, generations, load, paced, hurried };
+        Admission::Send { permit: self.permits.issue(ticket, seed), timeouts }
+    }
+}
+
+/// The permits of probes that have been silent for too long, and that the next send replaces.
+fn silent_probes(host: &Host, lane: Option<&Lane>, now: f64) -> impl Iterator<Item = (u32, u64)> + use<> {
+    let gates = [Some(host.breaker.gate(now)), lane.map(|lane| lane.blocks.gate.gate(now))];
+    gates.into_iter().filter_map(|gate| if let Some(Gate::Ajar { replaces }) = gate { replaces } else { None })
+}
+
+/// The gap between sends while waiters are leaving a pause.
+fn gap_after_pause(pause: &Option<Box<crate::host::pause::Pause>>, policy: &Policy, now: f64) -> Option<f64> {
+    let pause = pause.as_deref().filter(|pause| now < pause.until + pause.spread())?;
+    Some(pause.spread() / f64::from(policy.pace.concurrency))
+}
+
+/// Sets the lane's next send. Returns whether this one went as soon as the learned rate allowed.
+fn space_lane(lane: &mut Lane, host_gap: Option<f64>, policy: &Policy, now: f64) -> bool {
+    let (due, per_second) = (lane.pacer.next_at, lane.pacer.per_second().filter(|_| policy.pace.learn));
+    let gaps = host_gap.into_iter().chain(gap_after_pause(&lane.pause, policy, now)).map(|gap| now + gap);
+    lane.pacer.next_at = gaps.chain(per_second.map(|rate| pacer::space(due, rate, now))).reduce(f64::max);
+    lane.pacer.send(now);
+    due.zip(per_second).is_some_and(|(due, rate)| now - due <= (500.0 / rate).max(2.0))
+}

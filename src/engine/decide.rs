@@ -1,0 +1,130 @@
+//! What becomes of a job, once its host has learned from the attempt.
+
+use super::{Engine, admit::polling_hint, obstacle::Obstacle, report::Turn};
+use crate::{
+    Action, Decision, Reason, backoff,
+    host::{breaker::Gate, pause},
+    time::{ms, whole},
+    verdict::Verdict,
+};
+
+/// A blocked job comes back this long after the pause, so that another URL is the probe if there is one.
+const STAND_BACK_MS: f64 = 50.0;
+
+impl Turn<'_> {
+    pub(super) fn decide(mut self) -> Decision {
+        let cause = self.verdict.reason();
+        self.charge();
+        let (action, reason) = match self.verdict {
+            Verdict::Good => (Action::Accept, cause),
+            Verdict::Redirect => self.follow(),
+            Verdict::Final(_) | Verdict::Denied(_) | Verdict::Hopeless(_) => (Action::GiveUp, cause),
+            Verdict::Absent(_) if !self.is_excused => (Action::DeadLetter { not_before: None }, cause),
+            Verdict::Blocked | Verdict::Throttled | Verdict::Failed(_) | Verdict::Mishap(_) | Verdict::Absent(_) => {
+                self.retry()
+            }
+        };
+        let mut job = self.ticket.job;
+        if action == Action::Accept && (!job.is_idempotent() || job.details().once) {
+            job.edit().memo.answered = true;
+        }
+        if self.hold.is_some() {
+            job.edit().rank = 1;
+        }
+        let cause = (cause != reason).then_some(cause);
+        Decision { action, reason, cause, job, hold: self.hold, events: self.events }
+    }
+
+    /// Counts the attempt, and gives back those that an outage of our own network cost before it was noticed.
+    fn charge(&mut self) {
+        let job = &mut self.ticket.job;
+        let is_free = self.is_excused || self.verdict == Verdict::Redirect;
+        job.attempts = job.attempts.saturating_add(u32::from(!is_free));
+        if job.memo().cut_off_in.is_some_and(|streak| self.network.was_outage(streak)) {
+            job.attempts = job.attempts.saturating_sub(job.memo().cut_off);
+            (job.edit().memo.cut_off_in, job.edit().memo.cut_off) = (None, 0);
+        }
+        if self.base.watch_network && !is_free && self.network.gate.is_closed() && self.seen.may_be_cut_off() {
+            let (memo, streak) = (&mut job.edit().memo, Some(self.network.gate.streak));
+            memo.cut_off = if memo.cut_off_in == streak { memo.cut_off.saturating_add(1) } else { 1 };
+            memo.cut_off_in = streak;
+        }
+    }
+
+    fn follow(&mut self) -> (Action, Reason) {
+        let (job, status) = (&self.ticket.job, self.seen.status.unwrap_or_default());
+        let reason = match job.redirected(status, self.seen.location.as_deref().unwrap_or_default()) {
+            Ok(next) if next.hops() <= self.policy.guard.max_redirects => {
+                self.ticket.job = next;
+                return (Action::Follow, Reason::Redirect);
+            }
+            Ok(_) => Reason::TooManyRedirects,
+            Err(_) if self.policy.guard.public_only => Reason::AddressRefused,
+            Err(_) => Reason::BadRedirect,
+        };
+        self.ticket.job.attempts = self.ticket.job.attempts.saturating_add(1);
+        (Action::GiveUp, reason)
+    }
+
+    fn retry(&mut self) -> (Action, Reason) {
+        let (cause, retry, now) = (self.verdict.reason(), &self.policy.retry, self.now);
+        let memo = &mut self.ticket.job.edit().memo;
+        if memo.cause.is_none() {
+            (memo.cause, memo.failed_at) = (Some(cause), Some(whole(now)));
+        }
+        // An isolated fault is retried first, so that it does not hold up the end of a run. A job that the host
+        // refused goes behind those that have been tried less, so that no one job pays for every probe.
+        let is_isolated = self.verdict != Verdict::Throttled && self.host.breaker.failures() < 3;
+        let attempts = self.ticket.job.attempts;
+        self.ticket.job.edit().rank = if is_isolated && attempts <= 2 { -1 } else { attempts.min(1000) as i32 };
+
+        let job = &self.ticket.job;
+        if !job.is_idempotent() && !self.seen.had_no_effect() {
+            return (Action::GiveUp, Reason::OutcomeUnknown);
+        }
+        if job.details().once {
+            return (Action::GiveUp, cause);
+        }
+        let is_listed = |status: u16| (status != 429 && status < 500) || retry.statuses.contains(&status);
+        if self.verdict != Verdict::Blocked && self.seen.fault.is_none() && !self.seen.status.is_none_or(is_listed) {
+            return (Action::GiveUp, cause);
+        }
+        if self.is_excused {
+            let gate = self.network.gate.gate(now);
+            let wait = if let Gate::Open { until, .. } = gate { until - now } else { polling_hint(2000.0) };
+            return (Action::Wait { wait_ms: whole(wait) }, Reason::NetworkDown);
+        }
+
+        let asked = self.seen.server_wait();
+        let obstacle = Obstacle::find(self.host, self.host.lane(job.identity()), now);
+        let not_before =
+            asked.map(|wait| now + wait).into_iter().chain(obstacle.map(|each| each.until)).reduce(f64::max);
+        let dead_letter = Action::DeadLetter { not_before: not_before.map(whole) };
+        if self.is_stubborn {
+            return (dead_letter, cause);
+        }
+        if asked.is_some_and(|wait| wait > ms(retry.max_server_wait_ms)) {
+            return (dead_letter, Reason::ServerWait);
+        }
+        if job.attempts >= retry.attempts {
+            return (dead_letter, Reason::AttemptsSpent);
+        }
+        if let Some(obstacle) = obstacle.filter(|obstacle| !obstacle.is_bearable(job, self.policy, now)) {
+            return (dead_letter, obstacle.verdict(self.host));
+        }
+
+        let chance = Engine::chance(self.seed, job);
+        let skipped = u32::from(retry.immediate && self.seen.is_broken_connection());
+        let own = match (asked, job.attempts.checked_sub(1 + skipped)) {
+            (Some(wait), _) => wait + pause::spread(wait) * chance,
+            (None, Some(retries)) => backoff::delay(retry, retries, chance),
+            (None, None) => 0.0,
+        };
+        let stand_back = if self.verdict == Verdict::Blocked { STAND_BACK_MS } else { 0.0 };
+        let shared = obstacle.filter(|obstacle| obstacle.reason != Reason::Probing);
+        match whole(shared.map_or(own, |each| own.max(each.until - now + each.spread * chance + stand_back))) {
+            0 => (Action::RetryNow, cause),
+            wait_ms => (Action::Wait { wait_ms }, cause),
+        }
+    }
+}

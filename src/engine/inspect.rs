@@ -1,0 +1,78 @@
+//! Looks at the engine without changing it.
+
+use super::{Engine, admit::configured_timeouts, obstacle::Obstacle};
+use crate::{
+    BreakerState, Error, HostStatus, PausedHost, Reason, Stats, hash,
+    host::{Host, Lane, breaker::Gate},
+    location,
+    time::{ms, whole},
+};
+
+/// Why nothing may go and for how long. A clock that was set back does not lengthen it.
+fn pause(host: &Host, lane: Option<&Lane>, now: f64) -> Option<(Reason, u64)> {
+    let now = if now < host.touched - super::CLOCK_SLACK_MS { host.touched } else { now };
+    let obstacle = Obstacle::find(host, lane, now).filter(|obstacle| obstacle.reason != Reason::Probing)?;
+    Some((obstacle.reason, whole(obstacle.until - now)))
+}
+
+impl Engine {
+    /// What is known of a host, given as a URL or by name, as requests with this identity meet it.
+    pub fn host(&self, url: &str, identity: Option<&str>, now: u64) -> Result<HostStatus, Error> {
+        let (name, now) = (location::named_host(url).ok_or(Error::InvalidUrl)?, ms(now));
+        let unknown = Host::default();
+        let host = self.hosts.find(&name, hash::text(&name)).map_or(&unknown, |id| &self.hosts[id].host);
+        let (lane, policy) = (host.lane(identity), self.rules.get(self.rules.find(&name)));
+        let learned = lane.and_then(|lane| lane.pacer.per_second()).filter(|_| policy.pace.learn);
+        let (paused, full) = (pause(host, lane, now), configured_timeouts(policy));
+        Ok(HostStatus {
+            host: name,
+            breaker: match host.breaker.gate(now) {
+                Gate::Closed => BreakerState::Closed,
+                Gate::Open { .. } => BreakerState::Open,
+                Gate::Ajar { .. } | Gate::Probing { .. } => BreakerState::HalfOpen,
+            },
+            failures: host.breaker.failures(),
+            paused: paused.map(|(reason, _)| reason),
+            wait_ms: paused.map_or(0, |(_, wait_ms)| wait_ms),
+            in_flight: host.in_flight,
+            concurrency: host.slots(policy),
+            per_second: learned.into_iter().chain(policy.pace.per_second).reduce(f64::min),
+            quota_remaining: lane.and_then(|lane| lane.quota.as_ref()).map(|quota| quota.remaining(now)),
+            timeouts: if policy.timeouts.learn { host.timers.shorten(full) } else { full },
+            requests: host.watch.requests as u64,
+            ratios: host.watch.ratios(),
+        })
+    }
+
+    /// Totals for the whole run, and the hosts that are paused. It looks at every host.
+    pub fn stats(&self, now: u64) -> Stats {
+        let (now, mut paused, mut in_flight) = (ms(now), Vec::new(), 0);
+        for entry in self.hosts.iter() {
+            in_flight += u64::from(entry.host.in_flight);
+            let everyone = pause(&entry.host, None, now);
+            for (identity, lane) in entry.host.lanes() {
+                let own =
+                    pause(&entry.host, Some(lane), now).filter(|own| identity.is_none() || Some(*own) != everyone);
+                if let Some((reason, wait_ms)) = own {
+                    paused.push(PausedHost {
+                        host: entry.name.clone(),
+                        identity: identity.map(str::to_owned),
+                        reason,
+                        wait_ms,
+                    });
+                }
+            }
+        }
+        Stats {
+            requests: self.totals.requests,
+            retries: self.totals.retries,
+            accepted: self.totals.accepted,
+            in_flight,
+            hosts: self.hosts.len() as u64,
+            paused,
+            network_down: self.network.is_down(now, ms(self.rules.base().patience_ms)),
+            ratios: self.watch.ratios(),
+            rescued: self.totals.rescued.clone(),
+        }
+    }
+}

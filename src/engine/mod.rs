@@ -1,0 +1,115 @@
+//! The state machine. Everyone asks it before sending, and tells it what came of that.
+
+mod admit;
+mod decide;
+mod inspect;
+mod lessons;
+mod obstacle;
+mod report;
+mod state;
+
+use crate::{
+    Error, Job, Policy, hash,
+    host::{
+        change::Change,
+        table::{HostId, Table},
+        watch::Watch,
+    },
+    network::Network,
+    permit::Permits,
+    policy::Rules,
+    stats::Totals,
+    time::Shift,
+};
+
+/// A clock that runs back by less than this is taken to be callers racing, and is sat out.
+const CLOCK_SLACK_MS: f64 = 2000.0;
+
+/// Turns outcomes into decisions. It reads no clock and does no I/O: each call takes `now`, in Unix milliseconds,
+/// and the same policy, seed and calls always give the same answers.
+///
+/// For each attempt: [`admit`](Self::admit) the job, send it, then [`report`](Self::report) or
+/// [`cancel`](Self::cancel) its permit.
+#[derive(Debug)]
+pub struct Engine {
+    rules: Rules,
+    seed: Option<u64>,
+    hosts: Table,
+    permits: Permits,
+    network: Network,
+    watch: Watch,
+    totals: Totals,
+}
+
+impl Engine {
+    /// An engine with a random seed. It fails if an option is out of range.
+    pub fn new(policy: Policy) -> Result<Self, Error> {
+        Ok(Self::with_rules(Rules::checked(&policy)?))
+    }
+
+    pub(crate) fn with_rules(rules: Rules) -> Self {
+        Self {
+            rules,
+            seed: None,
+            hosts: Table::default(),
+            permits: Permits::default(),
+            network: Network::default(),
+            watch: Watch::default(),
+            totals: Totals::default(),
+        }
+    }
+
+    /// Fixes the seed from which jitter is drawn. Call it before the first [`admit`](Self::admit).
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// The policy in force.
+    pub fn policy(&self) -> &Policy {
+        self.rules.base()
+    }
+
+    /// The policy in force for a job's host.
+    pub fn policy_for(&self, job: &Job) -> &Policy {
+        self.rules.get(self.rules.find(job.host()))
+    }
+
+    /// The seed. Some runtimes refuse randomness while they start up, so one is drawn only when it is first needed.
+    /// It has 53 bits, which JavaScript can hold.
+    pub(crate) fn seed(&mut self) -> u64 {
+        *self.seed.get_or_insert_with(|| getrandom::u64().unwrap_or_default() >> 11)
+    }
+
+    /// The mark for whatever the start (`step` 0) or the end (1) of one attempt changes.
+    fn change(seed: u64, serial: u64, step: u64, now: f64) -> Change {
+        Change { id: hash::mix(seed ^ now.to_bits(), serial << 1 | step) as u32, at: now }
+    }
+
+    /// A number from 0 to 1 that is fixed for one attempt of one job, so that asking again changes nothing.
+    fn chance(seed: u64, job: &Job) -> f64 {
+        hash::unit(hash::mix(hash::mix(seed, job.url_hash), u64::from(job.attempts)))
+    }
+
+    fn expire_permits(&mut self, now: f64) {
+        if self.permits.has_expired(now) {
+            self.permits.expire(now, |id, job| self.hosts[id].host.release(job.identity()));
+        }
+    }
+
+    /// If the clock has been set back, moves the host's times with it, so that no pause outlasts its length.
+    fn follow_clock(&mut self, id: HostId, now: f64) {
+        let host = &mut self.hosts[id].host;
+        let by = now - host.touched;
+        if by < -CLOCK_SLACK_MS {
+            host.shift(by);
+            if host.in_flight > 0 {
+                self.permits.shift_host(id, by);
+            }
+        }
+    }
+
+    fn find_or_add(&mut self, name: &str, hash: u64, now: f64) -> HostId {
+        self.hosts.find(name, hash).unwrap_or_else(|| self.hosts.insert(name, hash, self.rules.find(name), now))
+    }
+}

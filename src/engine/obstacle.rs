@@ -1,0 +1,61 @@
+//! What stands between a job and its host for longer than a moment, and whether the job should sit it out.
+
+use crate::{
+    Job, Reason,
+    host::{
+        Host, Lane,
+        breaker::Gate,
+        pause::{self, Pause},
+    },
+    policy::Policy,
+    time::ms,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Obstacle {
+    pub(super) reason: Reason,
+    pub(super) until: f64,
+    /// The time after `until` over which its waiters leave.
+    pub(super) spread: f64,
+    /// When the outage or the block began. `None` for a wait that the server asked for.
+    since: Option<f64>,
+}
+
+impl Obstacle {
+    /// The one that ends last. A probe in flight counts only where there is nothing else, since it may end any moment.
+    pub(super) fn find(host: &Host, lane: Option<&Lane>, now: f64) -> Option<Self> {
+        let asked =
+            |pause: &Pause| Self { reason: pause.reason, until: pause.until, spread: pause.spread(), since: None };
+        let gated = |gate: Gate, reason: Reason| match gate {
+            Gate::Open { since, until, .. } => Some(Self { reason, until, spread: 0.0, since: Some(since) }),
+            Gate::Probing { since, until } => {
+                Some(Self { reason: Reason::Probing, until, spread: 0.0, since: Some(since) })
+            }
+            Gate::Closed | Gate::Ajar { .. } => None,
+        };
+        let all = [
+            pause::running(&host.pause, now).map(asked),
+            lane.and_then(|lane| pause::running(&lane.pause, now)).map(asked),
+            gated(host.breaker.gate(now), Reason::BreakerOpen),
+            lane.and_then(|lane| gated(lane.blocks.gate.gate(now), Reason::Blocked)),
+        ];
+        let order = |obstacle: &Self| (obstacle.reason != Reason::Probing, obstacle.until);
+        all.into_iter().flatten().reduce(|longest, each| if order(&each) > order(&longest) { each } else { longest })
+    }
+
+    /// Whether the job waits for it, or is dead-lettered with the time left.
+    pub(super) fn is_bearable(&self, job: &Job, policy: &Policy, now: f64) -> bool {
+        let Some(since) = self.since else { return self.until - now <= ms(policy.retry.max_server_wait_ms) };
+        let deadline = job.details().patient_from.map_or(since, |from| since.max(ms(from))) + ms(policy.patience_ms);
+        if self.reason == Reason::Probing { now < deadline } else { self.until <= deadline }
+    }
+
+    /// The reason to give with a dead letter: the trouble itself, and not that a probe is looking into it.
+    pub(super) fn verdict(&self, host: &Host) -> Reason {
+        match self.reason {
+            Reason::Probing if host.breaker.is_closed() => Reason::Blocked,
+            Reason::Probing => Reason::BreakerOpen,
+            reason => reason,
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The end of an attempt: its permit comes back, the host learns from it, and the job gets its decision.
+
+use super::Engine;
+use crate::{
+    Decision, Error, Event, Job, Observation, Outcome, Permit,
+    host::{Host, change::Change, table::HostId, watch::Watch},
+    network::Network,
+    permit::Ticket,
+    policy::Policy,
+    time::ms,
+    verdict::Verdict,
+};
+
+/// One report on its way to a decision.
+pub(super) struct Turn<'a> {
+    pub(super) name: &'a str,
+    pub(super) host: &'a mut Host,
+    pub(super) network: &'a mut Network,
+    pub(super) overall: &'a mut Watch,
+    pub(super) policy: &'a Policy,
+    /// The policy without any host's overrides.
+    pub(super) base: &'a Policy,
+    /// Its job becomes the decision's.
+    pub(super) ticket: Ticket,
+    pub(super) seen: &'a Observation,
+    pub(super) verdict: Verdict,
+    pub(super) change: Change,
+    pub(super) seed: u64,
+    pub(super) now: f64,
+    pub(super) events: Vec<Event>,
+    /// The job is blocked while its neighbours are not.
+    pub(super) is_stubborn: bool,
+    /// Our own network is down, so the attempt costs nothing.
+    pub(super) is_excused: bool,
+    pub(super) hold: Option<u32>,
+}
+
+impl Engine {
+    /// Says what came of an attempt, and gets the decision for its job.
+    ///
+    /// A result that comes after its permit has expired still gets one, and a wait that it asks for still counts.
+    pub fn report<'a>(&mut self, permit: Permit, outcome: impl Into<Outcome<'a>>, now: u64) -> Result<Decision, Error> {
+        let seen = self.observe(&permit, outcome, now)?;
+        self.settle(&permit, &seen, now)
+    }
+
+    /// Reduces an outcome to what its decision depends on, and changes nothing. Log the result, and report it in the
+    /// outcome's place, to keep a record that can be replayed.
+    pub fn observe<'a>(
+        &self,
+        permit: &Permit,
+        outcome: impl Into<Outcome<'a>>,
+        now: u64,
+    ) -> Result<Observation, Error> {
+        let ticket = self.permits.get(permit, self.seed.ok_or(Error::PermitForeign)?)?;
+        let policy =
+            ticket.host.map_or_else(|| self.policy_for(&ticket.job), |id| self.rules.get(self.hosts[id].rules));
+        Ok(outcome.into().observe(&ticket.job, policy, now))
+    }
+
+    pub(crate) fn settle(&mut self, permit: &Permit, seen: &Observation, now: u64) -> Result<Decision, Error> {
+        let now = ms(now);
+        let (ticket, id, seed) = self.redeem(permit, now)?;
+        let entry = &mut self.hosts[id];
+        let policy = self.rules.get(entry.rules);
+        let mut turn = Turn {
+            name: &entry.name,
+            host: &mut entry.host,
+            network: &mut self.network,
+            overall: &mut self.watch,
+            policy,
+            base: self.rules.base(),
+            change: Self::change(seed, ticket.serial, 1, now),
+            ticket,
+            seen,
+            verdict: Verdict::of(seen, policy),
+            seed,
+            now,
+            events: Vec::new(),
+            is_stubborn: false,
+            is_excused: false,
+            hold: None,
+        };
+        turn.learn();
+        let decision = turn.decide();
+        self.totals.count(&decision, now);
+        Ok(decision)
+    }
+
+    /// Gives back a permit whose request was abandoned. It costs no attempt, and the host is not blamed.
+    pub fn cancel(&mut self, permit: Permit, now: u64) -> Result<(), Error> {
+        let now = ms(now);
+        let (ticket, id, seed) = self.redeem(&permit, now)?;
+        let (host, change) = (&mut self.hosts[id].host, Self::change(seed, ticket.serial, 1, now));
+        let withdraw = |gate: &mut crate::host::breaker::Breaker, generation: u32| {
+            if gate.generation == generation && ticket.host.is_some() {
+                gate.withdraw_probe(change);
+            }
+        };
+        withdraw(&mut host.breaker, ticket.generations.breaker);
+        withdraw(&mut host.lane_mut(ticket.job.identity()).blocks.gate, ticket.generations.block);
+        withdraw(&mut self.network.gate, ticket.generations.network);
+        Ok(())
+    }
+
+    /// Takes a permit back and frees its slot.
+    fn redeem(&mut self, permit: &Permit, now: f64) -> Result<(Ticket, HostId, u64), Error> {
+        let seed = self.seed();
+        if let Some(id) = self.permits.get(permit, seed)?.host {
+            self.follow_clock(id, now);
+        }
+        self.expire_permits(now);
+        let ticket = self.permits.redeem(permit, seed)?;
+        let job: &Job = &ticket.job;
+        let id = ticket.host.unwrap_or_else(|| self.find_or_add(job.host(), job.host_hash, now));
+        self.follow_clock(id, now);
+        let host = &mut self.hosts[id].host;
+        host.touched = host.touched.max(now);
+        if ticket.host.is_some() {
+            host.release(job.identity());
+        }
+        Ok((ticket, id, seed))
+    }
+}

@@ -1,0 +1,212 @@
+//! Everything known about one host. One 429 concerns every request to it, so this is where trouble is remembered.
+//!
+//! The serialised form of these structs is the stored format: add fields with a default, and never rename one.
+
+pub(crate) mod blocks;
+pub(crate) mod breaker;
+mod budget;
+pub(crate) mod canary;
+pub(crate) mod change;
+mod concurrency;
+pub(crate) mod pacer;
+pub(crate) mod pause;
+pub(crate) mod quota;
+pub(crate) mod table;
+mod timers;
+pub(crate) mod watch;
+
+use serde::{Deserialize, Serialize};
+
+use self::{
+    blocks::Blocks, breaker::Breaker, budget::Budget, canary::Canary, change::Seen, concurrency::Concurrency,
+    pacer::Pacer, pause::Pause, quota::Allowance, timers::Timers, watch::Watch,
+};
+use crate::{policy::Policy, time::instants};
+
+/// Past this many identities on one host, those at rest are forgotten.
+const MOST_LANES: usize = 4096;
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Host {
+    #[serde(skip)]
+    pub(crate) in_flight: u32,
+    /// The last send, report or merge.
+    pub(crate) touched: f64,
+    /// It has answered at least once.
+    pub(crate) answered: bool,
+    /// The earliest next send under `pace.perSecond`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) next_at: Option<f64>,
+    /// A wait that a failing server asked for. It holds for every identity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pause: Option<Box<Pause>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) breaker: Breaker,
+    pub(crate) budget: Budget,
+    pub(crate) concurrency: Concurrency,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) timers: Timers,
+    pub(crate) watch: Watch,
+    /// For requests with no identity.
+    pub(crate) lane: Lane,
+    /// Sorted by name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) identities: Vec<Named>,
+    #[serde(skip)]
+    seen: Seen,
+}
+instants!(Host: touched, next_at, pause, breaker, budget, concurrency, lane, identities);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Named {
+    pub(crate) identity: String,
+    pub(crate) lane: Lane,
+}
+instants!(Named: lane);
+
+/// What a host holds against one identity: its rate limits and its blocks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Lane {
+    #[serde(skip)]
+    pub(crate) in_flight: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pause: Option<Box<Pause>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) blocks: Blocks,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) quota: Option<Box<Allowance>>,
+    pub(crate) pacer: Pacer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) canary: Option<Box<Canary>>,
+}
+instants!(Lane: pause, blocks, quota, pacer, canary);
+
+impl Lane {
+    fn is_holding(&self, now: f64) -> bool {
+        self.in_flight > 0 || pause::running(&self.pause, now).is_some() || self.blocks.gate.is_holding(now)
+    }
+
+    fn has_trouble(&self) -> bool {
+        self.blocks.gate.has_episode() || self.pacer.per_second().is_some()
+    }
+
+    fn merge(&mut self, other: &Self, seen: &mut Seen, salt: u32) {
+        pause::merge(&mut self.pause, &other.pause, seen, salt);
+        self.blocks.gate.merge(&other.blocks.gate, seen, salt ^ 1);
+        self.pacer.merge(&other.pacer, seen, salt ^ 2);
+        quota::merge(&mut self.quota, &other.quota, seen, salt ^ 3);
+    }
+}
+
+impl Host {
+    fn position(&self, identity: &str) -> Result<usize, usize> {
+        self.identities.binary_search_by(|named| named.identity.as_str().cmp(identity))
+    }
+
+    pub(crate) fn lane(&self, identity: Option<&str>) -> Option<&Lane> {
+        let Some(identity) = identity else { return Some(&self.lane) };
+        self.position(identity).ok().map(|index| &self.identities[index].lane)
+    }
+
+    pub(crate) fn lane_mut(&mut self, identity: Option<&str>) -> &mut Lane {
+        let Some(identity) = identity else { return &mut self.lane };
+        if self.identities.len() >= MOST_LANES && self.position(identity).is_err() {
+            let now = self.touched;
+            self.identities.retain(|named| named.lane.is_holding(now) || named.lane.has_trouble());
+            if self.identities.len() >= MOST_LANES {
+                self.identities.retain(|named| named.lane.is_holding(now));
+            }
+        }
+        let index = self.position(identity).unwrap_or_else(|index| {
+            self.identities.insert(index, Named { identity: identity.to_owned(), lane: Lane::default() });
+            index
+        });
+        &mut self.identities[index].lane
+    }
+
+    pub(crate) fn lanes(&self) -> impl Iterator<Item = (Option<&str>, &Lane)> {
+        let named = self.identities.iter().map(|named| (Some(named.identity.as_str()), &named.lane));
+        std::iter::once((None, &self.lane)).chain(named)
+    }
+
+    pub(crate) fn lanes_mut(&mut self) -> impl Iterator<Item = &mut Lane> {
+        std::iter::once(&mut self.lane).chain(self.identities.iter_mut().map(|named| &mut named.lane))
+    }
+
+    /// Frees the slot of an attempt that has ended.
+    pub(crate) fn release(&mut self, identity: Option<&str>) {
+        self.in_flight = self.in_flight.saturating_sub(1);
+        let lane = self.lane_mut(identity);
+        lane.in_flight = lane.in_flight.saturating_sub(1);
+    }
+
+    /// The most requests that may be in flight now.
+    pub(crate) fn slots(&self, policy: &Policy) -> u32 {
+        let learned = self.concurrency.limit().filter(|_| policy.pace.learn);
+        learned.map_or(policy.pace.concurrency, |limit| limit.max(1).min(policy.pace.concurrency))
+    }
+
+    /// Forgetting it would let a request go that must not.
+    fn is_holding(&self, now: f64) -> bool {
+        self.next_at.is_some_and(|at| at > now)
+            || pause::running(&self.pause, now).is_some()
+            || self.breaker.is_holding(now)
+            || self.lanes().any(|(_, lane)| lane.is_holding(now))
+    }
+
+    /// Forgetting it would lose a lesson.
+    fn has_trouble(&self) -> bool {
+        self.breaker.has_episode()
+            || self.concurrency.limit().is_some()
+            || self.lanes().any(|(_, lane)| lane.has_trouble())
+    }
+
+    /// Forgets the attempts of the engine that saved this state.
+    pub(crate) fn free_probes(&mut self) {
+        self.breaker.free_probe();
+        for lane in self.lanes_mut() {
+            lane.blocks.gate.free_probe();
+            if let Some(canary) = &mut lane.canary {
+                canary.drop_holds();
+            }
+        }
+    }
+
+    /// Takes in what another engine knows: the longer pause, and the newer breaker, rate, quota and concurrency.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        let mut seen = std::mem::take(&mut self.seen);
+        pause::merge(&mut self.pause, &other.pause, &mut seen, 4);
+        self.breaker.merge(&other.breaker, &mut seen, 5);
+        self.concurrency.merge(&other.concurrency, &mut seen, 6);
+        for (identity, lane) in other.lanes() {
+            self.lane_mut(identity).merge(lane, &mut seen, 0);
+        }
+        seen.trim(other.identities.len() + 1);
+        self.seen = seen;
+    }
+
+    /// The state as it is stored: without what only means something to this engine.
+    pub(crate) fn portable(&self) -> Self {
+        let mut copy = Self { in_flight: 0, seen: Seen::default(), ..self.clone() };
+        copy.breaker.disown();
+        for lane in copy.lanes_mut() {
+            lane.in_flight = 0;
+            lane.blocks.gate.disown();
+            lane.pacer.generation = 0;
+        }
+        copy
+    }
+
+    /// Puts stored state back in the order that the engine relies on.
+    pub(crate) fn repair(&mut self) {
+        for Named { identity, lane } in std::mem::take(&mut self.identities) {
+            *self.lane_mut(Some(&identity)) = lane;
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Learns how long a healthy request takes, so that a stuck one costs seconds and not the configured worst case.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Timeouts, Timings, time::whole};
+
+/// Healthy requests to see before trusting them.
+const SAMPLES: u32 = 10;
+const HEADROOM: f64 = 1.5;
+/// One lost packet costs about this much, however quick the host is.
+const FLOOR_MS: f64 = 1000.0;
+/// Each request fades the slowest one a little: by half in about 700.
+const FADE: f64 = 0.999;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Timers {
+    samples: u32,
+    connect_ms: f64,
+    silence_ms: f64,
+}
+
+impl Timers {
+    pub(crate) fn observe(&mut self, timings: &Timings, elapsed: f64) {
+        let first_byte = timings.first_byte_ms.unwrap_or(elapsed);
+        let phases = [timings.dns_ms, timings.connect_ms, timings.tls_ms].into_iter().flatten().reduce(|a, b| a + b);
+        self.samples = self.samples.saturating_add(1);
+        self.silence_ms = (self.silence_ms * FADE).max(first_byte).max(timings.longest_silence_ms.unwrap_or(0.0));
+        // A client that does not time its phases has the connection inside its first byte.
+        match phases {
+            Some(connect) => self.connect_ms = (self.connect_ms * FADE).max(connect),
+            None if self.samples == 1 => self.connect_ms = first_byte,
+            None => {}
+        }
+    }
+
+    pub(crate) fn shorten(&self, full: Timeouts) -> Timeouts {
+        if self.samples < SAMPLES {
+            return full;
+        }
+        let learned = |slowest: f64, most: u64| whole((slowest * HEADROOM).max(FLOOR_MS)).min(most);
+        Timeouts {
+            connect_ms: learned(self.connect_ms, full.connect_ms),
+            silence_ms: learned(self.silence_ms, full.silence_ms),
+            ..full
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Notices when the fault is on our side, so that a dropped Wi-Fi link does not dead-letter a whole crawl.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    host::{
+        breaker::{Breaker, Gate},
+        change::Change,
+    },
+    time::instants,
+};
+
+/// Fewer hosts than this prove nothing; this many prove it however many there are.
+const FEWEST: u32 = 3;
+const ENOUGH: u32 = 10;
+/// Probes go this soon at first, and then no further apart than this.
+const PROBE_MS: [f64; 2] = [1000.0, 15_000.0];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Network {
+    pub(crate) gate: Breaker,
+    /// How many hosts have ever answered.
+    pub(crate) answered: u32,
+    /// Those of them, hashed, that have been out of reach since anybody last answered.
+    lost: Vec<u32>,
+    /// The last streak that proved to be our own outage.
+    outage: Option<u32>,
+}
+instants!(Network: gate);
+
+impl Network {
+    /// Whether all work is held. Past the patience it is not, and each host is judged by itself again.
+    pub(crate) fn is_down(&self, now: f64, patience: f64) -> bool {
+        !self.gate.is_closed() && self.gate.since().is_some_and(|since| now < since + patience)
+    }
+
+    pub(crate) fn gate(&self, now: f64, patience: f64) -> Gate {
+        if self.is_down(now, patience) { self.gate.gate(now) } else { Gate::Closed }
+    }
+
+    pub(crate) fn was_outage(&self, streak: u32) -> bool {
+        self.outage == Some(streak)
+    }
+
+    /// Notes that a host which answered before is out of reach. Returns whether that shows the network is down.
+    pub(crate) fn lose(&mut self, host_hash: u64, patience: f64, change: Change) -> bool {
+        if !self.gate.is_closed() {
+            return false;
+        }
+        if !self.lost.contains(&(host_hash as u32)) {
+            self.lost.push(host_hash as u32);
+        }
+        self.gate.fail(true, change.at, patience);
+        let is_down =
+            self.lost.len() as u32 >= (self.answered / 5 * 4 + self.answered % 5 * 4 / 5).clamp(FEWEST, ENOUGH);
+        if is_down {
+            self.outage = Some(self.gate.streak);
+            self.reopen(change);
+        }
+        is_down
+    }
+
+    pub(crate) fn reopen(&mut self, change: Change) {
+        self.gate.trip(PROBE_MS[0], PROBE_MS[1], change);
+    }
+
+    /// Notes an answer from any host. Returns whether the network had been down.
+    pub(crate) fn hear(&mut self, change: Change) -> bool {
+        self.lost.clear();
+        self.gate.succeed(change)
+    }
+}

@@ -1,0 +1,101 @@
+//! The options, checked once, so that a typo is an error at the start and not a silent default at hour three.
+
+mod hosts;
+mod options;
+mod presets;
+#[cfg(test)]
+mod reference;
+mod setting;
+mod value;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use self::setting::{Group, Setting};
+pub(crate) use self::{hosts::Rules, value::Value};
+pub use self::{
+    options::{BlockPolicy, BreakerPolicy, GuardPolicy, PacePolicy, Policy, RetryPolicy, TimeoutPolicy},
+    presets::Preset,
+};
+use crate::Error;
+
+impl Policy {
+    /// Gives the hosts that match `pattern` a copy of the policy as it stands, changed by `change`.
+    ///
+    /// A pattern is `api.example.com` (on any port), `api.example.com:8080` or `*.example.org` (its subdomains).
+    /// The most specific one that matches is used.
+    ///
+    /// ```
+    /// let policy = forbear::Policy::default().with_host("*.example.org", |host| host.pace.per_second = Some(2.0));
+    /// ```
+    #[must_use]
+    pub fn with_host(mut self, pattern: impl Into<String>, change: impl FnOnce(&mut Policy)) -> Self {
+        let mut host = self.without_hosts();
+        change(&mut host);
+        self.hosts.push((pattern.into(), host));
+        self
+    }
+
+    fn without_hosts(&mut self) -> Self {
+        let hosts = std::mem::take(&mut self.hosts);
+        let bare = self.clone();
+        self.hosts = hosts;
+        bare
+    }
+
+    /// Merges options, as JavaScript or a policy file gives them, over this policy. `others` are keys that the
+    /// caller reads itself: they are passed over, and offered when a key is misspelt.
+    pub(crate) fn merged(mut self, options: &Value, others: &[&str]) -> Result<Self, Error> {
+        self.merge_level(options, &[others, &["preset", "hosts"]].concat())?;
+        if let Some(hosts) = options.get("hosts") {
+            for (pattern, options) in hosts.entries().map_err(|error| error.under("hosts"))? {
+                let mut host = self.without_hosts();
+                host.merge_level(options, &["preset"]).map_err(|error| error.under(pattern).under("hosts"))?;
+                self.hosts.push((pattern.clone(), host));
+            }
+        }
+        Ok(self)
+    }
+
+    fn merge_level(&mut self, options: &Value, others: &[&str]) -> Result<(), Error> {
+        if let Some(name) = options.get("preset") {
+            Preset::named(name).map_err(|error| error.under("preset"))?.apply(self);
+        }
+        setting::merge_group(self, options, others)?;
+        // A start and its ceiling: whichever the user left alone gives way.
+        let reconcile = |start: &mut u64, ceiling: &mut u64, group: &str, key: &str| {
+            if options.get(group).and_then(|group| group.get(key)).is_some() {
+                *start = (*start).min(*ceiling);
+            }
+            *ceiling = (*ceiling).max(*start);
+        };
+        reconcile(&mut self.retry.base_ms, &mut self.retry.max_ms, "retry", "maxMs");
+        reconcile(&mut self.breaker.open_ms, &mut self.breaker.max_open_ms, "breaker", "maxOpenMs");
+        if let Some(block) = &mut self.block {
+            reconcile(&mut block.pause_ms, &mut block.max_pause_ms, "block", "maxPauseMs");
+        }
+        Ok(())
+    }
+
+    /// Every option with its value, in the form that `merged` reads.
+    pub(crate) fn to_value(&self) -> Value {
+        let mut entries = self.entries();
+        if !self.hosts.is_empty() {
+            let hosts = self.hosts.iter().map(|(pattern, policy)| (pattern.clone(), policy.write()));
+            entries.push(("hosts".to_owned(), Value::Map(hosts.collect())));
+        }
+        Value::Map(entries)
+    }
+}
+
+/// Reads the options as the npm package takes them: camelCase keys, merged over `preset`.
+impl<'de> Deserialize<'de> for Policy {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::default().merged(&Value::deserialize(deserializer)?, &[]).map_err(de::Error::custom)
+    }
+}
+
+impl Serialize for Policy {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_value().serialize(serializer)
+    }
+}

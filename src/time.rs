@@ -1,0 +1,57 @@
+//! Time inside the engine is `f64` milliseconds: sums cannot overflow, and 2,000 sends a second still space evenly.
+
+/// The longest duration, about 317 years. `Infinity` is read as this, so every figure stays finite and JSON-safe.
+pub(crate) const FOREVER_MS: u64 = 10_000_000_000_000;
+
+/// A caller's time or duration, as the engine holds it.
+pub(crate) fn ms(whole: u64) -> f64 {
+    whole.min(100 * FOREVER_MS) as f64
+}
+
+/// A time or duration for a caller, rounded up so that nobody comes back early.
+pub(crate) fn whole(ms: f64) -> u64 {
+    ms.ceil() as u64
+}
+
+/// State that holds instants. Moving them all makes state relative for export, or follows a clock that was set back.
+pub(crate) trait Shift {
+    fn shift(&mut self, by: f64);
+}
+
+impl Shift for f64 {
+    fn shift(&mut self, by: f64) {
+        *self += by;
+    }
+}
+
+impl<T: Shift> Shift for Option<T> {
+    fn shift(&mut self, by: f64) {
+        if let Some(inner) = self {
+            inner.shift(by);
+        }
+    }
+}
+
+impl<T: Shift> Shift for Box<T> {
+    fn shift(&mut self, by: f64) {
+        (**self).shift(by);
+    }
+}
+
+impl<T: Shift> Shift for Vec<T> {
+    fn shift(&mut self, by: f64) {
+        self.iter_mut().for_each(|each| each.shift(by));
+    }
+}
+
+/// Implements [`Shift`] over the named fields.
+macro_rules! instants {
+    ($type:ty: $($field:ident),+) => {
+        impl $crate::time::Shift for $type {
+            fn shift(&mut self, by: f64) {
+                $($crate::time::Shift::shift(&mut self.$field, by);)+
+            }
+        }
+    };
+}
+pub(crate) use instants;
