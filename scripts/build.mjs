@@ -1,10 +1,29 @@
-// Builds dist/: the TypeScript as ES modules and as CommonJS, with declarations. `--quick` skips the declarations.
-import { execFileSync } from 'node:child_process';
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+// Builds dist/: ES modules and CommonJS, file by file, with declarations. `--quick` skips those and wasm-opt.
+import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { build } from 'esbuild';
+import { ROOT, run } from './setup.mjs';
+import { buildWasm } from './wasm.mjs';
 
-const entryPoints = readdirSync('js', { recursive: true }).filter((f) => /(?<!\.d)\.[jt]s$/.test(f)).map((f) => `js/${f}`);
+const quick = process.argv.includes('--quick');
+const filesIn = (folder, pattern) => readdirSync(folder, { recursive: true }).filter((file) => pattern.test(file));
+
+process.chdir(ROOT);
+buildWasm({ quick });
 rmSync('dist', { recursive: true, force: true });
-for (const format of ['esm', 'cjs']) await build({ entryPoints, format, outdir: `dist/${format}`, outbase: 'js', target: 'es2022' });
-writeFileSync('dist/cjs/package.json', '{ "type": "commonjs" }\n');
-if (!process.argv.includes('--quick')) execFileSync('npx', ['tsc'], { stdio: 'inherit' });
+
+const isCommand = (file) => /^cli[\\/]/.test(file);
+const sources = filesIn('js', /(?<!\.d)\.[jt]s$/);
+for (const format of ['esm', 'cjs']) {
+  const entryPoints = sources.filter((file) => format === 'esm' || !isCommand(file)).map((file) => `js/${file}`);
+  await build({ entryPoints, format, outdir: `dist/${format}`, outbase: 'js', target: 'es2022' });
+}
+writeFileSync('dist/cjs/package.json', '{ "type": "commonjs", "sideEffects": false }\n');
+
+if (!quick) {
+  run('npx', ['tsc']);
+  for (const file of filesIn('dist/esm', /\.d\.ts$/).filter((file) => !isCommand(file))) {
+    mkdirSync(dirname(`dist/cjs/${file}`), { recursive: true });
+    copyFileSync(`dist/esm/${file}`, `dist/cjs/${file}`);
+  }
+}

@@ -1,13 +1,6 @@
-/** The part of a request that is under way, or in which it failed. */
-export type Phase = 'dns' | 'connect' | 'tls' | 'first_byte' | 'body';
+import type { Phase, Timeouts } from '../types.js';
 
-/** The timers of one attempt. */
-export interface Timeouts {
-  connectMs: number;
-  silenceMs: number;
-  totalMs: number;
-  minBytesPerSecond: number;
-}
+export type { Phase, Timeouts };
 
 /** What a transport that declares `capabilities` finds in `init.forbear`. */
 export interface AttemptContext {

@@ -1,0 +1,81 @@
+// Turns what users hand in into the flat values that cross into wasm.
+import type { BodyLike, HeadersLike } from './types.js';
+import { wasm } from './wasm.js';
+
+/** More causes than any client chains; it also ends a chain that loops. */
+const MOST_CAUSES = 16;
+const CAUSE_FIELDS = ['name', 'code', 'message', 'syscall', 'type', 'event', 'reason'] as const;
+
+let scanBytes = 0;
+let encoder: TextEncoder | undefined;
+let scratch: Uint8Array | undefined;
+
+export function describe(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value.slice(0, 80));
+  if (typeof value === 'function') return 'a function';
+  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+}
+
+export function checkStatus(status: unknown): number {
+  if (Number.isInteger(status) && (status as number) >= 0 && (status as number) <= 999) return status as number;
+  throw new TypeError(`status must be a whole number from 0 to 999, not ${describe(status)}`);
+}
+
+function headerLine(name: unknown, value: unknown): string {
+  if (value === undefined || value === null) return '';
+  if (Array.isArray(value)) return value.map((each) => headerLine(name, each)).join('');
+  const text = String(value);
+  return `${String(name).toLowerCase()}:${text.includes('\n') ? text.replaceAll('\n', ', ') : text}\n`;
+}
+
+/** Headers as `name:value` lines. */
+export function headerLines(headers: HeadersLike | null | undefined): string | undefined {
+  if (headers === undefined || headers === null) return undefined;
+  if (typeof headers !== 'object')
+    throw new TypeError(`headers must be a Headers or an object, not ${describe(headers)}`);
+  let lines = '';
+  for (const [name, value] of Symbol.iterator in headers ? headers : Object.entries(headers)) {
+    lines += headerLine(name, value);
+  }
+  return lines;
+}
+
+/** The part of a body that the engine reads. For text it is valid only until the next call. */
+export function bodyStart(body: BodyLike | null | undefined): Uint8Array | undefined {
+  if (body === undefined || body === null) return undefined;
+  scanBytes ||= wasm().scanBytes();
+  if (typeof body === 'string') {
+    encoder ??= new TextEncoder();
+    scratch ??= new Uint8Array(scanBytes);
+    return scratch.subarray(0, encoder.encodeInto(body.slice(0, scanBytes), scratch).written);
+  }
+  if (ArrayBuffer.isView(body))
+    return new Uint8Array(body.buffer, body.byteOffset, Math.min(body.byteLength, scanBytes));
+  if (typeof body.byteLength === 'number') return new Uint8Array(body, 0, Math.min(body.byteLength, scanBytes));
+  throw new TypeError(`body must be a string or bytes, not ${describe(body)}`);
+}
+
+/** The length of the whole body, negative for text. */
+export function bodyLength(body: BodyLike | null | undefined, start: Uint8Array | undefined): number {
+  if (body === undefined || body === null) return 0;
+  return typeof body === 'string' ? -Math.max(body.length, start?.length ?? 0) : body.byteLength;
+}
+
+/** An error and its causes as a flat list of text fields, outermost first. */
+export function causesOf(error: unknown, causes: Record<string, string>[] = []): Record<string, string>[] {
+  if (causes.length >= MOST_CAUSES) return causes;
+  if (typeof error !== 'object' || error === null) return [...causes, { message: String(error) }];
+  const source = error as Record<string, unknown>;
+  const maker = source.constructor as unknown;
+  const cause: Record<string, string> = {
+    constructor: typeof maker === 'string' ? maker : String((maker as { name?: unknown })?.name ?? ''),
+  };
+  for (const field of CAUSE_FIELDS) {
+    const value = source[field];
+    if (typeof value === 'string' || typeof value === 'number') cause[field] = String(value).slice(0, 4096);
+  }
+  const inner = [source.cause, ...(Array.isArray(source.errors) ? source.errors.slice(0, MOST_CAUSES) : [])];
+  return inner
+    .filter((each) => each !== undefined && each !== null)
+    .reduce((all, each) => causesOf(each, all), [...causes, cause]);
+}

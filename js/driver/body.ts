@@ -1,0 +1,96 @@
+import type { Clock } from '../clock.js';
+import { GuardError } from '../errors.js';
+import type { Reply } from './transport.js';
+import type { Watchdog } from './watchdog.js';
+
+type Chunk = Uint8Array<ArrayBuffer>;
+
+/** A response body: the part that has been read ahead, and the rest as a stream. */
+export class Body {
+  /** The bytes read so far. */
+  size = 0;
+  /** Nothing is left to read. */
+  isWhole = false;
+
+  readonly #reply: Reply;
+  readonly #watchdog: Watchdog;
+  readonly #maxBytes: number;
+  #chunks: Chunk[] = [];
+  /** A read that `readAhead` began and did not wait for. */
+  #pending: Promise<Chunk | undefined> | undefined;
+
+  constructor(reply: Reply, watchdog: Watchdog, maxBytes: number) {
+    this.#reply = reply;
+    this.#watchdog = watchdog;
+    this.#maxBytes = maxBytes;
+  }
+
+  async #read(): Promise<Chunk | undefined> {
+    try {
+      const chunk = await this.#watchdog.chunk(() => this.#reply.read());
+      this.size += chunk?.byteLength ?? 0;
+      if (this.size > this.#maxBytes)
+        throw new GuardError('body_too_large', `the body is over guard.maxBodyBytes (${this.#maxBytes})`);
+      if (chunk === undefined) this.#watchdog.finish();
+      return chunk as Chunk | undefined;
+    } catch (error) {
+      this.#watchdog.stop(error);
+      throw error;
+    }
+  }
+
+  /** Reads until the body ends or is over `bytes`, or until `limit` has passed. Rejects if the body fails. */
+  async readAhead(bytes: number, limit?: { clock: Clock; ms: number }): Promise<void> {
+    let stopTimer: (() => void) | undefined;
+    const late =
+      limit &&
+      new Promise<'late'>((resolve) => {
+        stopTimer = limit.clock.setTimer(limit.ms, () => resolve('late'));
+      });
+    try {
+      while (this.size <= bytes && !this.isWhole) {
+        const read = this.#read();
+        const chunk = await (late ? Promise.race([late, read]) : read);
+        if (chunk === 'late') {
+          this.#pending = read;
+          return;
+        }
+        if (chunk) this.#chunks.push(chunk);
+        else this.isWhole = true;
+      }
+    } finally {
+      stopTimer?.();
+      this.#watchdog.rest();
+    }
+  }
+
+  /** What has been read ahead, in one piece. */
+  get bytes(): Chunk {
+    if (this.#chunks.length !== 1) {
+      const joined = new Uint8Array(this.#chunks.reduce((sum, chunk) => sum + chunk.byteLength, 0));
+      let at = 0;
+      for (const chunk of this.#chunks) {
+        joined.set(chunk, at);
+        at += chunk.byteLength;
+      }
+      this.#chunks = [joined];
+    }
+    return this.#chunks[0] as Chunk;
+  }
+
+  /** The whole body, once. A fault from here on errors the stream: bytes are never spliced. */
+  stream(): ReadableStream<Chunk> {
+    let first: Chunk | undefined = this.bytes;
+    const pull = async (controller: ReadableStreamDefaultController<Chunk>): Promise<void> => {
+      const [ahead, pending] = [first, this.#pending];
+      first = undefined;
+      if (ahead?.byteLength) return controller.enqueue(ahead);
+      this.#pending = undefined;
+      const chunk = await (pending ?? this.#read());
+      this.#watchdog.rest();
+      if (chunk) controller.enqueue(chunk);
+      else controller.close();
+    };
+    return new ReadableStream({ pull, cancel: (reason) => this.#watchdog.stop(reason) }, { highWaterMark: 0 });
+  }
+}

@@ -1,0 +1,48 @@
+import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
+
+/** Marks our own fetch functions with the runtime's fetch as it was when they were made. */
+export const BENEATH: unique symbol = Symbol.for('forbear.beneath');
+
+type Marked = Transport & { [BENEATH]?: Transport };
+
+/** The runtime's fetch, looked up now so that mocks apply. If that is one of ours, the one beneath it. */
+export function runtimeFetch(): Transport {
+  const current: Marked = globalThis.fetch;
+  return current?.[BENEATH] ?? current;
+}
+
+/** Browsers answer `redirect: 'manual'` with a blank, so there the transport has to follow redirects itself. */
+export function hidesRedirects(): boolean {
+  const scope = globalThis as { process?: { versions?: { node?: string } }; Deno?: unknown; location?: unknown };
+  return scope.location !== undefined && scope.process?.versions?.node === undefined && scope.Deno === undefined;
+}
+
+function chunksOf(response: Response, signal: AbortSignal | null | undefined): Reply['read'] {
+  const body: unknown = response.body;
+  if (body === null || body === undefined) return async () => undefined;
+  if (typeof (body as ReadableStream).getReader !== 'function') {
+    const chunks = (body as AsyncIterable<Uint8Array>)[Symbol.asyncIterator]();
+    return async () => (await chunks.next()).value;
+  }
+  const reader = (body as ReadableStream<Uint8Array>).getReader();
+  // Not awaited: a cancel can stay pending for ever. It serves transports that pay no heed to the signal.
+  const cancel = (): void => void reader.cancel().catch(() => {});
+  if (signal?.aborted) cancel();
+  else signal?.addEventListener('abort', cancel);
+  return async () => (await reader.read()).value;
+}
+
+/** Sends a request on any fetch-shaped transport. */
+export async function open(transport: Transport, url: string, init: TransportInit): Promise<Reply> {
+  if (OPEN in transport) return (transport as DirectTransport)[OPEN](url, init);
+  const response = await transport(url, init);
+  if (typeof response?.status !== 'number') throw new TypeError('the transport must resolve to a Response');
+  const { status, statusText, headers } = response;
+  return {
+    status,
+    statusText,
+    headers,
+    url: response.redirected ? response.url : undefined,
+    read: chunksOf(response, init.signal),
+  };
+}

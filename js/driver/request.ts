@@ -1,0 +1,112 @@
+import type { Job } from '../types.js';
+
+const SECRET_HEADERS = ['authorization', 'cookie', 'proxy-authorization'];
+const CONTENT_HEADERS = ['content-type', 'content-length', 'content-encoding', 'content-language', 'content-location'];
+const REQUEST_OPTIONS = [
+  'cache',
+  'credentials',
+  'integrity',
+  'keepalive',
+  'mode',
+  'redirect',
+  'referrer',
+  'referrerPolicy',
+] as const;
+
+/** A request that can be sent again, byte for byte, unless `once` is set. */
+export interface Outgoing {
+  /** Without a user name or password, which have become a header. */
+  url: string;
+  method: string;
+  headers: Headers | undefined;
+  body: BodyInit | undefined;
+  /** The body is a stream. */
+  once: boolean;
+  /** The caller's other options, for the transport. */
+  rest: RequestInit;
+}
+
+export function isRequest(input: unknown): input is Request {
+  return typeof input === 'object' && input !== null && 'url' in input && 'arrayBuffer' in input;
+}
+
+function takeCredentials(url: URL, request: Outgoing): void {
+  if (url.username === '' && url.password === '') return;
+  const bytes = `${url.username}:${url.password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
+    String.fromCharCode(Number.parseInt(hex, 16)),
+  );
+  request.headers ??= new Headers();
+  if (!request.headers.has('authorization')) request.headers.set('authorization', `Basic ${btoa(bytes)}`);
+  url.username = '';
+  url.password = '';
+}
+
+/** Copies a body that the caller could change between attempts, and fixes a form's boundary. */
+async function takeBody(body: BodyInit, request: Outgoing): Promise<void> {
+  if (typeof body !== 'object' || body instanceof Blob) request.body = body;
+  else if ('getReader' in body || Symbol.asyncIterator in body || 'pipe' in body)
+    Object.assign(request, { body, once: true });
+  else {
+    const encoded = new Response(body);
+    const type = encoded.headers.get('content-type');
+    request.headers ??= new Headers();
+    if (type && !request.headers.has('content-type')) request.headers.set('content-type', type);
+    request.body = new Uint8Array(await encoded.arrayBuffer());
+  }
+}
+
+/** Reads fetch's two arguments. */
+export async function outgoing(input: RequestInfo | URL, init: RequestInit = {}): Promise<Outgoing> {
+  const { method, headers, body, signal: _signal, ...rest } = init;
+  const source = isRequest(input) ? input : undefined;
+  const given = headers ?? source?.headers;
+  const url = new URL(
+    source?.url ?? String(input),
+    (globalThis as { document?: Document }).document?.baseURI ?? globalThis.location?.href,
+  );
+  const request: Outgoing = {
+    url: '',
+    method: method ?? source?.method ?? 'GET',
+    headers: given && new Headers(given),
+    body: undefined,
+    once: false,
+    rest,
+  };
+  if (/^(delete|get|head|options|post|put)$/i.test(request.method)) request.method = request.method.toUpperCase();
+  takeCredentials(url, request);
+  request.url = url.href;
+  for (const key of source ? REQUEST_OPTIONS : []) {
+    if (rest[key] === undefined && source?.[key] !== undefined) Object.assign(rest, { [key]: source[key] });
+  }
+  if (body !== undefined && body !== null) await takeBody(body, request);
+  else if (source && source.body !== null && !/^(GET|HEAD)$/.test(source.method))
+    request.body = new Uint8Array(await source.arrayBuffer());
+  return request;
+}
+
+/** The request for a redirect's next hop. Secrets stay behind for good once the origin changes. */
+export function nextHop(request: Outgoing, next: Job, secretHeaders: readonly string[]): Outgoing {
+  const keepsBody = next.method === request.method.toUpperCase();
+  if (keepsBody && request.once)
+    throw new TypeError(`${request.url} redirects, and a streamed request body cannot be sent again`);
+  const headers = request.headers && new Headers(request.headers);
+  const isSameOrigin = new URL(next.url).origin === new URL(request.url).origin;
+  const dropped = [
+    ...(isSameOrigin ? [] : [...SECRET_HEADERS, ...secretHeaders, 'host']),
+    ...(keepsBody ? [] : CONTENT_HEADERS),
+  ];
+  for (const name of dropped) headers?.delete(name);
+  return keepsBody
+    ? { ...request, url: next.url, headers }
+    : { ...request, url: next.url, headers, method: 'GET', body: undefined, once: false };
+}
+
+/** Whether a header must never be stored. */
+export function isSecretHeader(name: string, secretHeaders: readonly string[]): boolean {
+  const lower = name.toLowerCase();
+  return (
+    SECRET_HEADERS.includes(lower) ||
+    lower === 'set-cookie' ||
+    secretHeaders.some((each) => each.toLowerCase() === lower)
+  );
+}

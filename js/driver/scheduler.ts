@@ -1,0 +1,190 @@
+import type { EngineEvent, Job, StopStep, WaitStep } from '../types.js';
+import { wasm } from '../wasm.js';
+import { Fifo } from './fifo.js';
+import type { Sent, Session } from './session.js';
+
+/** A job in a queue. It holds no slot and no timer of its own. */
+export interface Waiter {
+  job: Job;
+  /** The engine's answer. After a send, call `scheduler.finish` once it is reported or cancelled. Must not throw. */
+  answer(step: Sent | StopStep): void;
+}
+
+/** The waiters of one host and identity, who all get the same answer from the engine. */
+interface Line {
+  key: string;
+  host: string;
+  /** Lowest rank first. */
+  ranks: { rank: number; waiters: Fifo<Waiter> }[];
+  /** The queue of `#ready` in which it stands, if any. Its places in other queues are stale. */
+  readyAt: number | undefined;
+  stopTimer: (() => void) | undefined;
+}
+
+interface Busy {
+  inFlight: number;
+  /** Lines that the host's next report may free. */
+  blocked: Set<Line> | undefined;
+}
+
+const keyOf = (host: string, { identity }: Job): string => (identity === undefined ? host : `${host} ${identity}`);
+
+/**
+ * Asks the engine about queued jobs whenever the answer may have changed, so that nobody polls. A free slot goes to
+ * the host with the fewest requests in flight, so a slow or silent host cannot gather all the slots.
+ */
+export class Scheduler {
+  readonly #session: Session;
+  readonly #lines = new Map<string, Line>();
+  readonly #busy = new Map<string, Busy>();
+  /** Lines to ask about, by their host's requests in flight. */
+  readonly #ready: Fifo<Line>[] = [];
+  readonly #offline = new Set<Line>();
+  readonly #withdrawn = new WeakSet<Waiter>();
+  #free: number;
+  #isPumpDue = false;
+
+  constructor(session: Session, slots = Number.POSITIVE_INFINITY) {
+    this.#session = session;
+    this.#free = slots;
+  }
+
+  /** Slots that are neither sending nor occupied. */
+  get free(): number {
+    return this.#free;
+  }
+
+  enqueue(waiter: Waiter): void {
+    const host = wasm().hostOf(waiter.job.url) ?? '';
+    const key = keyOf(host, waiter.job);
+    let line = this.#lines.get(key);
+    if (!line) {
+      line = { key, host, ranks: [], readyAt: undefined, stopTimer: undefined };
+      this.#lines.set(key, line);
+    }
+    const rank = waiter.job.rank ?? 0;
+    let queue = line.ranks.find((each) => each.rank === rank);
+    if (!queue) {
+      queue = { rank, waiters: new Fifo() };
+      line.ranks = [...line.ranks, queue].sort((a, b) => a.rank - b.rank);
+    }
+    queue.waiters.push(waiter);
+    this.#wake(line);
+  }
+
+  /** Takes a waiter out of its queue for good. */
+  withdraw(waiter: Waiter): void {
+    this.#withdrawn.add(waiter);
+    this.#wake(this.#lines.get(keyOf(wasm().hostOf(waiter.job.url) ?? '', waiter.job)));
+  }
+
+  /** Frees the slot of an attempt that has been reported or cancelled. */
+  finish({ host, job }: Sent, events: readonly EngineEvent[] = []): void {
+    const busy = this.#busy.get(host);
+    const blocked = busy?.blocked;
+    if (busy) busy.blocked = undefined;
+    if (busy && --busy.inFlight === 0) this.#busy.delete(host);
+    this.#free += 1;
+    this.#wake(this.#lines.get(keyOf(host, job)));
+    for (const line of blocked ?? []) this.#wake(line);
+    if (events.some(({ type }) => type === 'network_up')) for (const line of this.#offline) this.#wake(line);
+    this.#pumpSoon();
+  }
+
+  /** Takes a slot for other work, so that sending slows when that work does. Returns the function that frees it. */
+  occupy(): () => void {
+    this.#free -= 1;
+    return () => {
+      this.#free += 1;
+      this.#pumpSoon();
+    };
+  }
+
+  /** Drops every waiter, unanswered, and every timer. */
+  clear(): void {
+    for (const line of this.#lines.values()) {
+      line.stopTimer?.();
+      line.ranks = [];
+    }
+    this.#lines.clear();
+    this.#offline.clear();
+  }
+
+  #wake(line: Line | undefined): void {
+    if (!line || this.#lines.get(line.key) !== line) return;
+    line.stopTimer?.();
+    line.stopTimer = undefined;
+    this.#offline.delete(line);
+    const inFlight = this.#busy.get(line.host)?.inFlight ?? 0;
+    if (line.readyAt !== inFlight) {
+      line.readyAt = inFlight;
+      while (this.#ready.length <= inFlight) this.#ready.push(new Fifo());
+      this.#ready[inFlight]?.push(line);
+    }
+    this.#pumpSoon();
+  }
+
+  #pumpSoon(): void {
+    if (this.#isPumpDue) return;
+    this.#isPumpDue = true;
+    void Promise.resolve().then(() => {
+      for (let line = this.#nextLine(); line; line = this.#nextLine()) this.#serve(line);
+      this.#isPumpDue = false;
+    });
+  }
+
+  #nextLine(): Line | undefined {
+    if (this.#free <= 0) return undefined;
+    for (const [inFlight, queue] of this.#ready.entries()) {
+      for (let line = queue.shift(); line; line = queue.shift()) {
+        if (line.readyAt !== inFlight) continue;
+        line.readyAt = undefined;
+        return line;
+      }
+    }
+    return undefined;
+  }
+
+  /** Answers the line's first waiter, or puts the line to sleep. */
+  #serve(line: Line): void {
+    let wait: WaitStep | undefined;
+    for (const { waiters } of line.ranks) {
+      while (this.#withdrawn.has(waiters.peek() as Waiter)) waiters.shift();
+      const waiter = waiters.peek();
+      if (!waiter) continue;
+      const step = this.#session.admit(waiter.job);
+      if (step.action === 'wait') {
+        if (!wait || step.waitMs < wait.waitMs || wait.reason === 'retry_budget') wait = step;
+        // The budget holds retries only, so a first try behind them may still go.
+        if (step.reason === 'retry_budget') continue;
+        break;
+      }
+      waiters.shift();
+      if (step.action === 'send') this.#take(line.host);
+      this.#wake(line);
+      waiter.answer(step);
+      return;
+    }
+    if (wait) this.#sleep(line, wait);
+    else if (this.#lines.get(line.key) === line) this.#lines.delete(line.key);
+  }
+
+  #take(host: string): void {
+    const busy = this.#busy.get(host);
+    if (busy) busy.inFlight += 1;
+    else this.#busy.set(host, { inFlight: 1, blocked: undefined });
+    this.#free -= 1;
+  }
+
+  #sleep(line: Line, { reason, waitMs }: WaitStep): void {
+    const busy = this.#busy.get(line.host);
+    // A report of our own will come. Only a slot or a probe that somebody else holds needs the timer.
+    if (busy && (reason === 'host_busy' || reason === 'probing')) {
+      busy.blocked ??= new Set();
+      busy.blocked.add(line);
+      return;
+    }
+    if (reason === 'network_down') this.#offline.add(line);
+    line.stopTimer = this.#session.clock.setTimer(waitMs, () => this.#wake(line));
+  }
+}

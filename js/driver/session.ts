@@ -1,0 +1,152 @@
+import { type Clock, systemClock } from '../clock.js';
+import { describe } from '../convert.js';
+import { Engine } from '../engine.js';
+import type { Policy } from '../policy.js';
+import type { Decision, EngineEvent, Job, Outcome, SendStep, StopStep, WaitStep } from '../types.js';
+import { type AttemptEvent, type AttemptRecord, type ForbearEvent, RECORD_VERSION } from './events.js';
+
+/** Without `onEvent`, a pause this long is worth a line, so that a script never seems hung. */
+const WARN_AFTER_MS = 30_000;
+
+/** The options that every driver takes, beside the policy. */
+export interface DriverOptions extends Policy {
+  /** An engine to share with other drivers. It brings its own policy and seed. */
+  engine?: Engine;
+  /** A whole number from which jitter is drawn. Default: random. */
+  seed?: number;
+  /** Default: real time. */
+  clock?: Clock;
+  /** Gets every attempt and every engine event. If it throws, that is logged once and the work goes on. */
+  onEvent?: (event: ForbearEvent) => void;
+}
+
+export interface SessionSetup {
+  /** The driver's own option names, which it has taken out already. */
+  others: readonly string[];
+  crawling?: boolean;
+  record?: (record: AttemptRecord) => void;
+}
+
+/** An attempt that may go. */
+export interface Sent extends SendStep {
+  id: number;
+  at: number;
+  job: Job;
+}
+
+export function checkFunctions(options: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (value !== undefined && typeof value !== 'function')
+      throw new TypeError(`${name} must be a function, not ${describe(value)}`);
+  }
+}
+
+function warnOfPause(event: ForbearEvent): void {
+  if ((event.type !== 'host_paused' && event.type !== 'breaker_opened') || event.waitMs <= WARN_AFTER_MS) return;
+  const reason = event.type === 'host_paused' ? event.reason : 'breaker_open';
+  console.warn(`forbear: ${event.host} is paused for ${Math.round(event.waitMs / 1000)} s (${reason})`);
+}
+
+/** An engine on a clock. It tells the listeners of each call that changes the engine. */
+export class Session {
+  readonly engine: Engine;
+  readonly clock: Clock;
+  readonly #onEvent: (event: ForbearEvent) => unknown;
+  readonly #record: SessionSetup['record'];
+  #sends = 0;
+  #hasWarned = false;
+
+  constructor(options: DriverOptions, { others, crawling, record }: SessionSetup) {
+    const { engine, seed, clock, onEvent, ...policy } = options;
+    checkFunctions({
+      onEvent,
+      'clock.now': clock && (clock.now ?? null),
+      'clock.setTimer': clock && (clock.setTimer ?? null),
+    });
+    if (engine !== undefined) {
+      if (typeof engine?.reportObserved !== 'function')
+        throw new TypeError(`engine must be an Engine, not ${describe(engine)}`);
+      const clash = Object.entries({ ...policy, seed }).find(([, value]) => value !== undefined)?.[0];
+      if (clash)
+        throw new TypeError(`${clash} cannot be given beside engine: give the policy and the seed to the Engine`);
+    }
+    this.engine =
+      engine ?? new Engine(policy, { seed, crawling, others: [...others, 'engine', 'seed', 'clock', 'onEvent'] });
+    this.clock = clock ?? systemClock();
+    this.#onEvent = onEvent ?? warnOfPause;
+    this.#record = record;
+  }
+
+  /** Records the starting point of a replay. */
+  start(): void {
+    const { engine } = this;
+    const at = this.clock.now();
+    this.#record?.({
+      type: 'start',
+      version: RECORD_VERSION,
+      at,
+      policy: engine.policy,
+      seed: engine.seed,
+      snapshot: engine.snapshot(at),
+    });
+  }
+
+  admit(job: Job): Sent | WaitStep | StopStep {
+    const at = this.clock.now();
+    const step = this.engine.admit(job, at);
+    if (step.action !== 'send') return step;
+    const id = ++this.#sends;
+    this.#record?.({ type: 'send', at, id, job });
+    return { action: 'send', host: step.host, permit: step.permit, timeouts: step.timeouts, id, at, job };
+  }
+
+  cancel({ permit, id }: Sent): void {
+    const at = this.clock.now();
+    this.engine.cancel(permit, at);
+    this.#record?.({ type: 'cancel', at, id });
+  }
+
+  report({ permit, id, host, job, at: sentAt }: Sent, outcome: Outcome, key?: string): [Decision, AttemptEvent] {
+    const at = this.clock.now();
+    const [decision, seen] = this.engine.reportObserved(permit, outcome, at);
+    const { job: _next, events, ...ruling } = decision;
+    const attempt = (job.attempts ?? 0) + 1;
+    const event: AttemptEvent = {
+      type: 'attempt',
+      at,
+      id,
+      host,
+      url: job.url,
+      method: job.method ?? 'GET',
+      attempt,
+      latencyMs: at - sentAt,
+      timings: seen.timings ?? {},
+      ...ruling,
+      outcome: seen,
+    };
+    if (key !== undefined) event.key = key;
+    if (seen.status !== undefined) event.status = seen.status;
+    if (seen.fault !== undefined) event.fault = seen.fault;
+    if (seen.phase !== undefined) event.phase = seen.phase;
+    if (seen.bytes !== undefined) event.bytes = seen.bytes;
+    this.emit(event);
+    for (const each of events) this.emit({ ...(each as EngineEvent), at });
+    return [decision, event];
+  }
+
+  emit(event: ForbearEvent): void {
+    this.#record?.(event);
+    try {
+      const result = this.#onEvent(event);
+      if (result instanceof Promise) result.catch((error) => this.#warn(error));
+    } catch (error) {
+      this.#warn(error);
+    }
+  }
+
+  #warn(error: unknown): void {
+    if (!this.#hasWarned)
+      console.warn('forbear: onEvent threw. The work goes on, and this is not logged again.', error);
+    this.#hasWarned = true;
+  }
+}

@@ -1,0 +1,254 @@
+import { bodyLength, bodyStart, causesOf, checkStatus, describe, headerLines } from './convert.js';
+import type { Core } from './generated/glue.js';
+import type { HostPolicy, Policy } from './policy.js';
+import type {
+  Decision,
+  HostState,
+  HostStatus,
+  Job,
+  Observation,
+  Outcome,
+  Permit,
+  ResponseOutcome,
+  Snapshot,
+  Stats,
+  Step,
+} from './types.js';
+import { lastSent, wasm } from './wasm.js';
+
+export interface EngineOptions {
+  /** A whole number from which jitter is drawn. Default: random. */
+  seed?: number;
+  /** State to start from. Pauses and breakers hold; slots and probes are free. */
+  snapshot?: Snapshot;
+  /** @internal Use the defaults of `crawl`. */
+  crawling?: boolean;
+  /** @internal The caller's own option names, offered when a key is misspelt. */
+  others?: readonly string[];
+}
+
+type Complete<T> = {
+  [K in keyof T]-?: NonNullable<T[K]> extends infer V
+    ? V extends readonly unknown[] | number | boolean
+      ? V
+      : Complete<V>
+    : never;
+};
+
+/** A policy with every option filled in. */
+export type ResolvedPolicy = Complete<Omit<HostPolicy, 'preset'>> & { hosts?: Record<string, ResolvedPolicy> };
+
+/** What a `Permit` is inside. */
+interface Ticket {
+  slot: number;
+  serial: number;
+  seal: number;
+  url: string;
+}
+
+/** The year 9999. */
+const LAST_INSTANT = 253402300800000;
+const OBSERVED_KEYS = [
+  'fault',
+  'timeout',
+  'phase',
+  'sent',
+  'retryAfterMs',
+  'quota',
+  'location',
+  'block',
+  'likeness',
+  'invalid',
+  'bytes',
+  'timings',
+];
+
+function checkNow(now: number): number {
+  if (typeof now === 'number' && now >= 0 && now < LAST_INSTANT) return now;
+  throw new TypeError(`now must be a Unix time in milliseconds, such as Date.now(), not ${describe(now)}`);
+}
+
+function checkUrl(url: unknown): string {
+  if (typeof url === 'string') return url;
+  if (url instanceof URL) return url.href;
+  throw new TypeError(`url must be a string, not ${describe(url)}`);
+}
+
+function ticketOf(permit: Permit): Ticket {
+  const ticket = permit as unknown as Ticket | undefined;
+  if (typeof ticket?.slot === 'number' && typeof ticket.serial === 'number' && typeof ticket.seal === 'number')
+    return ticket;
+  throw new TypeError(`the permit must come from a "send" step, not ${describe(permit)}`);
+}
+
+/** Through JSON, as it would be stored, so that NaN and the like are refused. */
+function stored(value: unknown, what: string): unknown {
+  if (typeof value === 'object' && value !== null) return JSON.parse(JSON.stringify(value));
+  throw new TypeError(`${what} must be an object, not ${describe(value)}`);
+}
+
+/** What an outcome says beyond its response or its error, if anything. */
+function saidOf(outcome: object): object | undefined {
+  for (const key in outcome) if (key !== 'status' && OBSERVED_KEYS.includes(key)) return outcome;
+  return undefined;
+}
+
+/**
+ * Turns outcomes into decisions. It reads no clock and does no I/O: each call takes `now`, in Unix milliseconds.
+ * For each attempt, `admit` the job, send it, then `report` or `cancel` its permit.
+ */
+export class Engine {
+  readonly #core: Core;
+  #policy: ResolvedPolicy | undefined;
+
+  constructor(policy?: Policy, options: EngineOptions = {}) {
+    const { seed, snapshot, crawling = false, others = [], ...unknown } = options;
+    for (const key in unknown) throw new TypeError(`the Engine's option ${key} is unknown: it takes seed and snapshot`);
+    if (seed !== undefined && !(Number.isSafeInteger(seed) && seed >= 0)) {
+      throw new TypeError(`seed must be a whole number, 0 or more, not ${describe(seed)}`);
+    }
+    const state = snapshot === undefined ? undefined : stored(snapshot, 'the snapshot');
+    this.#core = new (wasm().Core)(policy, others.join(' '), crawling, seed, state);
+  }
+
+  /** Asks whether a job may be sent now. A `wait` reserves nothing and changes nothing. */
+  admit(job: Job, now: number): Step {
+    if (typeof job !== 'object' || job === null)
+      throw new TypeError(`a job must be an object such as { url }, not ${describe(job)}`);
+    const url = checkUrl(job.url);
+    let details: Job | undefined;
+    for (const key in job) {
+      if (key !== 'url' && job[key as keyof Job] !== undefined && !(key === 'method' && job.method === 'GET')) {
+        details = { ...job, url, method: job.method };
+        break;
+      }
+    }
+    const answer: Step | string | undefined = this.#core.admit(url, details, checkNow(now));
+    if (typeof answer === 'object') return answer;
+    const sent = lastSent() as unknown as [number, number, number, number, number, number, number, number, number];
+    const ticket: Ticket = { slot: sent[0], serial: sent[1], seal: sent[2], url };
+    return {
+      action: 'send',
+      host: answer ?? url.slice(sent[3], sent[4]),
+      permit: ticket as unknown as Permit,
+      timeouts: { connectMs: sent[5], silenceMs: sent[6], totalMs: sent[7], minBytesPerSecond: sent[8] },
+    };
+  }
+
+  /** Says what came of an attempt, and gets the decision for its job. */
+  report(permit: Permit, outcome: Outcome, now: number): Decision {
+    const decision = this.#report(permit, outcome, now, false) as Decision | undefined;
+    if (decision) return decision;
+    return {
+      action: 'accept',
+      reason: 'ok',
+      job: { url: ticketOf(permit).url, method: 'GET', attempts: 1 },
+      events: [],
+    };
+  }
+
+  /** @internal `report`, with the outcome as it is recorded. */
+  reportObserved(permit: Permit, outcome: Outcome, now: number): [Decision, Observation] {
+    return this.#report(permit, outcome, now, true) as [Decision, Observation];
+  }
+
+  #report(permit: Permit, outcome: Outcome, now: number, observed: boolean): unknown {
+    const { slot, serial, seal } = ticketOf(permit);
+    checkNow(now);
+    if (typeof outcome !== 'object' || outcome === null) {
+      throw new TypeError(`an outcome must be { status }, { error } or { timeout }, not ${describe(outcome)}`);
+    }
+    const said = saidOf(outcome);
+    const { status, headers, body, url, error, timeout, fault } = outcome as Partial<
+      ResponseOutcome & Observation & { error: unknown }
+    >;
+    if (status === undefined || error !== undefined) {
+      if (!('error' in outcome) && !timeout && !fault)
+        throw new TypeError('an outcome must have a status, an error or a timeout');
+      const causes = timeout || fault ? undefined : causesOf(error);
+      return this.#core.report(
+        slot,
+        serial,
+        seal,
+        now,
+        undefined,
+        undefined,
+        undefined,
+        0,
+        undefined,
+        causes,
+        said,
+        observed,
+      );
+    }
+    const lines = headerLines(headers);
+    const start = bodyStart(body);
+    const final = url ? checkUrl(url) : undefined;
+    return this.#core.report(
+      slot,
+      serial,
+      seal,
+      now,
+      checkStatus(status),
+      lines,
+      start,
+      bodyLength(body, start),
+      final,
+      undefined,
+      said,
+      observed,
+    );
+  }
+
+  /** Gives back a permit whose request was abandoned. It costs no attempt, and the host is not blamed. */
+  cancel(permit: Permit, now: number): void {
+    const { slot, serial, seal } = ticketOf(permit);
+    this.#core.cancel(slot, serial, seal, checkNow(now));
+  }
+
+  /** What is known of a host, given as a URL or by name, as requests with this identity meet it. */
+  host(url: string, now: number, identity?: string): HostStatus {
+    return this.#core.host(checkUrl(url), identity?.toString(), checkNow(now));
+  }
+
+  /** Totals for the whole run, and the hosts that are paused. It looks at every host. */
+  stats(now: number): Stats {
+    return this.#core.stats(checkNow(now));
+  }
+
+  /** The whole state, to store as JSON. */
+  snapshot(now: number): Snapshot {
+    return this.#core.snapshot(checkNow(now));
+  }
+
+  /** One host's state, given its name or a URL on it. `null` if nothing is known of it. */
+  exportHost(host: string, now: number): HostState | null {
+    return this.#core.exportHost(checkUrl(host), checkNow(now));
+  }
+
+  /** Takes in another engine's view of a host. Merging the same state again changes nothing. */
+  mergeHost(state: HostState, now: number): void {
+    this.#core.mergeHost(stored(state, 'the host state'), checkNow(now), false);
+  }
+
+  /** @internal Takes in a host's state as it was saved at `at` by an engine that is gone. */
+  restoreHost(state: HostState, at: number): void {
+    this.#core.mergeHost(stored(state, 'the host state'), checkNow(at), true);
+  }
+
+  /** The policy in force, with every option filled in. */
+  get policy(): ResolvedPolicy {
+    this.#policy ??= this.#core.policy() as ResolvedPolicy;
+    return this.#policy;
+  }
+
+  /** @internal The policy in force for a URL. */
+  policyFor(url: string): ResolvedPolicy {
+    return this.policy.hosts ? this.#core.policy(url) : this.policy;
+  }
+
+  /** The seed, given or drawn. */
+  get seed(): number {
+    return this.#core.seed();
+  }
+}

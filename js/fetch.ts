@@ -1,0 +1,98 @@
+import { describe } from './convert.js';
+import { Client, type FetchOptions } from './driver/client.js';
+import { type AttemptEvent, remember } from './driver/events.js';
+import type { Exchange, Expect } from './driver/exchange.js';
+import { BENEATH, runtimeFetch } from './driver/open.js';
+import type { Ending } from './driver/pursue.js';
+import { isRequest, outgoing } from './driver/request.js';
+import { checkFunctions } from './driver/session.js';
+import type { Engine } from './engine.js';
+import { BlockedError, GuardError, HostUnavailableError, InvalidContentError } from './errors.js';
+
+/** What one call can say beyond fetch's own options. */
+export interface CallOptions {
+  /** Whether sending it twice is harmless. Default: by its method, so not for POST and PATCH. */
+  idempotent?: boolean;
+  /** Asked when a request that is not idempotent may have gone through. If it says no, the request is sent again. */
+  tookEffect?: () => boolean | Promise<boolean>;
+  /** An opaque name for the proxy or account that sends it. Blocks and rate limits are kept apart for each. */
+  identity?: string;
+  /** Takes the place of the `expect` given to `createFetch`. */
+  expect?: Expect;
+}
+
+export interface ForbearFetch {
+  (input: string | URL | Request, init?: RequestInit & { forbear?: CallOptions }): Promise<Response>;
+  readonly engine: Engine;
+}
+
+function checkCall(options: CallOptions): CallOptions {
+  const { idempotent, tookEffect, identity, expect, ...unknown } = options;
+  for (const key in unknown)
+    throw new TypeError(`forbear.${key} is unknown: it takes idempotent, tookEffect, identity and expect`);
+  checkFunctions({ 'forbear.tookEffect': tookEffect, 'forbear.expect': expect });
+  if (idempotent !== undefined && typeof idempotent !== 'boolean') {
+    throw new TypeError(`forbear.idempotent must be true or false, not ${describe(idempotent)}`);
+  }
+  if (identity !== undefined && typeof identity !== 'string')
+    throw new TypeError(`forbear.identity must be a string, not ${describe(identity)}`);
+  return options;
+}
+
+/** A call that has sent something ends with its last outcome, as it would in fetch. */
+function conclude({ last, refusal }: Ending<Exchange>, isManual: boolean, now: number): Response {
+  if (!last) {
+    const { reason = 'invalid_url', host = '', notBefore = now } = refusal ?? {};
+    throw new HostUnavailableError(reason, host, Math.max(0, notBefore - now));
+  }
+  const { tried, decision, event } = last;
+  if (!tried.respond) throw tried.failure?.error;
+  const response = tried.respond();
+  const cause = decision.cause ?? decision.reason;
+  const block = decision.events.find((each) => each.type === 'soft_block');
+  if (block && (response.ok || (cause === 'login_required' && !isManual))) {
+    throw new BlockedError(cause, { kind: block.kind, vendor: block.vendor, evidence: block.evidence }, response);
+  }
+  if (cause === 'invalid_content') throw new InvalidContentError(event.outcome.invalid ?? '', response, tried.thrown);
+  if (cause === 'redirect' && decision.action === 'give_up' && !isManual) {
+    const problem =
+      decision.reason === 'too_many_redirects'
+        ? 'once more than guard.maxRedirects allows'
+        : 'to something that is not an http or https URL';
+    throw new GuardError(decision.reason, `${response.url} redirects ${problem}`, response);
+  }
+  return response;
+}
+
+/** A drop-in `fetch` that retries, paces and backs off as the engine decides, host by host. */
+export function createFetch(options: FetchOptions = {}): ForbearFetch {
+  const client = new Client(options);
+  const { engine, clock } = client.session;
+
+  const fetch = async (
+    input: string | URL | Request,
+    init?: RequestInit & { forbear?: CallOptions },
+  ): Promise<Response> => {
+    const { forbear, ...standard } = init ?? {};
+    const { idempotent, identity, tookEffect, expect } = forbear ? checkCall(forbear) : ({} as CallOptions);
+    const signal = standard.signal === undefined && isRequest(input) ? input.signal : standard.signal;
+    signal?.throwIfAborted();
+    const request = await outgoing(input, standard);
+    const { url, method, headers, body, once } = request;
+    if (!/^https?:/.test(url)) {
+      if (engine.policy.guard.publicOnly)
+        throw new GuardError('address_refused', `only http and https are allowed, not ${url.split(':', 1)[0]}`);
+      return (options.transport ?? runtimeFetch())(url, { ...request.rest, method, headers, body, signal });
+    }
+
+    const attempts: AttemptEvent[] = [];
+    const job = { url, method, identity, idempotent, once: once || undefined };
+    try {
+      const ending = await client.run(request, job, { signal, expect, tookEffect, attempts });
+      return remember(conclude(ending, request.rest.redirect === 'manual', clock.now()), attempts);
+    } catch (error) {
+      throw remember(error, attempts);
+    }
+  };
+  return Object.assign(fetch, { engine, [BENEATH]: runtimeFetch() });
+}

@@ -1,0 +1,52 @@
+// Compiles the crate to wasm and writes js/generated/: the glue, the module, and the module as base64 text.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { needRust, WASM_TARGET } from './setup.mjs';
+
+const OUT = 'js/generated';
+const MODULE = `${OUT}/glue_bg.wasm`;
+
+const run = (command, args, env) =>
+  execFileSync(command, args, { stdio: ['ignore', 2, 2], env: { ...process.env, ...env } });
+
+function sourceHash() {
+  const sources = readdirSync('src', { recursive: true }).map((file) => join('src', file));
+  const files = [...sources, 'Cargo.toml', 'Cargo.lock', 'xtask/src/main.rs', 'scripts/wasm.mjs'];
+  const hash = createHash('sha256');
+  for (const file of files.sort()) if (statSync(file).isFile()) hash.update(readFileSync(file));
+  return hash.digest('hex');
+}
+
+/** Does nothing if js/generated/ is up to date. `quick` leaves out wasm-opt. */
+export function buildWasm({ quick }) {
+  const hash = sourceHash();
+  const stamp = existsSync(`${OUT}/stamp`) ? readFileSync(`${OUT}/stamp`, 'utf8') : '';
+  if (stamp === hash || (quick && stamp === `${hash} quick`)) return;
+
+  needRust();
+  console.error('Compiling the engine to wasm…');
+  const cargoHome = process.env.CARGO_HOME ?? join(homedir(), '.cargo');
+  const registries = existsSync(`${cargoHome}/registry/src`) ? readdirSync(`${cargoHome}/registry/src`) : [];
+  // The page scan uses SIMD. The remapping keeps the builder's paths out of the module.
+  const flags = [
+    '-Ctarget-feature=+simd128',
+    ...registries.map((name) => `--remap-path-prefix=${join(cargoHome, 'registry', 'src', name)}=`),
+  ];
+  const build = ['--locked', '--quiet', '--lib', '--crate-type', 'cdylib', '--features', 'wasm', '--profile', 'wasm'];
+  run('cargo', ['rustc', ...build, '--target', WASM_TARGET], { CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') });
+
+  rmSync(OUT, { recursive: true, force: true });
+  const compiled = resolve(process.env.CARGO_TARGET_DIR ?? 'target', WASM_TARGET, 'wasm', 'forbear.wasm');
+  run('cargo', ['run', '--locked', '--quiet', '--package', 'xtask', '--', compiled, OUT]);
+  if (!quick) {
+    const wasmOpt = createRequire(import.meta.url).resolve('binaryen/bin/wasm-opt');
+    run(process.execPath, [wasmOpt, '-Os', '--strip-debug', MODULE, '-o', MODULE]);
+  }
+  const base64 = readFileSync(MODULE, 'base64');
+  writeFileSync(`${OUT}/embedded.ts`, `export const WASM_BASE64: string = '${base64}';\n`);
+  writeFileSync(`${OUT}/stamp`, quick ? `${hash} quick` : hash);
+}
