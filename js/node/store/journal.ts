@@ -1,0 +1,139 @@
+// Files of JSON lines that a crash cannot spoil. A record counts once its line is whole.
+import {
+  closeSync,
+  fdatasyncSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { codeOf } from './error.js';
+
+const CHUNK_BYTES = 256 * 1024;
+const NEWLINE = 0x0a;
+
+function parseRecord(bytes: Buffer): object | undefined {
+  try {
+    // A power cut can leave a run of zero bytes before a good line, and an editor a BOM.
+    const record: unknown = JSON.parse(bytes.toString('utf8', bytes.lastIndexOf(0) + 1).trim());
+    return typeof record === 'object' && record !== null ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The records of a journal, passing over torn lines. A file that is absent has none. */
+export function* readJournal<T extends object>(path: string): Generator<T> {
+  let fd: number;
+  try {
+    fd = openSync(path, 'r');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return;
+    throw error;
+  }
+  try {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    let rest = Buffer.alloc(0);
+    for (let size = readSync(fd, chunk); size > 0; size = readSync(fd, chunk)) {
+      rest = Buffer.concat([rest, chunk.subarray(0, size)]);
+      for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
+        const record = parseRecord(rest.subarray(0, end));
+        rest = rest.subarray(end + 1);
+        if (record) yield record as T;
+      }
+    }
+    const last = parseRecord(rest);
+    if (last) yield last as T;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Cuts off a torn last line, or ends one that lacks only its line break, so that any tool can read the file. */
+function mendEnd(fd: number): void {
+  const { size } = fstatSync(fd);
+  let tail = Buffer.alloc(0);
+  while (tail.length < size && !tail.includes(NEWLINE)) {
+    const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, size - tail.length));
+    readSync(fd, chunk, 0, chunk.length, size - tail.length - chunk.length);
+    tail = Buffer.concat([chunk, tail]);
+  }
+  const last = tail.subarray(tail.lastIndexOf(NEWLINE) + 1);
+  if (parseRecord(last)) writeFileSync(fd, '\n');
+  else if (last.length > 0) ftruncateSync(fd, size - last.length);
+}
+
+export class Journal {
+  readonly #fd: number;
+  #pending = '';
+  #torn = false;
+
+  constructor(path: string) {
+    this.#fd = openSync(path, 'a+');
+    try {
+      mendEnd(this.#fd);
+    } catch (error) {
+      closeSync(this.#fd);
+      throw error;
+    }
+  }
+
+  /** Keeps a record until the next `flush`, or until enough have gathered. */
+  add(record: object): void {
+    this.#pending += `${JSON.stringify(record)}\n`;
+    if (this.#pending.length >= CHUNK_BYTES) this.flush();
+  }
+
+  /** Hands the records to the system, where they outlive this process. */
+  flush(): void {
+    if (this.#pending === '') return;
+    const lines = this.#pending;
+    this.#pending = '';
+    // A full disk takes part of a line, and the next record must not be joined to it.
+    if (this.#torn) mendEnd(this.#fd);
+    this.#torn = true;
+    writeFileSync(this.#fd, lines);
+    this.#torn = false;
+  }
+
+  append(record: object): void {
+    this.add(record);
+    this.flush();
+  }
+
+  /** Waits for the disk, so that the records outlive a power cut too. */
+  sync(): void {
+    this.flush();
+    fdatasyncSync(this.#fd);
+  }
+
+  close(): void {
+    try {
+      this.sync();
+    } finally {
+      closeSync(this.#fd);
+    }
+  }
+}
+
+export const DRAFT_ENDING = '.new';
+
+/** Replaces a journal in one step: a crash leaves the old one or the new one. */
+export function rewriteJournal(path: string, records: Iterable<object>): void {
+  const draft = path + DRAFT_ENDING;
+  rmSync(draft, { force: true });
+  try {
+    const journal = new Journal(draft);
+    try {
+      for (const record of records) journal.add(record);
+    } finally {
+      journal.close();
+    }
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
