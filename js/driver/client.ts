@@ -29,6 +29,8 @@ export interface Call {
   tookEffect?(): boolean | Promise<boolean>;
   key?: string;
   attempts?: AttemptEvent[];
+  /** Awaited before each request goes out. */
+  beforeSend?(sent: Sent): void | Promise<void>;
   onDecision?(decision: Decision, tried: Exchange): void;
   /** Hears of the request for each hop of a redirect. */
   onHop?(request: Outgoing): void;
@@ -104,7 +106,11 @@ export class Client implements Driver {
     const { engine, clock } = this.session;
     const { signal, expect = this.#expect } = call;
     let request = firstRequest;
-    const attempt = (sent: Sent): Promise<Exchange> => {
+    const attempt = async (sent: Sent): Promise<Exchange> => {
+      if (call.beforeSend) {
+        await call.beforeSend(sent);
+        signal?.throwIfAborted();
+      }
       const { guard } = engine.policyFor(request.url);
       return exchange(request, sent, {
         clock,

@@ -35,6 +35,8 @@ export interface Exchange extends Tried {
   failure?: { error: unknown };
   /** What `expect` threw, if it did. */
   thrown?: { cause: unknown };
+  /** The response up to its body, with the final URL. */
+  head?: Omit<Reply, 'read'> & { url: string };
   /** The body's bytes so far, and whether that is all of them. */
   body?: { bytes: Uint8Array; isWhole: boolean };
   /** The response. If its body is whole, each call gives a new one. */
@@ -137,8 +139,10 @@ export async function exchange(request: Outgoing, sent: Sent, settings: Exchange
       if (!isWhole)
         watchdog.stop(new TypeError('the rest of this body was dropped, because the request was to be sent again'));
     };
+    const head = { status, statusText: reply.statusText, headers, url: url ?? request.url };
     const result: Exchange = {
       outcome,
+      head,
       body: { bytes, isWhole },
       respond,
       discard,

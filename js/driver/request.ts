@@ -30,13 +30,17 @@ export function isRequest(input: unknown): input is Request {
   return typeof input === 'object' && input !== null && 'url' in input && 'arrayBuffer' in input;
 }
 
-function takeCredentials(url: URL, request: Outgoing): void {
-  if (url.username === '' && url.password === '') return;
+export function basicAuthorization(url: URL): string {
   const bytes = `${url.username}:${url.password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
     String.fromCharCode(Number.parseInt(hex, 16)),
   );
+  return `Basic ${btoa(bytes)}`;
+}
+
+function takeCredentials(url: URL, request: Outgoing): void {
+  if (url.username === '' && url.password === '') return;
   request.headers ??= new Headers();
-  if (!request.headers.has('authorization')) request.headers.set('authorization', `Basic ${btoa(bytes)}`);
+  if (!request.headers.has('authorization')) request.headers.set('authorization', basicAuthorization(url));
   url.username = '';
   url.password = '';
 }

@@ -10,7 +10,12 @@ function dress(response: Response, own: PropertyDescriptorMap): Response {
 }
 
 /** A real `Response` for a reply whose body has been taken over. */
-export function toResponse(reply: Reply, body: BodyInit | null, url: string, redirected: boolean): Response {
+export function toResponse(
+  reply: Omit<Reply, 'read'>,
+  body: BodyInit | null,
+  url: string,
+  redirected: boolean,
+): Response {
   const { status, headers } = reply;
   const own: PropertyDescriptorMap = {
     url: { value: url.split('#', 1)[0], configurable: true },
