@@ -1,4 +1,7 @@
 export type { Clock } from './clock.js';
+export { crawl } from './crawl/index.js';
+export type { CrawlInput, CrawlOptions, CrawlRequest, CrawlSummary, PageContext } from './crawl/options.js';
+export type { Failure, Store } from './crawl/store.js';
 export { detectBlock, type Page } from './detect-block.js';
 export type { FetchOptions } from './driver/client.js';
 export { type AttemptEvent, type AttemptRecord, attemptsOf, type ForbearEvent } from './driver/events.js';

@@ -68,10 +68,13 @@ function mendEnd(fd: number): void {
 
 export class Journal {
   readonly #fd: number;
+  readonly #censor: (text: string) => string;
   #pending = '';
   #torn = false;
 
-  constructor(path: string) {
+  /** `censor` goes over the text before it is written. */
+  constructor(path: string, censor = (text: string): string => text) {
+    this.#censor = censor;
     this.#fd = openSync(path, 'a+');
     try {
       mendEnd(this.#fd);
@@ -90,7 +93,7 @@ export class Journal {
   /** Hands the records to the system, where they outlive this process. */
   flush(): void {
     if (this.#pending === '') return;
-    const lines = this.#pending;
+    const lines = this.#censor(this.#pending);
     this.#pending = '';
     // A full disk takes part of a line, and the next record must not be joined to it.
     if (this.#torn) mendEnd(this.#fd);

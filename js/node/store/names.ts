@@ -26,7 +26,7 @@ const EXTENSIONS: Record<string, string> = {
   'video/webm': 'webm',
 };
 
-function extensionFor(contentType: string | null): string {
+function extensionFor(contentType: string | undefined): string {
   const type = (contentType ?? '').replace(/;.*/s, '').trim().toLowerCase();
   if (Object.hasOwn(EXTENSIONS, type)) return EXTENSIONS[type] as string;
   return /\+(json|xml)$/.exec(type)?.[1] ?? (type.startsWith('text/') ? 'txt' : 'bin');
@@ -47,7 +47,7 @@ function slug(text: string, length: number): string {
 }
 
 /** Such as `example-com-docs-intro_3fa9….html`: words for people, and the key to keep it unique. */
-export function pageName(url: string, key: string, contentType: string | null): string {
+export function pageName(url: string, key: string, contentType: string | undefined): string {
   const { host, pathname } = new URL(url);
   return `${slug(host + pathname, 80) || 'page'}_${fileKey(key)}.${extensionFor(contentType)}`;
 }

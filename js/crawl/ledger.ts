@@ -1,0 +1,242 @@
+// Accounts for every URL: each is seen once, and is then pending, done or failed.
+import type { EngineEvent } from '../types.js';
+import type { CrawlOptions, CrawlSummary } from './options.js';
+import type { Failure, Saved, StoredJob } from './store.js';
+import { newTask, type Prepared, requestOf, type Task } from './task.js';
+
+export type Verdict = Pick<Failure, 'reason' | 'retryable'> & Partial<Failure>;
+
+type Entry = Pick<Task, 'stored'> & Partial<Task>;
+
+interface DeadLetter {
+  failure: Failure;
+  secrets: Task['secrets'];
+}
+
+export interface LedgerContext {
+  options: CrawlOptions;
+  patienceMs: number;
+  now(): number;
+  enqueue(task: Task): void;
+  /** The crawl does not end before this work has, and stops if it fails. */
+  track(work: () => Promise<void>): void;
+  stop(error: unknown): void;
+}
+
+const SECRETS_MISSING = 'its password or secret header is never stored; give the URL again, with them, in the input';
+
+export class Ledger {
+  hasLostLinks = false;
+  #isClosed = false;
+  readonly #context: LedgerContext;
+  readonly #seen = new Set<string>();
+  #done = 0;
+  #failed = 0;
+  /** Failures that are being tried again. They count as pending, but the store has them as failed until they succeed. */
+  #reopened = 0;
+  readonly #deadLetters = new Set<DeadLetter>();
+  /** Counts the answers from any host, and so names each run of attempts that reached nobody. */
+  #answers = 0;
+  /** The run that proved to be our own outage, and the dead letters of the present one. */
+  #outage: number | undefined;
+  #unreached: DeadLetter[] = [];
+  /** Stored jobs that can go on only if the input brings their secrets again. */
+  readonly #withoutSecrets = new Map<string, { stored: StoredJob; earlier?: Failure; failed?: true }>();
+
+  constructor(context: LedgerContext) {
+    this.#context = context;
+  }
+
+  progress(): CrawlSummary {
+    const total = this.#seen.size;
+    return { total, done: this.#done, failed: this.#failed, pending: total - this.#done - this.#failed };
+  }
+
+  /** The counts as the store has them. */
+  summary(): CrawlSummary {
+    const { total, done, failed, pending } = this.progress();
+    return { total, done, failed: failed + this.#reopened, pending: pending - this.#reopened };
+  }
+
+  get hasWorkLeft(): boolean {
+    return this.progress().pending > 0 || this.#deadLetters.size > 0;
+  }
+
+  restore({ done, failed, pending, sending }: Saved): void {
+    const { retryFailed, requeue } = this.#context.options;
+    for (const key of done) this.#seen.add(key);
+    this.#done = this.#seen.size;
+    for (const failure of failed) {
+      this.#seen.add(failure.key);
+      this.#failed += 1;
+      if (sending.has(failure.key) && failure.retryable) {
+        this.#reopenCounts();
+        this.#giveUpUnknown({ stored: requestOf(failure), earlier: failure });
+      } else if (typeof retryFailed === 'function' ? retryFailed(failure) : retryFailed && failure.retryable) {
+        this.#reopen(failure, undefined);
+      } else if (failure.reason === 'secrets_missing') {
+        this.#withoutSecrets.set(failure.key, { stored: requestOf(failure), earlier: failure, failed: true });
+      } else if (!retryFailed && requeue !== false && failure.retryable && !failure.requeued) {
+        // One with secrets gets its second pass when the input names it.
+        if (failure.secrets) this.#withoutSecrets.set(failure.key, { stored: failure, earlier: failure, failed: true });
+        else this.#deadLetters.add({ failure, secrets: undefined });
+      }
+    }
+    for (const stored of pending) {
+      this.#seen.add(stored.key);
+      if (sending.has(stored.key)) this.#giveUpUnknown({ stored });
+      else this.#start(stored, undefined);
+    }
+  }
+
+  /** Takes in a link. A fault of the store stops the crawl, and is not thrown at the handler as if it were its own. */
+  add(prepared: Prepared): boolean {
+    if (this.#isClosed) throw new Error('add() was called after the crawl ended; call it before onPage resolves');
+    try {
+      return this.take(prepared);
+    } catch (error) {
+      this.hasLostLinks = true;
+      this.#context.stop(error);
+      return false;
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  /** Takes in a request. Returns whether it is new. */
+  take({ stored, secrets, problem }: Prepared): boolean {
+    if (this.#seen.has(stored.key)) {
+      const waiting = this.#withoutSecrets.get(stored.key);
+      if (waiting && secrets) {
+        this.#withoutSecrets.delete(stored.key);
+        if (waiting.failed) this.#reopen(waiting.earlier as Failure, secrets);
+        else this.#start(stored, secrets, waiting.earlier);
+      }
+      return false;
+    }
+    this.#seen.add(stored.key);
+    this.#context.options.store?.add(stored);
+    if (problem) this.#context.track(() => this.fail({ stored }, { ...problem, retryable: false }));
+    else this.#start(stored, secrets);
+    return true;
+  }
+
+  done(task: Task): void {
+    this.#done += 1;
+    if (task.earlier) this.#reopened -= 1;
+    this.#context.options.onProgress?.(this.progress());
+  }
+
+  async fail(entry: Entry, verdict: Verdict): Promise<void> {
+    const { options, now } = this.#context;
+    const { stored, earlier, last, secrets } = entry;
+    // A second pass that sent nothing has only the first one's news.
+    const { cause = last ? undefined : earlier?.reason, status, error, evidence } = last ?? earlier ?? {};
+    const known = Object.entries({ cause, status, error, evidence: evidence ?? earlier?.evidence, ...verdict });
+    const failure = {
+      url: stored.url,
+      reason: verdict.reason,
+      at: Math.floor(now() / 1000),
+      attempts: attemptsOf(entry),
+      ...Object.fromEntries(
+        known.filter(([name, value]) => value !== undefined && (name !== 'cause' || value !== verdict.reason)),
+      ),
+      retryable: verdict.retryable && !entry.mayHaveEffect,
+      ...(earlier && (earlier.requeued || !entry.isExcused) && { requeued: true }),
+      ...(stored as Omit<StoredJob, 'url'>),
+    } as Failure;
+    await options.store?.fail(failure);
+    this.#failed += 1;
+    if (earlier) this.#reopened -= 1;
+    const hasSecrets = !stored.secrets || secrets !== undefined;
+    const letter = { failure, secrets };
+    if (failure.retryable && hasSecrets) {
+      if (!failure.requeued && options.requeue !== false) this.#deadLetters.add(letter);
+      if (entry.unreachedIn !== undefined && !entry.isExcused) {
+        if (entry.unreachedIn === this.#outage) this.#excuse(letter);
+        else if (entry.unreachedIn === this.#answers) this.#unreached.push(letter);
+      }
+    }
+    options.onFailure?.(failure);
+    options.onProgress?.(this.progress());
+  }
+
+  /** Notes an attempt. It takes a few to show that our own network is down, and URLs lost to those get another go. */
+  attempted(task: Task, isAnswered: boolean, events: readonly EngineEvent[]): void {
+    task.unreachedIn = isAnswered ? undefined : this.#answers;
+    if (isAnswered) {
+      this.#answers += 1;
+      this.#unreached.length = 0;
+    } else if (events.some(({ type }) => type === 'network_down')) {
+      this.#outage = this.#answers;
+      for (const letter of this.#unreached.splice(0)) this.#excuse(letter);
+    }
+  }
+
+  /** Call it when the input has ended and nothing is left to do. It may start more. */
+  wrapUp(): void {
+    const orphans = [...this.#withoutSecrets.values()].filter(({ failed }) => !failed);
+    const deadLetters = [...this.#deadLetters];
+    this.#withoutSecrets.clear();
+    this.#deadLetters.clear();
+    this.#unreached = [];
+    for (const orphan of orphans) {
+      this.#context.track(() =>
+        this.fail(orphan, { reason: 'secrets_missing', error: SECRETS_MISSING, retryable: true }),
+      );
+    }
+    for (const { failure, secrets } of deadLetters) this.#reopen(failure, secrets);
+    if (deadLetters.length > 0) this.#context.options.onProgress?.(this.progress());
+  }
+
+  #giveUpUnknown(entry: Entry): void {
+    const job = { url: entry.stored.url, attempts: 1 };
+    this.#context.track(() => this.fail({ ...entry, job }, { reason: 'outcome_unknown', retryable: false }));
+  }
+
+  #excuse(letter: DeadLetter): void {
+    const { failure, secrets } = letter;
+    this.#deadLetters.delete(letter);
+    this.#reopenCounts();
+    this.#start(requestOf(failure), secrets, { ...failure, attempts: 0, notBefore: undefined }, true);
+  }
+
+  #reopenCounts(): void {
+    this.#failed -= 1;
+    this.#reopened += 1;
+  }
+
+  #reopen(failure: Failure, secrets: Task['secrets']): void {
+    const { now, patienceMs } = this.#context;
+    if ((failure.notBefore ?? 0) > now() + patienceMs) return;
+    this.#reopenCounts();
+    this.#start(requestOf(failure), secrets, failure);
+  }
+
+  #start(stored: StoredJob, secrets: Task['secrets'], earlier?: Failure, isExcused = false): void {
+    const { now, enqueue, track } = this.#context;
+    if (stored.secrets && !secrets) {
+      this.#withoutSecrets.set(stored.key, { stored, earlier });
+      return;
+    }
+    const task = newTask(stored, secrets);
+    if (!task) {
+      track(() => this.fail({ stored, earlier }, { reason: 'invalid_url', retryable: false }));
+      return;
+    }
+    if (earlier) {
+      task.earlier = earlier;
+      task.isExcused = isExcused;
+      task.notBefore = earlier.notBefore;
+      task.job.patientFrom = now();
+    }
+    enqueue(task);
+  }
+}
+
+/** Over both passes. */
+export function attemptsOf({ earlier, job }: Entry): number {
+  return (earlier?.attempts ?? 0) + (job?.attempts ?? 0);
+}

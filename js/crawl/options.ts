@@ -1,0 +1,75 @@
+import type { FetchOptions } from '../driver/client.js';
+import type { Failure, Store } from './store.js';
+
+/** A request with more to it than a URL. */
+export interface CrawlRequest {
+  url: string | URL;
+  /** Default: GET. */
+  method?: string;
+  headers?: HeadersInit;
+  body?: string | Uint8Array | URLSearchParams;
+  /** Whether sending it twice is harmless. Default: by its method. */
+  idempotent?: boolean;
+  /** The proxy or account that sends it. */
+  identity?: string;
+  /** Names it in stores and evidence. Requests with one key are fetched once. Default: a hash of method, URL and body. */
+  key?: string;
+}
+
+export type CrawlInput = string | URL | CrawlRequest;
+
+export interface PageContext {
+  /** The URL as it was given. `response.url` is the final one. */
+  url: string;
+  key: string;
+  /**
+   * Queues a link, which may be relative to this page. Returns `false`, and does nothing, if it has been seen before
+   * or is no `http` or `https` URL.
+   */
+  add(link: CrawlInput): boolean;
+}
+
+/** `total` is always `done + failed + pending`. It counts each URL once, and includes earlier runs on the same store. */
+export interface CrawlSummary {
+  total: number;
+  done: number;
+  failed: number;
+  pending: number;
+  /** Only when the crawl was stopped with work left: the Unix time in milliseconds at which it can next send. */
+  wakeAt?: number;
+}
+
+export interface CrawlOptions extends FetchOptions {
+  /** Gets each accepted response, at least once. The URL is done when it resolves, and fails if it throws. */
+  onPage?(response: Response, context: PageContext): unknown;
+  /** Gets each URL that fails. A dead letter comes again if its second pass fails too. */
+  onFailure?(failure: Failure): void;
+  /** Called at the start, and whenever a URL is done or has failed. */
+  onProgress?(progress: CrawlSummary): void;
+  /** The most URLs at once, over all hosts. A URL counts until its `onPage` resolves. Default: 32. */
+  concurrency?: number;
+  /** Headers for every request, or a function of the URL that gives them. They are never stored. */
+  headers?: HeadersInit | ((url: string) => HeadersInit | undefined);
+  /** Where progress is kept, such as `folderStore(dir)`. A crawl goes on from what it holds. Default: memory. */
+  store?: Store;
+  /** Whether dead letters get a second pass at the end. Default: `true`. */
+  requeue?: boolean;
+  /** Which of the store's failures to try again: `true` for those that are `retryable`, or a test. Default: none. */
+  retryFailed?: boolean | ((failure: Failure) => boolean);
+  /** Stops the crawl, which then resolves with the summary. */
+  signal?: AbortSignal;
+}
+
+export const DEFAULT_CONCURRENCY = 32;
+
+export const OWN_OPTIONS: readonly string[] = [
+  'onPage',
+  'onFailure',
+  'onProgress',
+  'concurrency',
+  'headers',
+  'store',
+  'requeue',
+  'retryFailed',
+  'signal',
+] satisfies (keyof CrawlOptions)[];

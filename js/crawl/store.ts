@@ -1,0 +1,97 @@
+// What a crawl keeps outside itself, so that it can be stopped at any moment and go on. Nothing here holds a secret.
+import type { AttemptRecord } from '../driver/events.js';
+import type { HostState, Reason } from '../types.js';
+
+/** A request as it is stored. */
+export interface StoredJob {
+  key: string;
+  url: string;
+  /** Absent for GET. */
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** In place of `body`, for bytes. */
+  bodyBase64?: string;
+  idempotent?: boolean;
+  identity?: string;
+  /** It had a password or a secret header, which were left out. It is sent only when the input gives it again. */
+  secrets?: true;
+}
+
+/** Why a URL failed: the engine's reason, or one of the crawl's own. */
+export type FailureReason = Reason | 'handler_failed' | 'secrets_missing';
+
+/** A URL that failed. It is a line of `failed.jsonl`, and can be given to `crawl` as a request. */
+export interface Failure extends StoredJob {
+  reason: FailureReason;
+  /** What the last attempt came to, where that is not the reason: the `timeout` behind `attempts_spent`, say. */
+  cause?: Reason;
+  status?: number;
+  /** The message of what was thrown. */
+  error?: string;
+  /** In Unix seconds. */
+  at: number;
+  attempts: number;
+  /** It is a dead letter: it may work later. */
+  retryable: boolean;
+  /** It should not be tried before this time, in Unix milliseconds. */
+  notBefore?: number;
+  /** It has had its second pass. */
+  requeued?: true;
+  /** Where the store put the response. */
+  evidence?: string;
+}
+
+/** A response up to its body. */
+export interface ResponseHead {
+  /** The final URL. */
+  url: string;
+  status: number;
+  statusText: string;
+  /** Names are in lower case, and secret headers are left out. */
+  headers: [name: string, value: string][];
+}
+
+/** What an earlier run left. */
+export interface Saved {
+  /** The keys of the URLs that are done. */
+  done: Iterable<string>;
+  failed: Iterable<Failure>;
+  /** Added, and neither done nor failed. */
+  pending: Iterable<StoredJob>;
+  /** The keys last marked by `sending(key, true)`. */
+  sending: ReadonlySet<string>;
+  hosts: Iterable<{ at: number; state: HostState }>;
+}
+
+export type LogRecord = AttemptRecord | { type: 'evidence'; at: number; key: string; url: string; evidence: string };
+
+type Later<T> = T | Promise<T>;
+
+/** Takes one page's body. `commit` or `discard` ends it. */
+export interface PageWriter {
+  write(chunk: Uint8Array): Later<void>;
+  /** The URL is done, and no longer failed. */
+  commit(details: { at: number; attempts: number }): Later<void>;
+  discard(): Later<void>;
+}
+
+/**
+ * `add`, `host` and `log` may gather their records, but must keep them before a later `commit`, `fail` or `sending`
+ * returns. If any method throws, the crawl stops and rejects with that error, and no URL is charged for it.
+ */
+export interface Store {
+  open(): Later<Saved>;
+  add(job: StoredJob): void;
+  /** A request that must not be repeated is about to go out (`true`), or is known to have had no effect (`false`). */
+  sending(key: string, mayTakeEffect: boolean): Later<void>;
+  page(job: StoredJob, head: ResponseHead): Later<PageWriter>;
+  /** Keeps a response for a person to look at, and says where. */
+  evidence(key: string, head: ResponseHead, body: Uint8Array): Later<string | undefined>;
+  /** It replaces any earlier failure with the same key. */
+  fail(failure: Failure): Later<void>;
+  host(state: HostState, at: number): void;
+  /** Every send and its outcome. A store that has no use for them leaves this out. */
+  log?(record: LogRecord): void;
+  close(): Later<void>;
+}

@@ -1,0 +1,165 @@
+// A request in its three forms: as it is given, as it is stored, and as the engine knows it.
+import { basicAuthorization, type Outgoing } from '../driver/request.js';
+import type { Job } from '../types.js';
+import { keyOf } from './key.js';
+import type { CrawlInput, CrawlRequest } from './options.js';
+import type { IsSecret } from './secrets.js';
+import type { Failure, StoredJob } from './store.js';
+
+export interface Task {
+  stored: StoredJob;
+  /** What `stored` leaves out. */
+  secrets: Record<string, string> | undefined;
+  /** The current hop. */
+  job: Job;
+  /** Built for the first send, and changed by redirects. */
+  request?: Outgoing;
+  /** Its own wait, apart from its host's. */
+  notBefore?: number;
+  /** The failure that this task gives a second chance. */
+  earlier?: Failure;
+  /** Its last attempt reached nobody, in this run of such attempts. */
+  unreachedIn?: number;
+  /** It is here again because its failure was our own network's, and that costs it no pass. */
+  isExcused?: boolean;
+  /** An unsafe request has gone out, so it must not be started again by itself. */
+  mayHaveEffect?: boolean;
+  /** What the last attempt came to. */
+  last?: Pick<Failure, 'cause' | 'status' | 'error' | 'evidence'>;
+}
+
+/** The engine's rule, needed here before the send: the store must know of an unsafe request before it goes out. */
+export function isSafe({ method = 'GET', idempotent }: Job): boolean {
+  return idempotent ?? /^(?:GET|HEAD|OPTIONS|TRACE|PUT|DELETE)$/.test(method);
+}
+
+function base64(bytes: Uint8Array): string {
+  let binary = '';
+  for (let at = 0; at < bytes.length; at += 0x8000) binary += String.fromCharCode(...bytes.subarray(at, at + 0x8000));
+  return btoa(binary);
+}
+
+export function parseUrl(url: unknown, base?: string): URL | undefined {
+  try {
+    const parsed = new URL(url as string, base);
+    return parsed.protocol === 'http:' || parsed.protocol === 'https:' ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export interface Prepared {
+  stored: StoredJob;
+  secrets?: Record<string, string>;
+  /** Why it cannot be sent. */
+  problem?: Pick<Failure, 'reason' | 'error'>;
+}
+
+function describeBody(request: CrawlRequest & Pick<StoredJob, 'bodyBase64'>, headers: Headers): Partial<StoredJob> {
+  const { body, bodyBase64 } = request;
+  if (body === undefined || body === null) return bodyBase64 === undefined ? {} : { bodyBase64 };
+  if (typeof body === 'string') return { body };
+  if (body instanceof Uint8Array) return { bodyBase64: base64(body) };
+  if (!(body instanceof URLSearchParams)) throw new TypeError('body must be a string, a Uint8Array or URLSearchParams');
+  if (!headers.has('content-type')) headers.set('content-type', 'application/x-www-form-urlencoded;charset=UTF-8');
+  return { body: body.toString() };
+}
+
+/** Copies the parts beyond the URL into `prepared`. */
+function addDetails(prepared: Prepared, request: CrawlRequest, isSecret: IsSecret): void {
+  const { stored } = prepared;
+  const method = (request.method ?? 'GET').toUpperCase();
+  if (!/^[A-Z-]+$/.test(method)) throw new TypeError('method must be a word, such as POST');
+  if (method !== 'GET') stored.method = method;
+  let headers: Headers;
+  try {
+    headers = new Headers(request.headers);
+  } catch {
+    // The runtime's own message quotes the value, which may be a secret.
+    throw new TypeError('a header has a name or a value that HTTP does not allow');
+  }
+  Object.assign(stored, describeBody(request, headers));
+  for (const [name, value] of headers) {
+    if (isSecret(name)) prepared.secrets = { ...prepared.secrets, [name]: value };
+    else stored.headers = { ...stored.headers, [name]: value };
+  }
+  const { idempotent = false, identity = '' } = request;
+  if (typeof idempotent !== 'boolean') throw new TypeError('idempotent must be true or false');
+  if (typeof identity !== 'string') throw new TypeError('identity must be a string');
+  if (request.idempotent !== undefined) stored.idempotent = request.idempotent;
+  if (request.identity !== undefined) stored.identity = request.identity;
+}
+
+export function prepare(input: CrawlInput, isSecret: IsSecret, base?: string): Prepared {
+  const request = typeof input === 'object' && input !== null && !(input instanceof URL) ? input : undefined;
+  const given = String(request ? request.url : input);
+  const url = parseUrl(given, base);
+  const prepared: Prepared = { stored: { key: '', url: url && base ? url.href : given } };
+  const { stored } = prepared;
+  if (!url) {
+    stored.url = given.replace(/(?<=^|\/\/)[^/]*@/, '');
+    prepared.problem = { reason: 'invalid_url' };
+  } else if (url.username || url.password) {
+    prepared.secrets = { authorization: basicAuthorization(url) };
+    [url.username, url.password] = ['', ''];
+    stored.url = url.href;
+  }
+  try {
+    if (request) addDetails(prepared, request, isSecret);
+  } catch (error) {
+    prepared.problem = { reason: 'caller_error', error: (error as Error).message };
+  }
+  if (prepared.secrets) stored.secrets = true;
+  const plain = url ? withoutFragment(url.href) : stored.url;
+  stored.key = String(request?.key ?? keyOf(stored.method ?? 'GET', plain, stored.body ?? stored.bodyBase64 ?? ''));
+  return prepared;
+}
+
+function withoutFragment(href: string): string {
+  const at = href.indexOf('#');
+  return at < 0 ? href : href.slice(0, at);
+}
+
+/** The request within a failure. */
+export function requestOf({
+  key,
+  url,
+  method,
+  headers,
+  body,
+  bodyBase64,
+  idempotent,
+  identity,
+  secrets,
+}: StoredJob): StoredJob {
+  const parts = Object.entries({ method, headers, body, bodyBase64, idempotent, identity, secrets });
+  return { key, url, ...Object.fromEntries(parts.filter(([, value]) => value !== undefined)) };
+}
+
+/** Gives nothing if the URL is not one that can be fetched. */
+export function newTask(stored: StoredJob, secrets: Task['secrets']): Task | undefined {
+  const url = parseUrl(stored.url);
+  if (!url) return undefined;
+  const href = withoutFragment(url.href);
+  // Most URLs are given in their plain form already, and then one string serves twice.
+  const job: Job = { url: href === stored.url ? stored.url : href };
+  if (stored.method !== undefined) job.method = stored.method;
+  if (stored.idempotent !== undefined) job.idempotent = stored.idempotent;
+  if (stored.identity !== undefined) job.identity = stored.identity;
+  return { stored, secrets, job };
+}
+
+function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+/** The request's own headers go over the `common` ones. */
+export function outgoing({ stored, secrets, job }: Task, common: HeadersInit | undefined): Outgoing {
+  const headers = common || stored.headers || secrets ? new Headers(common) : undefined;
+  for (const [name, value] of Object.entries({ ...stored.headers, ...secrets })) headers?.set(name, value);
+  const body = stored.bodyBase64 === undefined ? stored.body : bytesOf(stored.bodyBase64);
+  return { url: job.url, method: stored.method ?? 'GET', headers, body, once: false, rest: {} };
+}

@@ -1,0 +1,186 @@
+// A crawl's progress as plain files. Writes are synchronous: they reach the system in order, and cost microseconds.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { withoutPasswords } from '../../crawl/secrets.js';
+import type { Failure, PageWriter, ResponseHead, Saved, Store, StoredJob } from '../../crawl/store.js';
+import { folderError } from './error.js';
+import { Journal, rewriteJournal } from './journal.js';
+import { adopt, FILES, type Result, readFailures, readRun } from './layout.js';
+import { type Lock, lockFolder } from './lock.js';
+import { fileKey, pageName } from './names.js';
+import { PageFile } from './page-file.js';
+import { compactHosts, dropLostPages, dropPartialPages } from './recover.js';
+
+const JOURNALS = ['jobs', 'hosts', 'attempts', 'results', 'failed'] as const;
+
+/** One process's hold on a folder. */
+class OpenFolder {
+  readonly journals = {} as Record<(typeof JOURNALS)[number], Journal>;
+  /** The keys in failed.jsonl, and those of them that have succeeded since. */
+  readonly #failed = new Set<string>();
+  readonly #mended = new Set<string>();
+  #hasStaleFailures = false;
+  #flush: NodeJS.Immediate | undefined;
+  #flushError: unknown;
+
+  constructor(
+    readonly dir: string,
+    readonly lock: Lock,
+  ) {}
+
+  load(): Saved {
+    const { dir } = this;
+    adopt(dir);
+    dropPartialPages(dir);
+    if (this.lock.afterCrash) dropLostPages(dir);
+    const { done, failed, pending, sending } = readRun(dir);
+    rewriteJournal(join(dir, FILES.failed), failed.values());
+    const hosts = compactHosts(dir);
+    PageFile.prepare(dir);
+    for (const name of JOURNALS)
+      this.journals[name] = new Journal(join(dir, FILES[name]), name === 'attempts' ? withoutPasswords : undefined);
+    for (const key of failed.keys()) this.#failed.add(key);
+    return { done, failed: failed.values(), pending: pending.values(), sending, hosts };
+  }
+
+  /** Gathers the records of one turn of the event loop into one write. */
+  gather(name: 'jobs' | 'attempts', record: object): void {
+    if (this.#flushError) throw this.#flushError;
+    this.journals[name].add(record);
+    this.#flush ??= setImmediate(() => {
+      this.#flush = undefined;
+      try {
+        this.flush();
+      } catch (error) {
+        this.#flushError = error;
+      }
+    });
+  }
+
+  flush(): void {
+    if (this.#flushError) throw this.#flushError;
+    this.journals.jobs.flush();
+    this.journals.attempts.flush();
+  }
+
+  /** The links that a page added are written before the page is called done. */
+  succeed(result: Result): void {
+    this.flush();
+    this.journals.results.append(result);
+    if (this.#failed.has(result.key)) this.#mended.add(result.key);
+  }
+
+  fail(failure: Failure): void {
+    this.flush();
+    this.journals.failed.append(failure);
+    this.#hasStaleFailures ||= this.#failed.has(failure.key);
+    this.#failed.add(failure.key);
+  }
+
+  /** Does every step, whichever fails, and then throws the first error. */
+  close(): void {
+    clearImmediate(this.#flush);
+    const steps = Object.values(this.journals).map((journal) => () => journal.close());
+    if (this.journals.failed) steps.push(() => dropPartialPages(this.dir));
+    if (this.#hasStaleFailures || this.#mended.size > 0) {
+      steps.push(() => rewriteJournal(join(this.dir, FILES.failed), readFailures(this.dir, this.#mended).values()));
+    }
+    const errors = this.#flushError ? [this.#flushError] : [];
+    for (const step of [...steps, this.lock.release]) {
+      try {
+        step();
+      } catch (error) {
+        errors.push(error as Error);
+      }
+    }
+    if (errors.length > 0) throw errors[0];
+  }
+}
+
+function rawResponse({ url, status, statusText, headers }: ResponseHead, body: Uint8Array): Buffer {
+  const lines = [url, `HTTP ${status} ${statusText}`.trim(), ...headers.map(([name, value]) => `${name}: ${value}`)];
+  return Buffer.concat([Buffer.from(`${lines.join('\n')}\n\n`), body]);
+}
+
+/**
+ * Keeps a crawl in a folder: `pages/`, `evidence/`, `results.jsonl`, `failed.jsonl` and `attempts.jsonl`.
+ * A crawl on a folder that was used before goes on where the last one stopped, however it stopped.
+ * It rejects with a `FolderError` if the folder is in use or cannot be written.
+ */
+export function folderStore(dir: string): Store {
+  if (typeof dir !== 'string' || dir === '') throw new TypeError('folderStore needs the path of a folder');
+  let open: OpenFolder | undefined;
+  const using = <T>(work: (folder: OpenFolder) => T): T => {
+    try {
+      if (!open) throw new Error('this store is not open');
+      return work(open);
+    } catch (error) {
+      throw folderError(dir, error);
+    }
+  };
+
+  function page({ url, key }: StoredJob, head: ResponseHead): PageWriter {
+    const contentType = head.headers.find(([name]) => name === 'content-type')?.[1];
+    const name = pageName(url, key, contentType);
+    const file = using(() => new PageFile(dir, name));
+    const finalUrl = head.url === new URL(url).href.replace(/#.*/s, '') ? undefined : head.url;
+    return {
+      write: (chunk) => using(() => file.write(chunk)),
+      discard: () => using(() => file.discard()),
+      commit: ({ at, attempts }) =>
+        using((folder) => {
+          file.keep();
+          const { status } = head;
+          folder.succeed({
+            url,
+            status,
+            file: `${FILES.pages}/${name}`,
+            bytes: file.bytes,
+            contentType,
+            finalUrl,
+            at,
+            attempts,
+            key,
+          });
+        }),
+    };
+  }
+
+  return {
+    async open() {
+      let folder: OpenFolder | undefined;
+      try {
+        mkdirSync(dir, { recursive: true });
+        folder = new OpenFolder(dir, await lockFolder(dir));
+        const saved = folder.load();
+        open = folder;
+        return saved;
+      } catch (error) {
+        folder?.close();
+        throw folderError(dir, error);
+      }
+    },
+    add: (job) => using((folder) => folder.gather('jobs', job)),
+    log: (record) => using((folder) => folder.gather('attempts', record)),
+    host: (state, at) => using(({ journals }) => journals.hosts.append({ at, state })),
+    sending: (key, sending) =>
+      using((folder) => {
+        folder.gather('jobs', { key, sending });
+        if (sending) folder.journals.jobs.sync();
+        else folder.flush();
+      }),
+    page,
+    evidence: (key, head, body) =>
+      using(() => {
+        const file = `${FILES.evidence}/${fileKey(key)}.txt`;
+        writeFileSync(join(dir, file), rawResponse(head, body));
+        return file;
+      }),
+    fail: (failure) => using((folder) => folder.fail(failure)),
+    close: () =>
+      using((folder) => {
+        open = undefined;
+        folder.close();
+      }),
+  };
+}

@@ -1,0 +1,125 @@
+// What a run folder holds, and how to read it. Reading takes no lock, so a report can be made of a run under way.
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Failure, StoredJob } from '../../crawl/store.js';
+import { FolderError } from './error.js';
+import { DRAFT_ENDING, readJournal } from './journal.js';
+import { isClaim } from './lock.js';
+
+const FORMAT = 'forbear-run';
+const VERSION = 1;
+
+export const FILES = {
+  format: 'run.json',
+  jobs: 'jobs.jsonl',
+  results: 'results.jsonl',
+  failed: 'failed.jsonl',
+  attempts: 'attempts.jsonl',
+  hosts: 'hosts.jsonl',
+  pages: 'pages',
+  evidence: 'evidence',
+  /** Pages that are still being written. */
+  partial: '.partial',
+} as const;
+
+/** A line of results.jsonl. */
+export interface Result {
+  url: string;
+  status: number;
+  /** Relative to the folder, with forward slashes. */
+  file: string;
+  bytes: number;
+  contentType?: string;
+  /** Where redirects ended, if elsewhere. */
+  finalUrl?: string;
+  /** In Unix seconds. */
+  at: number;
+  attempts: number;
+  key: string;
+}
+
+/** A line of jobs.jsonl. */
+export type JobRecord = StoredJob | { key: string; sending: boolean };
+
+/** Throws unless `dir` is a run folder that this version can read. */
+export function checkFormat(dir: string): void {
+  const path = join(dir, FILES.format);
+  const refuse = (why: string): FolderError =>
+    new FolderError('not_a_run_folder', `${dir} is not a run folder: ${why}`);
+  if (!existsSync(path)) throw refuse(existsSync(dir) ? `it has no ${FILES.format}` : 'there is no such folder');
+  const text = readFileSync(path, 'utf8');
+  let found: { format?: unknown; version?: unknown } | undefined;
+  try {
+    found = JSON.parse(text.trim());
+  } catch {
+    found = undefined;
+  }
+  if (found?.format !== FORMAT || !Number.isInteger(found.version))
+    throw refuse(`its ${FILES.format} is damaged, or not ours`);
+  if (found.version !== VERSION) {
+    const message = `${dir} has format version ${found.version}, and this forbear reads version ${VERSION}. Upgrade forbear`;
+    throw new FolderError('newer_format', message);
+  }
+}
+
+/** Makes `dir` a run folder if it is none. It may hold other things, but none that we would write over. */
+export function adopt(dir: string): void {
+  const names = readdirSync(dir).filter((name) => !isClaim(name));
+  if (!names.includes(FILES.format)) {
+    const taken = Object.values(FILES).find((name) => names.includes(name));
+    if (taken) {
+      throw new FolderError(
+        'not_a_run_folder',
+        `${dir} is not a run folder, and already has ${taken}. Use another folder`,
+      );
+    }
+    writeWhole(join(dir, FILES.format), `${JSON.stringify({ format: FORMAT, version: VERSION })}\n`);
+  }
+  checkFormat(dir);
+}
+
+/** A crash leaves the old file or the new one. */
+export function writeWhole(path: string, text: string): void {
+  writeFileSync(path + DRAFT_ENDING, text, { flush: true });
+  renameSync(path + DRAFT_ENDING, path);
+}
+
+function* keyed<T extends { key: string }>(dir: string, file: string): Generator<T> {
+  for (const record of readJournal<T>(join(dir, file))) if (typeof record.key === 'string') yield record;
+}
+
+export const readResults = (dir: string): Generator<Result> => keyed<Result>(dir, FILES.results);
+
+/** The last failure of each URL that is not done. */
+export function readFailures(dir: string, done: ReadonlySet<string>): Map<string, Failure> {
+  const failed = new Map<string, Failure>();
+  for (const failure of keyed<Failure>(dir, FILES.failed)) {
+    if (!done.has(failure.key) && typeof failure.url === 'string') failed.set(failure.key, failure);
+  }
+  return failed;
+}
+
+export interface RunState {
+  done: Set<string>;
+  failed: Map<string, Failure>;
+  pending: Map<string, StoredJob>;
+  sending: Set<string>;
+}
+
+/** Counts come from the records alone. A result outranks a failure, and either outranks being queued. */
+export function readRun(dir: string): RunState {
+  const done = new Set<string>();
+  for (const { key } of readResults(dir)) done.add(key);
+  const state: RunState = { done, failed: readFailures(dir, done), pending: new Map(), sending: new Set() };
+  for (const record of keyed<JobRecord>(dir, FILES.jobs)) {
+    if (done.has(record.key)) continue;
+    if (!('sending' in record)) {
+      if (!state.failed.has(record.key) && typeof record.url === 'string') state.pending.set(record.key, record);
+    } else if (record.sending) {
+      state.sending.add(record.key);
+    } else {
+      state.sending.delete(record.key);
+    }
+  }
+  return state;
+}

@@ -1,0 +1,42 @@
+import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { FILES } from './layout.js';
+
+/** A page on its way to disk. It appears in pages/ only when it is whole. */
+export class PageFile {
+  bytes = 0;
+  readonly #partial: string;
+  readonly #whole: string;
+  #fd: number | undefined;
+
+  constructor(dir: string, name: string) {
+    this.#partial = join(dir, FILES.partial, name);
+    this.#whole = join(dir, FILES.pages, name);
+    this.#fd = openSync(this.#partial, 'w');
+  }
+
+  static prepare(dir: string): void {
+    for (const name of [FILES.pages, FILES.evidence, FILES.partial]) mkdirSync(join(dir, name), { recursive: true });
+  }
+
+  write(chunk: Uint8Array): void {
+    writeFileSync(this.#fd as number, chunk);
+    this.bytes += chunk.length;
+  }
+
+  keep(): void {
+    this.#close();
+    renameSync(this.#partial, this.#whole);
+  }
+
+  discard(): void {
+    this.#close();
+    rmSync(this.#partial, { force: true });
+  }
+
+  #close(): void {
+    const fd = this.#fd;
+    this.#fd = undefined;
+    if (fd !== undefined) closeSync(fd);
+  }
+}
