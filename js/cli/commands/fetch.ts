@@ -1,0 +1,71 @@
+import { pipeline } from 'node:stream/promises';
+import { codeOf } from '../../node/store/error.js';
+import { EXIT } from '../errors.js';
+import type { Command, Values } from '../flags.js';
+import type { ListJob } from '../list/index.js';
+import { ListSource } from '../list/source.js';
+import { conclude, runSession } from '../session.js';
+import { CRAWL_FLAGS, readSettings, remember, type Settings } from '../settings.js';
+import { View } from '../view/index.js';
+
+export const DEFAULT_FOLDER = 'forbear-run';
+
+const flags = {
+  out: { short: 'o', value: 'DIR', help: `the run folder (${DEFAULT_FOLDER})` },
+  column: { value: 'NAME|N', help: 'the column or field that holds the URL' },
+  'dry-run': { help: 'print the URLs as read, and fetch nothing' },
+  'no-requeue': { help: 'give dead letters no second pass at the end' },
+  ...CRAWL_FLAGS,
+} as const;
+
+async function printList(jobs: AsyncIterable<ListJob>, json: boolean | undefined): Promise<void> {
+  async function* lines(): AsyncGenerator<string> {
+    for await (const job of jobs) {
+      const url = job.url.replace(/^(https?:\/\/[^/:@]*):[^/@]*@/, '$1:***@');
+      yield `${json ? JSON.stringify({ url, method: job.method }) : url}\n`;
+    }
+  }
+  await pipeline(lines, process.stdout, { end: false }).catch((error) => {
+    if (codeOf(error) !== 'EPIPE') throw error;
+  });
+}
+
+async function fetchList(
+  file: string,
+  list: ListSource,
+  settings: Settings,
+  values: Values<typeof flags>,
+): Promise<number> {
+  const jobs = await list.open();
+  if (values['dry-run']) {
+    await printList(jobs, values.json);
+    return list.badLines > 0 ? EXIT.someFailed : EXIT.done;
+  }
+  const dir = values.out || DEFAULT_FOLDER;
+  const view = new View({ ...values, dir });
+  list.warn = (line) => view.warn(line);
+  view.watch.unread = () => list.unread;
+  if (!values.quiet) list.measure();
+  const onOpen = (): void => remember(dir, settings);
+  const ending = await runSession(jobs, { dir, settings, view, onOpen, options: { requeue: !values['no-requeue'] } });
+  const toGoOn = `To go on, run the same command again${file === '-' ? ', with the same input' : ''}.`;
+  const unread = ending.interrupted ? (list.unread ?? 0) : 0;
+  const counts = { total: ending.total + unread, pending: ending.pending + unread };
+  return conclude(dir, { ...ending, ...counts }, { json: values.json, badLines: list.badLines, toGoOn });
+}
+
+export const fetchCommand: Command<typeof flags> = {
+  argument: 'FILE',
+  summary:
+    'Fetches a list of URLs into a folder. Run it again to resume.\nFILE is text, CSV, TSV or JSON Lines; - is standard input. Defaults are in brackets.',
+  flags,
+  async run(file, values) {
+    const settings = await readSettings(values);
+    const list = new ListSource(file, values.column);
+    try {
+      return await fetchList(file, list, settings, values);
+    } finally {
+      list.close();
+    }
+  },
+};

@@ -1,0 +1,93 @@
+// Every flag, declared once for both the parser and the help text.
+import { parseArgs } from 'node:util';
+import { InputError } from './errors.js';
+
+interface Flag {
+  short?: string;
+  /** The value's name in the help text. A flag without one is a switch. */
+  value?: string;
+  multiple?: true;
+  help: string;
+}
+
+export type Flags = Record<string, Flag>;
+
+export type Values<F extends Flags> = {
+  [Name in keyof F]?: F[Name] extends { multiple: true }
+    ? string[]
+    : F[Name] extends { value: string }
+      ? string
+      : boolean;
+};
+
+export interface Command<F extends Flags = Flags> {
+  /** The name of its one argument, if it takes one. */
+  argument?: string;
+  summary: string;
+  flags: F;
+  /** Resolves to the exit code. */
+  run(argument: string, values: Values<F>): Promise<number>;
+}
+
+function distance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (const [i, letter] of [...a].entries()) {
+    const above = row;
+    row = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      const [swap = 0, drop = 0, insert = 0] = [above[j], above[j + 1], row[j]];
+      row.push(Math.min(swap + (letter === b[j] ? 0 : 1), drop + 1, insert + 1));
+    }
+  }
+  return row[b.length] as number;
+}
+
+/** A question to add to an error, if `word` is near one of `known`. */
+export function didYouMean(word: string, known: string[], prefix = ''): string {
+  const close = known.filter((name) => distance(word, name) <= Math.min(2, word.length / 3));
+  const near =
+    close.length > 0 ? close : known.filter((name) => word.length > 3 && (name.includes(word) || word.includes(name)));
+  return near.length > 0 ? ` Did you mean ${near.map((name) => prefix + name).join(' or ')}?` : '';
+}
+
+export function parseCommand(name: string, { argument, flags }: Command, args: string[]) {
+  const options = Object.fromEntries(
+    Object.entries(flags).map(([flag, { short, value, multiple = false }]) => [
+      flag,
+      { type: value ? ('string' as const) : ('boolean' as const), multiple, ...(short && { short }) },
+    ]),
+  );
+  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
+  const see = `See forbear ${name} --help.`;
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    const flag = Object.hasOwn(flags, token.name) ? flags[token.name] : undefined;
+    if (!flag) {
+      throw new InputError(
+        `${name} has no flag ${token.rawName}.${didYouMean(token.name, Object.keys(flags), '--')} ${see}`,
+      );
+    }
+    if (flag.value && (token.value === undefined || (!token.inlineValue && token.value.startsWith('--')))) {
+      throw new InputError(`${token.rawName} needs a value: ${token.rawName} ${flag.value}`);
+    }
+    if (!flag.value && token.value !== undefined) throw new InputError(`${token.rawName} takes no value`);
+  }
+  if (argument && !positionals[0]) throw new InputError(`${name} needs ${argument}. ${see}`);
+  const extra = positionals[argument ? 1 : 0];
+  if (extra !== undefined)
+    throw new InputError(`${name} takes ${argument ? 'one' : 'no'} argument, so "${extra}" is one too many. ${see}`);
+  return { argument: positionals[0] ?? '', values: values as Values<Flags> };
+}
+
+export function columns(rows: [string, string][]): string {
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join('\n');
+}
+
+export function commandHelp(name: string, { argument, summary, flags }: Command): string {
+  const rows = Object.entries(flags).map(([flag, { short, value, help }]): [string, string] => [
+    `${short ? `-${short},` : '   '} --${flag}${value ? ` ${value}` : ''}`,
+    help,
+  ]);
+  return `Usage: forbear ${name}${argument ? ` ${argument}` : ''} [flags]\n\n${summary}\n\n${columns(rows)}\n`;
+}

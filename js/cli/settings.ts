@@ -1,0 +1,140 @@
+// From flags and a policy file to the options of a crawl. A run folder remembers them, secrets apart, for `retry`.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { secretTest } from '../crawl/secrets.js';
+import { Engine } from '../engine.js';
+import { folderError } from '../node/store/error.js';
+import { writeWhole } from '../node/store/layout.js';
+import type { Policy } from '../policy.js';
+import { InputError } from './errors.js';
+import { parseCount, parseHeaders, parseRate, parseSize, parseTime } from './flag-values.js';
+import type { Values } from './flags.js';
+import { readPolicyFile } from './policy-file.js';
+
+const SETTINGS_FILE = 'options.json';
+
+export const CRAWL_FLAGS = {
+  header: { short: 'H', value: '"NAME: VALUE"', multiple: true, help: 'send it to every URL; may be repeated' },
+  concurrency: { short: 'c', value: 'N', help: 'requests at once, over all hosts (32)' },
+  'per-host': { value: 'N', help: 'requests at once to one host (up to 8)' },
+  rate: { value: 'RATE', help: 'requests a second to one host, or 30/m (learned)' },
+  attempts: { value: 'N', help: 'tries for each URL in one pass (5)' },
+  'connect-timeout': { value: 'TIME', help: 'for lookup, connection and handshake (10s)' },
+  'silence-timeout': { value: 'TIME', help: 'for the first byte, and each gap after it (30s)' },
+  'total-timeout': { value: 'TIME', help: 'for one whole attempt (10m)' },
+  patience: { value: 'TIME', help: 'how long to wait out an outage or a block (15m)' },
+  'max-body': { value: 'SIZE', help: 'fail larger pages, such as 25MB (no limit)' },
+  proxy: { value: 'URL', help: 'send everything through this proxy' },
+  preset: { value: 'NAME', help: 'start from crawler, polite or userUrl' },
+  policy: { value: 'FILE', help: 'any policy option, as JSON; flags win over it' },
+  json: { help: 'print JSON lines' },
+  verbose: { short: 'v', help: 'print every attempt, decision and reason' },
+  quiet: { short: 'q', help: 'print only errors and the summary' },
+} as const;
+
+type CrawlValues = Values<typeof CRAWL_FLAGS>;
+
+export interface Settings {
+  policy: Policy;
+  concurrency?: number | undefined;
+  headers: Record<string, string>;
+  proxy?: string | undefined;
+}
+
+interface Remembered extends Omit<Settings, 'proxy'> {
+  /** Names only. */
+  secretHeaders: string[];
+  usedProxy: boolean;
+}
+
+const isGroup = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function merge(base: unknown, over: unknown): unknown {
+  if (!isGroup(over)) return over ?? base;
+  const merged = { ...(isGroup(base) ? base : {}) };
+  for (const [key, value] of Object.entries(over)) {
+    const result = merge(merged[key], value);
+    if (result !== undefined) merged[key] = result;
+  }
+  return Object.keys(merged).length > 0 ? merged : base;
+}
+
+function checkPolicy(policy: object): void {
+  new Engine(policy);
+}
+
+export async function readSettings(
+  values: CrawlValues,
+  base: Settings = { policy: {}, headers: {} },
+): Promise<Settings> {
+  const time = (flag: keyof CrawlValues & (`${string}-timeout` | 'patience')) => parseTime(flag, values[flag]);
+  const fromFlags = {
+    preset: values.preset,
+    retry: { attempts: parseCount('attempts', values.attempts) },
+    timeouts: {
+      connectMs: time('connect-timeout'),
+      silenceMs: time('silence-timeout'),
+      totalMs: time('total-timeout'),
+    },
+    pace: { concurrency: parseCount('per-host', values['per-host']), perSecond: parseRate('rate', values.rate) },
+    guard: { maxBodyBytes: parseSize('max-body', values['max-body']) },
+    patienceMs: time('patience'),
+  };
+  const fromFile = values.policy === undefined ? base.policy : await readPolicyFile(values.policy, checkPolicy);
+  const policy = merge(fromFile, fromFlags) as Policy;
+  try {
+    checkPolicy(policy);
+  } catch (cause) {
+    throw new InputError((cause as Error).message, { cause });
+  }
+  const headers = Object.entries({ ...base.headers, ...parseHeaders(values.header) });
+  return {
+    policy,
+    concurrency: parseCount('concurrency', values.concurrency) ?? base.concurrency,
+    headers: Object.fromEntries(headers.filter(([, value]) => value !== '')),
+    proxy: values.proxy || undefined,
+  };
+}
+
+export function remember(dir: string, { policy, concurrency, headers, proxy }: Settings): void {
+  const isSecret = secretTest(policy);
+  const remembered: Remembered = {
+    policy,
+    concurrency,
+    headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !isSecret(name))),
+    secretHeaders: Object.keys(headers).filter(isSecret),
+    usedProxy: proxy !== undefined,
+  };
+  try {
+    writeWhole(join(dir, SETTINGS_FILE), `${JSON.stringify(remembered, null, 2)}\n`);
+  } catch (error) {
+    throw folderError(dir, error);
+  }
+}
+
+/** The settings of the folder's last `fetch`. It refuses to go on without a secret or a proxy that those had. */
+export function recall(dir: string, values: CrawlValues): Settings | undefined {
+  const path = join(dir, SETTINGS_FILE);
+  if (!existsSync(path)) return undefined;
+  let remembered: Partial<Remembered>;
+  try {
+    remembered = { ...JSON.parse(readFileSync(path, 'utf8').trim()) };
+  } catch (cause) {
+    throw new InputError(`${path} is damaged; mend it, or delete it to use the defaults`, { cause });
+  }
+  const { policy = {}, concurrency, headers = {}, secretHeaders = [], usedProxy } = remembered;
+  const given = parseHeaders(values.header);
+  const missing = secretHeaders.find((name) => !Object.hasOwn(given, name));
+  if (missing) {
+    throw new InputError(
+      `this run sent the header ${missing}, which is never stored. Give it again with -H "${missing}: …", or -H "${missing}:" to go without`,
+    );
+  }
+  if (usedProxy && values.proxy === undefined) {
+    throw new InputError(
+      'this run used a proxy, which is never stored. Give --proxy URL again, or --proxy= to go without',
+    );
+  }
+  return { policy, concurrency, headers };
+}

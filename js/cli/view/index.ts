@@ -1,0 +1,95 @@
+// Shows a run while it goes: live on a terminal, as plain lines in a pipe, or as JSON lines.
+import { join } from 'node:path';
+import type { CrawlSummary } from '../../crawl/options.js';
+import type { Failure } from '../../crawl/store.js';
+import type { ForbearEvent } from '../../driver/events.js';
+import { count, printable } from '../format.js';
+import { panel, progressLine } from './panel.js';
+import { painter, Screen } from './screen.js';
+import { Watch } from './watch.js';
+import { describeEvent, failureReason, type Sentence } from './words.js';
+
+const FRAME_MS = 125;
+const PROGRESS_LINE_MS = 5000;
+
+export interface ViewOptions {
+  dir: string;
+  json?: boolean | undefined;
+  /** Every attempt and event is printed. */
+  verbose?: boolean | undefined;
+  /** Only problems with the list, and the summary, are printed. */
+  quiet?: boolean | undefined;
+}
+
+export class View {
+  readonly watch = new Watch(Date.now());
+  readonly #options: ViewOptions;
+  readonly #paint = painter(process.stdout);
+  readonly #timer: NodeJS.Timeout | undefined;
+  #screen: Screen | undefined;
+
+  constructor(options: ViewOptions) {
+    this.#options = options;
+    if (options.quiet) return;
+    if (!options.json && process.stdout.isTTY && process.env.TERM !== 'dumb') this.#screen = new Screen(process.stdout);
+    this.#timer = setInterval(() => this.#showProgress(), this.#screen ? FRAME_MS : PROGRESS_LINE_MS).unref();
+  }
+
+  event(event: ForbearEvent): void {
+    this.watch.event(event, Date.now());
+    if (!this.#options.verbose && !this.#isNews(event)) return;
+    const sentence = describeEvent(event);
+    if (sentence) this.#say(event, sentence);
+  }
+
+  failure(failure: Failure): void {
+    const evidence = failure.evidence ? `, evidence in ${join(this.#options.dir, failure.evidence)}` : '';
+    const text = `${failure.url}  ${failureReason(failure)}${evidence}`;
+    this.#say({ type: 'failed', ...failure }, { label: 'failed', tone: 'red', text });
+  }
+
+  resumed({ total, done, failed, pending }: CrawlSummary): void {
+    const text = `${this.#options.dir}: ${count(done)} done, ${count(failed)} failed, ${count(pending)} pending`;
+    this.#say({ type: 'resumed', total, done, failed, pending }, { label: 'resume', tone: 'cyan', text });
+  }
+
+  /** A line for standard error, which must not land in the middle of the panel. */
+  warn(line: string): void {
+    if (this.#screen && process.stderr.isTTY) this.#screen.log(line);
+    else process.stderr.write(`${line}\n`);
+  }
+
+  /** Takes the panel off the screen. */
+  close(): void {
+    clearInterval(this.#timer);
+    this.#screen?.draw([]);
+    this.#screen = undefined;
+  }
+
+  #isNews({ type }: ForbearEvent): boolean {
+    if (type === 'alert' || type === 'network_down' || type === 'network_up') return true;
+    // The panel shows pauses while they last.
+    return !this.#screen && (type === 'host_paused' || type === 'breaker_opened' || type === 'breaker_closed');
+  }
+
+  #say(record: object, { label, tone, text }: Sentence): void {
+    if (this.#options.quiet) return;
+    const line = this.#options.json
+      ? JSON.stringify(record)
+      : `${this.#paint(tone, label.padEnd(7))} ${printable(text)}`;
+    if (this.#screen) this.#screen.log(line);
+    else process.stdout.write(`${line}\n`);
+  }
+
+  #showProgress(): void {
+    const now = Date.now();
+    const status = this.watch.status(now);
+    if (this.#screen) {
+      this.#screen.draw(panel(status, now, this.#screen.columns, this.#paint));
+      return;
+    }
+    const { total, done, failed, pending, perSecond, leftMs, paused } = status;
+    const record = { type: 'progress', total, done, failed, pending, perSecond, leftMs, paused: paused.length };
+    this.#say(record, { label: 'so far', tone: undefined, text: progressLine(status) });
+  }
+}

@@ -1,0 +1,67 @@
+// The live view's panel, and the line that stands for it in a pipe.
+import { count, duration, plural, printable, shorten } from '../format.js';
+import type { Paint } from './screen.js';
+import type { Status } from './watch.js';
+import { whyPaused } from './words.js';
+
+const HOSTS_SHOWN = 5;
+const BAR_COLUMNS = { least: 8, most: 40 };
+
+const wholeSeconds = (ms: number): string => (ms < 1000 ? '1 s' : duration(Math.ceil(ms / 1000) * 1000));
+
+function position({ done, failed, total, growing }: Status): string {
+  return `${count(done + failed)} of ${count(total)}${growing ? '+' : ''}`;
+}
+
+function speed({ perSecond, leftMs, pending }: Status): string[] {
+  const rate = `${perSecond < 10 ? perSecond.toFixed(1) : count(perSecond)}/s`;
+  return leftMs === undefined || pending === 0 ? [rate] : [rate, `about ${wholeSeconds(leftMs)} left`];
+}
+
+function bar({ done, failed, total }: Status, columns: number, paint: Paint): string {
+  const settled = total > 0 ? Math.floor(((done + failed) / total) * columns) : 0;
+  const red = failed > 0 ? Math.min(settled, Math.ceil((failed / total) * columns)) : 0;
+  return (
+    paint('green', '█'.repeat(settled - red)) +
+    paint('red', '▓'.repeat(red)) +
+    paint('dim', '░'.repeat(columns - settled))
+  );
+}
+
+export function panel(status: Status, now: number, columns: number, paint: Paint): string[] {
+  const { done, failed, pending, paused, alerts, offline, elapsedMs } = status;
+  const figures = [position(status), ...speed(status)].join(' · ');
+  // Sized by the total, not by the text beside it, so that it does not change its length from frame to frame.
+  const room = columns - 2 * count(status.total).length - 44;
+  const barColumns = Math.max(BAR_COLUMNS.least, Math.min(BAR_COLUMNS.most, room));
+  const counts = [
+    paint('green', `${count(done)} done`),
+    paint(failed > 0 ? 'red' : undefined, `${count(failed)} failed`),
+    `${count(pending)} to go`,
+    paint('dim', `${wholeSeconds(elapsedMs)} so far`),
+  ];
+  const lines = [
+    '',
+    `${bar(status, barColumns, paint)}  ${shorten(figures, columns - barColumns - 2)}`,
+    counts.join(' · '),
+  ];
+  const add = (label: string, tone: 'red' | 'yellow', text: string): void => {
+    lines.push(`${paint(tone, label.padEnd(7))} ${shorten(printable(text), columns - 8)}`);
+  };
+
+  if (offline) add('offline', 'red', 'no host can be reached; waiting for the network');
+  const shown = paused.slice(0, HOSTS_SHOWN);
+  const hostColumns = Math.min(Math.max(...shown.map(({ host }) => host.length)), Math.max(15, columns - 52));
+  for (const { host, reason, until } of shown) {
+    const left = wholeSeconds(until - now).padStart(4);
+    add('paused', 'yellow', `${shorten(host, hostColumns).padEnd(hostColumns)}  ${left} more: ${whyPaused(reason)}`);
+  }
+  if (paused.length > shown.length) add('', 'yellow', `and ${plural(paused.length - shown.length, 'other host')}`);
+  for (const alert of alerts) add('alert', 'red', alert);
+  return lines;
+}
+
+export function progressLine(status: Status): string {
+  const paused = status.paused.length > 0 ? [`${plural(status.paused.length, 'host')} paused`] : [];
+  return [position(status), `${count(status.failed)} failed`, ...speed(status), ...paused].join(', ');
+}

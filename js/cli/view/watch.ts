@@ -1,0 +1,96 @@
+// What the views know of a run: counts, speed, paused hosts and alerts.
+import type { CrawlSummary } from '../../crawl/options.js';
+import type { ForbearEvent } from '../../driver/events.js';
+import { describeAlert } from './words.js';
+
+const RATE_WINDOW_MS = 15_000;
+const ALERT_SHOWN_MS = 120_000;
+const ALERTS_SHOWN = 3;
+
+export interface Pause {
+  host: string;
+  reason: string;
+  until: number;
+}
+
+export interface Status extends CrawlSummary {
+  /** The list is still being read, and its length is not known. */
+  growing: boolean;
+  elapsedMs: number;
+  perSecond: number;
+  leftMs: number | undefined;
+  /** The longest first. */
+  paused: Pause[];
+  alerts: string[];
+  offline: boolean;
+}
+
+export class Watch {
+  /** How many URLs the list has that the crawl has not taken yet, if that is known. */
+  unread: () => number | undefined = () => 0;
+  #progress: CrawlSummary = { total: 0, done: 0, failed: 0, pending: 0 };
+  readonly #startedAt: number;
+  readonly #paused = new Map<string, Pause>();
+  #alerts: { text: string; at: number }[] = [];
+  #offline = false;
+  /** Counted from attempts, so that what an earlier run settled does not pass for speed. */
+  #settled = 0;
+  readonly #samples: { at: number; settled: number }[];
+
+  constructor(now: number) {
+    this.#startedAt = now;
+    this.#samples = [{ at: now, settled: 0 }];
+  }
+
+  progress(progress: CrawlSummary): void {
+    this.#progress = progress;
+  }
+
+  pause(pause: Pause): void {
+    if (pause.until > (this.#paused.get(pause.host)?.until ?? 0)) this.#paused.set(pause.host, pause);
+  }
+
+  event(event: ForbearEvent, now: number): void {
+    if (event.type === 'attempt') {
+      if (['accept', 'give_up', 'dead_letter'].includes(event.action)) this.#settled += 1;
+    } else if (event.type === 'host_paused') {
+      this.pause({ host: event.host, reason: event.reason, until: now + event.waitMs });
+    } else if (event.type === 'breaker_opened') {
+      this.pause({ host: event.host, reason: 'breaker_open', until: now + event.waitMs });
+    } else if (event.type === 'alert') {
+      this.#alerts = [...this.#alerts, { text: describeAlert(event), at: now }].slice(-ALERTS_SHOWN);
+    } else if (event.type === 'network_down' || event.type === 'network_up') {
+      this.#offline = event.type === 'network_down';
+    }
+  }
+
+  #perSecond(now: number): number {
+    const samples = this.#samples;
+    samples.push({ at: now, settled: this.#settled });
+    while (now - (samples[1]?.at ?? now) >= RATE_WINDOW_MS) samples.shift();
+    const { at, settled } = samples[0] as (typeof samples)[number];
+    return now > at ? ((this.#settled - settled) * 1000) / (now - at) : 0;
+  }
+
+  status(now: number): Status {
+    for (const [host, { until }] of this.#paused) if (until <= now) this.#paused.delete(host);
+    const paused = [...this.#paused.values()].sort((a, b) => b.until - a.until);
+    const unread = this.unread();
+    const { done, failed } = this.#progress;
+    const pending = this.#progress.pending + (unread ?? 0);
+    const perSecond = this.#perSecond(now);
+    return {
+      total: done + failed + pending,
+      done,
+      failed,
+      pending,
+      growing: unread === undefined,
+      elapsedMs: now - this.#startedAt,
+      perSecond,
+      leftMs: unread !== undefined && perSecond > 0 ? Math.ceil(pending / perSecond) * 1000 : undefined,
+      paused,
+      alerts: this.#alerts.filter(({ at }) => now - at < ALERT_SHOWN_MS).map(({ text }) => text),
+      offline: this.#offline,
+    };
+  }
+}
