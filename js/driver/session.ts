@@ -70,6 +70,9 @@ export class Session {
       if (clash)
         throw new TypeError(`${clash} cannot be given beside engine: give the policy and the seed to the Engine`);
     }
+    // No policy option is a function, so this is a misspelt callback. As text, it gets the engine's hint at the right name.
+    for (const [name, value] of Object.entries(policy))
+      if (typeof value === 'function') Object.assign(policy, { [name]: 'a function' });
     this.engine =
       engine ?? new Engine(policy, { seed, crawling, others: [...others, 'engine', 'seed', 'clock', 'onEvent'] });
     this.clock = clock ?? systemClock();
