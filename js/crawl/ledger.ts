@@ -35,11 +35,9 @@ export class Ledger {
   /** Failures that are being tried again. They count as pending, but the store has them as failed until they succeed. */
   #reopened = 0;
   readonly #deadLetters = new Set<DeadLetter>();
-  /** Counts the answers from any host, and so names each run of attempts that reached nobody. */
-  #answers = 0;
-  /** The run that proved to be our own outage, and the dead letters of the present one. */
-  #outage: number | undefined;
-  #unreached: DeadLetter[] = [];
+  /** Dead letters that reached nobody, with no answer yet to a request sent after them. */
+  #unreached: { at: number; letter: DeadLetter }[] = [];
+  #isOffline = false;
   /** Stored jobs that can go on only if the input brings their secrets again. */
   readonly #withoutSecrets = new Map<string, { stored: StoredJob; earlier?: Failure; failed?: true }>();
 
@@ -154,9 +152,9 @@ export class Ledger {
     const letter = { failure, secrets };
     if (failure.retryable && hasSecrets) {
       if (!failure.requeued && options.requeue !== false) this.#deadLetters.add(letter);
-      if (entry.unreachedIn !== undefined && !entry.isExcused) {
-        if (entry.unreachedIn === this.#outage) this.#excuse(letter);
-        else if (entry.unreachedIn === this.#answers) this.#unreached.push(letter);
+      if (entry.unreachedAt !== undefined && !entry.isExcused) {
+        if (this.#isOffline) this.#excuse(letter);
+        else this.#unreached.push({ at: entry.unreachedAt, letter });
       }
     }
     options.onFailure?.(failure);
@@ -164,14 +162,14 @@ export class Ledger {
   }
 
   /** Notes an attempt. It takes a few to show that our own network is down, and URLs lost to those get another go. */
-  attempted(task: Task, isAnswered: boolean, events: readonly EngineEvent[]): void {
-    task.unreachedIn = isAnswered ? undefined : this.#answers;
+  attempted(task: Task, sentAt: number, isAnswered: boolean, events: readonly EngineEvent[]): void {
+    task.unreachedAt = isAnswered ? undefined : this.#context.now();
     if (isAnswered) {
-      this.#answers += 1;
-      this.#unreached.length = 0;
+      this.#isOffline = false;
+      if (this.#unreached.length > 0) this.#unreached = this.#unreached.filter(({ at }) => at > sentAt);
     } else if (events.some(({ type }) => type === 'network_down')) {
-      this.#outage = this.#answers;
-      for (const letter of this.#unreached.splice(0)) this.#excuse(letter);
+      this.#isOffline = true;
+      for (const { letter } of this.#unreached.splice(0)) this.#excuse(letter);
     }
   }
 

@@ -18,8 +18,8 @@ export interface Task {
   notBefore?: number;
   /** The failure that this task gives a second chance. */
   earlier?: Failure;
-  /** Its last attempt reached nobody, in this run of such attempts. */
-  unreachedIn?: number;
+  /** When its last attempt ended, if that reached nobody. */
+  unreachedAt?: number;
   /** It is here again because its failure was our own network's, and that costs it no pass. */
   isExcused?: boolean;
   /** An unsafe request has gone out, so it must not be started again by itself. */

@@ -40,7 +40,7 @@ function messageOf(error: unknown): string {
 export class Visit {
   readonly #shared: Shared;
   readonly #task: Task;
-  #host = '';
+  #sent: Sent | undefined;
   #held: Promise<boolean> | undefined;
   #evidence: Promise<void> | undefined;
   #freeSlot: (() => void) | undefined;
@@ -88,10 +88,10 @@ export class Visit {
     const call: Call = {
       key,
       signal,
-      beforeSend: ({ host, job }) => {
-        this.#host = host;
+      beforeSend: (sent) => {
+        this.#sent = sent;
         task.notBefore = undefined;
-        if (isSafe(job) || task.mayHaveEffect) return undefined;
+        if (isSafe(sent.job) || task.mayHaveEffect) return undefined;
         task.mayHaveEffect = true;
         return store?.sending(key, true);
       },
@@ -114,9 +114,10 @@ export class Visit {
       track(() => store?.sending(task.stored.key, false));
     }
     task.job = decision.job;
-    ledger.attempted(task, tried.head !== undefined, events);
+    const { host, at } = this.#sent as Sent;
+    ledger.attempted(task, at, tried.head !== undefined, events);
     if (waitMs) task.notBefore = client.session.clock.now() + waitMs;
-    this.#held = hear(decision, this.#host, task.request as Outgoing);
+    this.#held = hear(decision, host, task.request as Outgoing);
     if (action === 'accept' || action === 'follow') {
       task.last = undefined;
       if (action === 'accept' && !this.#held) this.#keepSlot();
