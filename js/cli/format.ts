@@ -47,8 +47,12 @@ export function hidePasswords(text: string): string {
   return text.replace(/([^\s/:@]{1,256}):(?!\/\/)[^\s/]{1,1024}@/g, '$1:***@');
 }
 
-/** An argument as it would be typed again. */
-export function shellWord(word: string): string {
+/** A command as the user would type it. Under npm, the program is not on their PATH. */
+export function commandLine(command: string, argument: string): string {
+  return `${process.env.npm_command ? 'npx ' : ''}forbear ${command} ${shellWord(argument)}`;
+}
+
+function shellWord(word: string): string {
   if (/^[\w@%+=:,./-]+$/.test(word)) return word;
   return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }

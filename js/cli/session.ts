@@ -7,7 +7,7 @@ import { folderStore } from '../node/store/index.js';
 import { FILES } from '../node/store/layout.js';
 import { nodeTransport } from '../node/transport/index.js';
 import { EXIT, InputError } from './errors.js';
-import { count, duration, plural, printable, shellWord } from './format.js';
+import { commandLine, count, duration, plural, printable } from './format.js';
 import { type FailureGroup, failuresIn } from './report/failures.js';
 import type { Settings } from './settings.js';
 import type { View } from './view/index.js';
@@ -128,10 +128,8 @@ export function conclude(dir: string, ending: Ending, { json, badLines = 0, toGo
       `${interrupted ? 'Stopped after' : 'Finished in'} ${duration(elapsedMs)}: ${counts.filter(Boolean).join(', ')}.`,
       done > 0 && `  Pages   ${join(dir, FILES.pages)}, listed in ${FILES.results}`,
       failed > 0 && `  Failed  ${join(dir, FILES.failed)}: ${reasons(groups)}`,
-      retryable > 0 &&
-        !interrupted &&
-        `  Retry   forbear retry ${shellWord(dir)}  (${count(retryable)} may work later)`,
-      `  Report  forbear report ${shellWord(dir)}`,
+      retryable > 0 && !interrupted && `  Retry   ${commandLine('retry', dir)}  (${count(retryable)} may work later)`,
+      `  Report  ${commandLine('report', dir)}`,
       interrupted && toGoOn,
     ];
     process.stdout.write(

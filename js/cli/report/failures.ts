@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Failure } from '../../crawl/store.js';
 import { readFailures } from '../../node/store/layout.js';
-import { count, dateTime, plural, shellWord, shorten } from '../format.js';
+import { commandLine, count, dateTime, plural, shorten } from '../format.js';
 import { failureReason } from '../view/words.js';
 import { type Html, html, table } from './html.js';
 
@@ -75,6 +75,6 @@ ${total > rows.length && html`<p class="soft">And ${count(total - rows.length)} 
   });
   const retry = groups.some(({ retryable }) => retryable > 0);
   return html`<section><h2>Failed URLs</h2>
-${retry && html`<p class="soft">Dead letters may work later: <code>forbear retry ${shellWord(dir)}</code></p>`}
+${retry && html`<p class="soft">Dead letters may work later: <code>${commandLine('retry', dir)}</code></p>`}
 ${lists}</section>`;
 }

@@ -53,6 +53,10 @@ export class View {
     this.#say({ type: 'resumed', total, done, failed, pending }, { label: 'resume', tone: 'cyan', text });
   }
 
+  note(sentence: Sentence): void {
+    this.#say({ type: 'note', text: sentence.text }, sentence);
+  }
+
   /** A line for standard error, which must not land in the middle of the panel. */
   warn(line: string): void {
     if (this.#screen && process.stderr.isTTY) this.#screen.log(line);
