@@ -136,15 +136,11 @@ impl Outcome<'_> {
     #[must_use]
     pub fn phase(mut self, phase: Phase) -> Self {
         self.known.phase = Some(phase);
+        self.known.fault = self.known.fault.map(|fault| fault.during(phase));
         match phase {
             Phase::Dns | Phase::Connect | Phase::Tls => self.known.sent = self.known.sent.or(Some(false)),
             Phase::FirstByte => {}
-            Phase::Body => {
-                self.known.sent = Some(true);
-                if matches!(self.known.fault, Some(Fault::ConnectionLost | Fault::NetworkError)) {
-                    self.known.fault = Some(Fault::BodyCut);
-                }
-            }
+            Phase::Body => self.known.sent = Some(true),
         }
         self
     }

@@ -16,12 +16,14 @@ const TYPE_ERRORS: Table = &[
     ),
     (
         CUT,
-        "terminated | network error | Error in body stream | Error in input stream | Content-Length header of network response *",
+        "terminated | network error | Error in body stream | Error in input stream
+        Content-Length header of network response *",
     ),
     (CUT, "unexpected end of file"),
     (
         CORRUPT,
-        "* decompression error | Decoding failed. | invalid gzip header | corrupt deflate stream | corrupt gzip stream *",
+        "* decompression error | Decoding failed. | invalid gzip header
+        corrupt deflate stream | corrupt gzip stream *",
     ),
     (TIMEOUT, "Network request timed out"),
     (REDIRECTS, "Fetch failed: Maximum number of redirects * | Too many redirects*"),
@@ -37,7 +39,8 @@ const MESSAGES: Table = &[
     (HANDSHAKE, "Client network socket disconnected before secure TLS connection was established"),
     (
         CERTIFICATE,
-        "certificate has expired | self-signed certificate* | self signed certificate* | unable to verify the first certificate*
+        "certificate has expired | self-signed certificate*
+        self signed certificate* | unable to verify the first certificate*
         unable to get local issuer certificate* | Hostname/IP does not match certificate's altnames*",
     ),
     // workerd.
@@ -52,17 +55,14 @@ const MESSAGES: Table = &[
     // Proxy agents.
     (
         PROXY,
-        "Proxy connection ended before receiving CONNECT response | Proxy connection timed out | Socks5 proxy rejected connection*
+        "Proxy connection ended before receiving CONNECT response
+        Proxy connection timed out | Socks5 proxy rejected connection*
         Socks4 Proxy rejected connection* | Socks5 Authentication failed | tunneling socket could not be established*",
     ),
 ];
 
-const CLASSES: Table = &[
-    (TIMEOUT, "TimeoutError"),
-    (ABORTED, "AbortError | CanceledError | CancelError"),
-    (NETWORK, "NetworkError"),
-    (REFUSED, "AddressRefusedError"),
-];
+const CLASSES: Table =
+    &[(TIMEOUT, "TimeoutError"), (ABORTED, "AbortError | CanceledError | CancelError"), (NETWORK, "NetworkError")];
 
 /// A browser driver that waits in vain for an element throws a `TimeoutError` too, with the network well.
 const ELEMENT_WAITS: &str = "locator.* | elementHandle.* | page.click* | page.fill* | page.waitForSelector*

@@ -70,6 +70,19 @@ pub enum Fault {
     CallerError,
 }
 
+impl Fault {
+    /// A vague fault's exact name, once its phase is known.
+    pub(crate) fn during(self, phase: Phase) -> Self {
+        match (self, phase) {
+            (Self::ConnectionLost | Self::NetworkError, Phase::Dns) => Self::DnsFailed,
+            (Self::ConnectionLost | Self::NetworkError, Phase::Connect) => Self::ConnectFailed,
+            (Self::ConnectionLost | Self::NetworkError, Phase::Tls) => Self::TlsFailed,
+            (Self::ConnectionLost | Self::NetworkError | Self::ConnectFailed, Phase::Body) => Self::BodyCut,
+            (fault, _) => fault,
+        }
+    }
+}
+
 /// One error in a chain of causes. A field that the error lacks is empty.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
@@ -103,14 +116,7 @@ impl Failure {
 
     /// The same fault, once something else has shown its phase.
     fn during(self, phase: Phase) -> Self {
-        let fault = match (self.fault, phase) {
-            (Fault::ConnectionLost | Fault::NetworkError, Phase::Dns) => Fault::DnsFailed,
-            (Fault::ConnectionLost | Fault::NetworkError, Phase::Connect) => Fault::ConnectFailed,
-            (Fault::ConnectionLost | Fault::NetworkError, Phase::Tls) => Fault::TlsFailed,
-            (Fault::ConnectionLost | Fault::NetworkError | Fault::ConnectFailed, Phase::Body) => Fault::BodyCut,
-            (fault, _) => fault,
-        };
-        Self::new(fault, Some(phase))
+        Self::new(self.fault.during(phase), Some(phase))
     }
 
     /// Joins what an error shows with what its cause, or the next error of an aggregate, shows.

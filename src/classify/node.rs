@@ -1,4 +1,5 @@
-//! Errors with a `code`: Node's sockets, resolver, TLS and zlib; undici, axios, got and node-fetch; Bun; `nodeTransport`.
+//! Errors with a `code`: Node's sockets, resolver, TLS and zlib; undici, axios, got and node-fetch; Bun;
+//! `nodeTransport`.
 
 use super::table::*;
 use super::{Cause, Failure, Phase};
@@ -41,11 +42,16 @@ const CODES: Table = &[
     // A refused HTTP/2 stream is here too: the server has seen the request, and only claims not to have acted on it.
     (
         LOST,
-        "ECONNRESET | ECONNABORTED | ENETRESET | EPIPE | ENOTCONN | UND_ERR_SOCKET | UND_ERR_INFO | HPE_INVALID_EOF_STATE
+        "ECONNRESET | ECONNABORTED | ENETRESET | EPIPE | ENOTCONN
+        UND_ERR_SOCKET | UND_ERR_INFO | HPE_INVALID_EOF_STATE
         ERR_STREAM_PREMATURE_CLOSE | ERR_SOCKET_CLOSED* | ERR_HTTP2_STREAM_ERROR | ERR_HTTP2_STREAM_CANCEL
-        ERR_HTTP2_SESSION_ERROR | ERR_HTTP2_GOAWAY_SESSION | ERR_HTTP2_INVALID_SESSION | ERR_HTTP2_ERROR | ConnectionClosed",
+        ERR_HTTP2_SESSION_ERROR | ERR_HTTP2_GOAWAY_SESSION
+        ERR_HTTP2_INVALID_SESSION | ERR_HTTP2_ERROR | ConnectionClosed",
     ),
-    (NOT_HTTP, "FORBEAR_BAD_RESPONSE | HPE_* | UND_ERR_HEADERS_OVERFLOW | Malformed_HTTP_Response | InvalidHTTPResponse"),
+    (
+        NOT_HTTP,
+        "FORBEAR_BAD_RESPONSE | HPE_* | UND_ERR_HEADERS_OVERFLOW | Malformed_HTTP_Response | InvalidHTTPResponse",
+    ),
     (NETWORK, "ERR_NETWORK"),
     (REDIRECTS, "*_TOO_MANY_REDIRECTS | TooManyRedirects"),
     (ABORTED, "ABORT_ERR | ERR_ABORTED | ERR_CANCELED | UND_ERR_ABORT*"),

@@ -15,7 +15,11 @@ const MAX_DEPTH: usize = 16;
 const OPENINGS: Table = &[
     (NETWORK, "error sending request* | client error (* | error trying to connect | connection error | http2 error"),
     (CUT, "error reading a body from connection | response body closed before all bytes were read"),
-    (LOST, "connection closed before message completed | peer closed connection without sending tls close_notify"),
+    (
+        LOST,
+        "connection closed before message completed | error writing a body to connection
+        peer closed connection without sending tls close_notify",
+    ),
     (DNS, "dns error | dns failed | failed to lookup address information | host not found"),
     (CONNECT, "tcp connect error"),
     (CERTIFICATE, "invalid peer certificate"),
@@ -27,11 +31,12 @@ const OPENINGS: Table = &[
     // These wrap the caller's own failures too, such as bad JSON or a missing file.
     (
         CALLER,
-        "error decoding response body* | request or response body error* | error following redirect* | io | protocol | network error",
+        "error decoding response body* | request or response body error*
+        error following redirect* | io | protocol | network error",
     ),
 ];
 
-/// ureq's errors that are a whole message.
+/// ureq's errors, whose first clause says too little.
 const UREQ: Table = &[
     (timeout(Phase::Dns), "timeout: resolve"),
     (timeout(Phase::Connect), "timeout: connect"),
@@ -40,34 +45,50 @@ const UREQ: Table = &[
         "timeout: send request | timeout: send body | timeout: receive response | timeout: await 100",
     ),
     (timeout(Phase::Body), "timeout: receive body"),
-    (TIMEOUT, "timeout: global | timeout: per call"),
+    (TIMEOUT, "timeout: global | timeout: per call | timeout: per read | timeout: per write"),
+    (CUT, "gzip decompression failed: * | brotli decompression failed: *"),
+    (NOT_HTTP, "redirect failed"),
     (CONNECT, "connection failed | connection failed: connect error*"),
     (HANDSHAKE, "connection failed: tls connection init failed* | connection failed: native_tls connect failed*"),
 ];
 
 /// Every phrase has a space in it, so none can match within a URL or a host's name.
 const DETAILS: Table = &[
-    (CALLER, "*error from user's * | *invalid url* | *url scheme is not allowed*"),
-    (PROXY, "*tunnel error* | *unsuccessful tunnel* | *proxy authentication required* | *socks connect error* | *socks error*"),
-    (NO_SUCH_NAME, "*name or service not known* | *no address associated with* | *no such host is known* | *name does not resolve*"),
+    (CALLER, "*error from user's * | *user body write aborted* | *invalid url* | *url scheme is not allowed*"),
+    (
+        PROXY,
+        "*tunnel error* | *unsuccessful tunnel* | *proxy authentication required* | *socks connect error* | *socks error*",
+    ),
+    (
+        NO_SUCH_NAME,
+        "*name or service not known* | *no address associated with* | *no such host is known* | *name does not resolve*",
+    ),
     (DNS, "*dns error* | *failed to lookup address*"),
     (
         CERTIFICATE,
-        "*invalid peer certificate* | *certificate verify failed* | *certificate was not trusted* | *certificate is not trusted*
+        "*invalid peer certificate* | *certificate verify failed*
+        *certificate was not trusted* | *certificate is not trusted*
         *certificate has expired* | *certificate is not within its validity* | *root certificate which is not trusted*
         *certificate's cn name does not match* | *target principal name is incorrect*",
     ),
-    (NOT_TLS, "*corrupt message of type invalidcontenttype* | *wrong version number* | *peer is incompatible* | *alert: protocolversion*"),
+    (
+        NOT_TLS,
+        "*corrupt message of type invalidcontenttype* | *wrong version number* | *peer is incompatible* | *alert: protocolversion*",
+    ),
     (HANDSHAKE, "*tls handshake eof* | *alert: handshakefailure*"),
     (TIMEOUT, "*timed out* | *deadline has elapsed*"),
     (CONNECT, "*connection refused* | *address not available*"),
-    (UNREACHABLE, "*no route to host* | *host unreachable* | *network unreachable* | *is unreachable* | *network down*"),
+    (
+        UNREACHABLE,
+        "*no route to host* | *host unreachable* | *network unreachable* | *is unreachable* | *network down*",
+    ),
     (REDIRECTS, "*too many redirects*"),
     (CORRUPT, "*decompression error* | *corrupt deflate stream* | *invalid gzip header* | *corrupt gzip stream*"),
     (NOT_HTTP, "*invalid http * | *message head is too large* | *invalid content-length* | *http parse fail*"),
     (
         LOST,
-        "*connection reset* | *connection aborted* | *connection closed* | *broken pipe* | *not connected* | *end of file*
+        "*connection reset* | *connection aborted* | *connection closed*
+        *broken pipe* | *not connected* | *end of file*
         *peer disconnected* | *error received: *",
     ),
 ];

@@ -29,7 +29,8 @@ fn position(names: &str, word: &str) -> Option<usize> {
     names.split(' ').position(begins).filter(|_| word.len() >= 3)
 }
 
-/// The parts of a date, in whatever order they came: e-mail, cookie, ISO 8601, Go and JavaScript styles differ in little else.
+/// The parts of a date, in whatever order they came: e-mail, cookie, ISO 8601, Go and JavaScript styles
+/// differ in little else.
 #[derive(Default)]
 struct Parts<'a> {
     /// Day and year, or year, month and day.
