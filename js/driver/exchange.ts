@@ -63,7 +63,7 @@ function initFor(
       guard: { ...guard, maxBodyBytes: guard.maxBodyBytes === false ? null : guard.maxBodyBytes },
       identity: sent.job.identity,
       attempt: (sent.job.attempts ?? 0) + 1,
-      enter: (phase) => watchdog.enter(phase),
+      enter: (phase, proxy) => watchdog.enter(phase, proxy),
     };
   }
   return init;
@@ -74,6 +74,15 @@ function failed(error: unknown, watchdog: Watchdog): Exchange {
   const details: OutcomeDetails = { timings: watchdog.timings, phase: watchdog.phase };
   if (watchdog.phase !== undefined) details.sent = !watchdog.isConnecting;
   const timer = watchdog.timeout?.timer as Timer | undefined;
+  if (timer && watchdog.proxy !== undefined) {
+    const silent = Object.assign(new Error(`the proxy ${watchdog.proxy} did not answer`), {
+      code: 'FORBEAR_PROXY_FAILED',
+    });
+    return {
+      outcome: { error: silent, ...details },
+      failure: { error: Object.assign(error as Error, { cause: silent }) },
+    };
+  }
   return { outcome: timer ? { timeout: timer, ...details } : { error, ...details }, failure: { error } };
 }
 

@@ -13,8 +13,9 @@ export interface AttemptContext {
   /**
    * Tells the driver that a phase begins. Call it with `first_byte` just before the request is written:
    * until then the connect timer runs, and the request counts as not sent.
+   * Name the `proxy` if the phase is spent on one: a timer that fires in it is then not held against the host.
    */
-  enter(phase: Exclude<Phase, 'body'>): void;
+  enter(phase: Exclude<Phase, 'body'>, proxy?: string): void;
 }
 
 export interface TransportInit extends RequestInit {

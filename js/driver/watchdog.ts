@@ -16,6 +16,8 @@ export class Watchdog {
   readonly timings: Timings = {};
   /** `undefined` until the headers are in, on a transport that does not tell its phases. */
   phase: Phase | undefined;
+  /** The proxy that this phase waits for, if it does not wait for the host. */
+  proxy: string | undefined;
   /** Why the attempt was stopped, if it was. */
   stopped: { error: unknown } | undefined;
   /** Set if one of these timers stopped it. */
@@ -57,11 +59,12 @@ export class Watchdog {
     return this.#controller.signal;
   }
 
-  enter(phase: Phase): void {
+  enter(phase: Phase, proxy?: string): void {
     if (this.stopped || phase === this.phase) return;
     const now = this.#lap();
     if (phase === 'body') this.timings.firstByteMs ??= now - this.#phaseAt;
     this.phase = phase;
+    this.proxy = proxy;
     this.#phaseAt = now;
     if (phase !== 'first_byte' && phase !== 'body') return;
     this.isConnecting = false;
