@@ -42,7 +42,8 @@ impl fmt::Display for NotPublic {
 
 impl std::error::Error for NotPublic {}
 
-/// IANA's special-purpose registries, with multicast added. The first range that holds an address counts; `None` is public.
+/// IANA's special-purpose registries, with multicast added. The first range that holds an address
+/// counts; `None` is public.
 const RANGES: &[(Option<NotPublic>, &str)] = &[
     (None, "192.0.0.9 192.0.0.10 2001:1::1 2001:1::2 2001:1::3 2001:3::/32 2001:4:112::/48 2001:20::/28 2001:30::/28"),
     (Some(NotPublic::Loopback), "127.0.0.0/8 ::1"),

@@ -1,6 +1,7 @@
 //! The boundary with JavaScript. It converts, and decides nothing.
 
 mod engine;
+mod guard;
 mod outcome;
 
 use serde::{Serialize, de::DeserializeOwned};

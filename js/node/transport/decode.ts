@@ -39,7 +39,7 @@ export const ACCEPT_ENCODING = `gzip, deflate, br${CODECS.has('zstd') ? ', zstd'
 
 /** Each layer multiplies the size of a bomb, and no honest server uses more. */
 const MAX_LAYERS = 3;
-/** A body that came in one piece and decodes to no more than this is decoded in one call, at a fraction of a stream's cost. */
+/** A body that came in one piece and decodes to no more than this is decoded in one call, which costs far less. */
 const MAX_AT_ONCE = 512 * 1024;
 
 /** Decodes only as fast as it is read, so a small body that expands without end costs no memory. */

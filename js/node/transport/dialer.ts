@@ -32,8 +32,7 @@ export class Dialer {
     this.#book = book;
     this.#resolve = lookup ? resolveWith(lookup) : defaultResolver();
     // Made at once if there are options, so that a bad one is found at once.
-    this.#tls = tls ? { secureContext: createSecureContext(tls) } : {};
-    if (tls?.rejectUnauthorized !== undefined) this.#tls.rejectUnauthorized = tls.rejectUnauthorized;
+    this.#tls = tls ? { ...tls, secureContext: createSecureContext(tls) } : {};
   }
 
   async dial(trip: Trip): Promise<Connection> {
@@ -41,7 +40,7 @@ export class Dialer {
     const found = await this.#addresses(proxy ?? url, trip).catch((error) => fail(error, proxy, signal));
     const addresses = context?.guard.publicOnly ? permitted(url, found, context.guard.allow) : found;
 
-    context?.enter('connect');
+    context?.enter('connect', proxy?.host);
     const ordered = this.#book.order(trip.peer, addresses);
     const tcp = await connectToAny(ordered, portOf(proxy ?? url), signal, trip.blame).catch((error) =>
       fail(error, proxy, signal),
@@ -66,10 +65,10 @@ export class Dialer {
     }
   }
 
-  async #addresses(url: URL, { signal, context }: Trip): Promise<string[]> {
+  async #addresses(url: URL, { proxy, signal, context }: Trip): Promise<string[]> {
     const host = hostOf(url);
     if (isIP(host)) return [host];
-    context?.enter('dns');
+    context?.enter('dns', proxy?.host);
     return this.#resolve(host, signal);
   }
 

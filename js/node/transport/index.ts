@@ -1,13 +1,20 @@
+import { toResponse } from '../../driver/response.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from '../../driver/transport.js';
+import type { TimeoutError } from '../../errors.js';
 import { AddressBook } from './address-book.js';
 import { type Chunks, decoded } from './decode.js';
 import { Dialer, type Trip } from './dialer.js';
 import { networkError } from './errors.js';
 import { Exchange, type Head } from './exchange.js';
+import { canGuard } from './guard.js';
 import { checkOptions, type NodeTransportOptions } from './options.js';
 import { type Connection, Pool } from './pool.js';
 import { parseProxy, proxyError, proxyHeaders } from './proxy.js';
 import { wireRequest } from './request.js';
+
+interface Opened extends Reply {
+  body: Chunks;
+}
 
 /** A server that answers with one of these may have a sibling that is well. */
 const SERVER_FAULTS = [500, 502, 503, 504];
@@ -24,25 +31,28 @@ export function nodeTransport(options: NodeTransportOptions = {}): Transport {
   checkOptions(options);
   const sender = new Sender(options);
   const open = (url: string, init: TransportInit = {}) => sender.open(url, init);
-  const fetch = async (url: string, init?: TransportInit) => toResponse(await open(url, init), url);
-  const capabilities = { phases: true, guard: false };
+  const fetch = async (url: string, init?: TransportInit) => {
+    const reply = await open(url, init);
+    return toResponse(reply, streamOf(reply), url, false);
+  };
+  const capabilities = { phases: true, guard: sender.canGuard };
   const transport: DirectTransport = Object.assign(fetch, { capabilities, [OPEN]: open });
   return transport;
 }
 
-function toResponse(reply: Reply & { body: Chunks }, url: string): Response {
-  const body = new ReadableStream({
+function streamOf({ read, body }: Opened): ReadableStream<Uint8Array> {
+  return new ReadableStream({
     async pull(controller) {
-      const chunk = await reply.read();
+      const chunk = await read();
       if (chunk) controller.enqueue(chunk);
       else controller.close();
     },
-    cancel: (reason) => reply.body.cancel(reason),
+    cancel: (reason) => body.cancel(reason),
   });
-  return Object.defineProperty(new Response(body, reply), 'url', { value: url });
 }
 
 class Sender {
+  readonly canGuard: boolean;
   readonly #book = new AddressBook();
   readonly #pool = new Pool();
   readonly #dialer: Dialer;
@@ -53,10 +63,11 @@ class Sender {
     const parsed = (each: string | URL | undefined) => (each == null ? undefined : parseProxy(each));
     const fixed = typeof proxy === 'function' ? undefined : parsed(proxy);
     this.#proxyFor = typeof proxy === 'function' ? (identity) => parsed(proxy(identity)) : () => fixed;
+    this.canGuard = canGuard(proxy != null);
     this.#dialer = new Dialer(options, this.#book);
   }
 
-  async open(href: string, init: TransportInit): Promise<Reply & { body: Chunks }> {
+  async open(href: string, init: TransportInit): Promise<Opened> {
     const trip = this.#plan(new URL(href), init);
     const { url, proxy, context } = trip;
     const request = await wireRequest(url, init);
@@ -94,6 +105,9 @@ class Sender {
     if (url.protocol !== 'http:' && url.protocol !== 'https:') {
       throw new TypeError(`nodeTransport fetches only http: and https: URLs, not ${url.protocol}`);
     }
+    if (context?.guard.publicOnly && !this.canGuard) {
+      throw new TypeError('nodeTransport enforces guard.publicOnly only on Node, and with no proxy');
+    }
     const proxy = this.#proxyFor(context?.identity);
     const peer = (proxy ?? url).origin;
     const blame = (address: string, origin = peer) => {
@@ -123,6 +137,8 @@ class Sender {
   }
 }
 
+/** An attempt's own timer, as against the caller's deadline or abort. It may come from another copy of this package. */
 function isTimer(reason: unknown): boolean {
-  return reason instanceof Error && reason.name === 'TimeoutError';
+  const timer = (reason as Partial<TimeoutError> | null)?.timer;
+  return timer !== undefined && timer !== 'deadline';
 }

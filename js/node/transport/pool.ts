@@ -6,7 +6,7 @@ import { coded } from './errors.js';
 /** A crawl of many hosts would otherwise run out of file descriptors. */
 const MAX_IDLE = 256;
 
-/** The driver runs every timer. Headers may be as large as a browser allows a site's cookies and policies to make them. */
+/** The driver runs every timer. Some sites' cookies and policies pass Node's default of 16 KB of headers. */
 const CLIENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, keepAliveMaxTimeout: 60_000, maxHeaderSize: 64 * 1024 };
 
 /** One socket of our own dialling, and an undici client that speaks HTTP on it and can never open another. */

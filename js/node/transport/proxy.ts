@@ -1,8 +1,8 @@
 import { request } from 'node:http';
 import type { Socket } from 'node:net';
+import { basicAuthorization } from '../../driver/request.js';
 import { abortable } from './abortable.js';
 import { coded } from './errors.js';
-import { basicCredentials } from './request.js';
 
 export function parseProxy(proxy: string | URL): URL {
   // The text is never quoted back: it may hold a password.
@@ -13,7 +13,7 @@ export function parseProxy(proxy: string | URL): URL {
 
 /** Names and values in turn. */
 export function proxyHeaders(proxy: URL): string[] {
-  return proxy.username || proxy.password ? ['proxy-authorization', basicCredentials(proxy)] : [];
+  return proxy.username || proxy.password ? ['proxy-authorization', basicAuthorization(proxy)] : [];
 }
 
 export function proxyError(proxy: URL, cause: unknown): Error {

@@ -1,3 +1,4 @@
+import { basicAuthorization } from '../../driver/request.js';
 import type { TransportInit } from '../../driver/transport.js';
 import { ACCEPT_ENCODING } from './decode.js';
 
@@ -16,7 +17,7 @@ const DEFAULT_HEADERS = { accept: '*/*', 'accept-language': '*', 'user-agent': '
 export async function wireRequest(url: URL, init: TransportInit): Promise<WireRequest> {
   const method = methodOf(init.method ?? 'GET');
   const headers: Record<string, string> = { ...DEFAULT_HEADERS, 'accept-encoding': ACCEPT_ENCODING };
-  if (url.username || url.password) headers.authorization = basicCredentials(url);
+  if (url.username || url.password) headers.authorization = basicAuthorization(url);
 
   let body: WireRequest['body'] = null;
   if (init.body != null) {
@@ -31,14 +32,6 @@ export async function wireRequest(url: URL, init: TransportInit): Promise<WireRe
   }
   headers.host = url.host;
   return { method, headers: Object.entries(headers).flat(), body };
-}
-
-export function basicCredentials({ username, password }: URL): string {
-  // A parsed URL's credentials are ASCII, with each other byte escaped.
-  const bytes = `${username}:${password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
-    String.fromCharCode(parseInt(hex, 16)),
-  );
-  return `Basic ${btoa(bytes)}`;
 }
 
 function methodOf(method: string): string {

@@ -1,5 +1,5 @@
 // `dns.lookup` blocks a thread of libuv's pool, cannot be cancelled, and runs two at a time: two names whose servers
-// hang would stall every other. So names go to DNS directly, and to the system only when DNS has said that it cannot help.
+// hang would stall every other. So names go to DNS directly, and to the system only when DNS cannot help.
 import dns, { type LookupAddress, type LookupAllOptions } from 'node:dns';
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
