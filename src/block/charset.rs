@@ -1,4 +1,4 @@
-//! Tells text from binary, and decodes it. In wasm the platform holds the tables of the legacy charsets.
+//! Tells text from binary, and decodes it. In wasm the platform holds the tables of the multi-byte charsets.
 
 use std::borrow::Cow;
 
@@ -9,6 +9,18 @@ use crate::Response;
 const GUESSES: [&str; 10] =
     [WESTERN, "windows-1251", "windows-1250", "windows-1254", "gbk", "shift_jis", "euc-kr", "big5", "euc-jp", "koi8-r"];
 const WESTERN: &str = "windows-1252";
+/// The upper halves of the single-byte charsets that Bun cannot decode.
+#[rustfmt::skip]
+const UPPER_HALVES: [(&str, &str); 4] = [
+    ("windows-1250", "€ ‚ „…†‡ ‰Š‹ŚŤŽŹ ‘’“”•–— ™š›śťžź ˇ˘Ł¤Ą¦§¨©Ş«¬\u{AD}®Ż°±˛ł´µ¶·¸ąş»Ľ˝ľż\
+        ŔÁÂĂÄĹĆÇČÉĘËĚÍÎĎĐŃŇÓÔŐÖ×ŘŮÚŰÜÝŢßŕáâăäĺćçčéęëěíîďđńňóôőö÷řůúűüýţ˙"),
+    ("windows-1251", "ЂЃ‚ѓ„…†‡€‰Љ‹ЊЌЋЏђ‘’“”•–— ™љ›њќћџ ЎўЈ¤Ґ¦§Ё©Є«¬\u{AD}®Ї°±Ііґµ¶·ё№є»јЅѕї\
+        АБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯабвгдежзийклмнопрстуфхцчшщъыьэюя"),
+    ("windows-1254", "€ ‚ƒ„…†‡ˆ‰Š‹Œ    ‘’“”•–—˜™š›œ  Ÿ ¡¢£¤¥¦§¨©ª«¬\u{AD}®¯°±²³´µ¶·¸¹º»¼½¾¿\
+        ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏĞÑÒÓÔÕÖ×ØÙÚÛÜİŞßàáâãäåæçèéêëìíîïğñòóôõö÷øùúûüışÿ"),
+    ("koi8-r", "─│┌┐└┘├┤┬┴┼▀▄█▌▐░▒▓⌠■∙√≈≤≥ ⌡°²·÷═║╒ё╓╔╕╖╗╘╙╚╛╜╝╞╟╠╡Ё╢╣╤╥╦╧╨╩╪╫╬©\
+        юабцдефгхийклмнопярстужвьызшэщчъЮАБЦДЕФГХИЙКЛМНОПЯРСТУЖВЬЫЗШЭЩЧЪ"),
+];
 const SNIFF_BYTES: usize = 256;
 const META_BYTES: usize = 4096;
 
@@ -84,6 +96,10 @@ pub(super) fn repair_c1(c: char) -> char {
 }
 
 fn decode(label: &str, bytes: &[u8]) -> Option<String> {
+    if let Some((_, upper)) = UPPER_HALVES.iter().find(|(name, _)| *name == label) {
+        let table: Vec<char> = ('\0'..='\x7F').chain(upper.chars()).collect();
+        return bytes.iter().map(|&byte| table.get(usize::from(byte)).copied()).collect();
+    }
     // Some versions of Node decode windows-1252 as Latin-1.
     let text = if label == WESTERN { bytes.iter().copied().map(char::from).collect() } else { legacy(label, bytes)? };
     Some(text.chars().map(repair_c1).collect())
@@ -114,4 +130,13 @@ fn legacy(label: &str, bytes: &[u8]) -> Option<String> {
 #[cfg(all(target_arch = "wasm32", not(feature = "wasm")))]
 fn legacy(_label: &str, _bytes: &[u8]) -> Option<String> {
     None
+}
+
+#[test]
+fn the_upper_halves_agree_with_the_encoding_standard() {
+    let bytes: Vec<u8> = (0x80..=0xFF).collect();
+    let letters = |text: Option<String>| text.unwrap().replace(|c: char| !c.is_alphabetic(), " ");
+    for (label, _) in UPPER_HALVES {
+        assert_eq!(letters(decode(label, &bytes)), letters(legacy(label, &bytes)), "{label}");
+    }
 }
