@@ -132,7 +132,7 @@ impl Engine {
         let lane = host.lane_mut(job.identity());
         lane.in_flight += 1;
         lane.blocks.gate.send(permit, lease, patience, change);
-        let paced = space_lane(lane, host_gap, policy, now);
+        let paced_at = space_lane(lane, host_gap, policy, now);
         let generations = Generations {
             breaker,
             block: lane.blocks.gate.generation,
@@ -146,7 +146,7 @@ impl Engine {
         let expires_at = ((now + lease[1] + GRACE_MS) / 1000.0).ceil() * 1000.0;
         let (job, hurried) = (job.clone(), timeouts != full);
         let ticket =
-            Ticket { job, serial, host: Some(id), sent_at: now, expires_at, generations, load, paced, hurried };
+            Ticket { job, serial, host: Some(id), sent_at: now, expires_at, generations, load, paced_at, hurried };
         Admission::Send { permit: self.permits.issue(ticket, seed), timeouts }
     }
 }
@@ -163,11 +163,11 @@ fn gap_after_pause(pause: &Option<Box<crate::host::pause::Pause>>, policy: &Poli
     Some(pause.spread() / f64::from(policy.pace.concurrency))
 }
 
-/// Sets the lane's next send. Returns whether this one went as soon as the learned rate allowed.
-fn space_lane(lane: &mut Lane, host_gap: Option<f64>, policy: &Policy, now: f64) -> bool {
+/// Sets the lane's next send. Returns the learned rate, if this one went as soon as that allowed.
+fn space_lane(lane: &mut Lane, host_gap: Option<f64>, policy: &Policy, now: f64) -> Option<f64> {
     let (due, per_second) = (lane.pacer.next_at, lane.pacer.per_second().filter(|_| policy.pace.learn));
     let gaps = host_gap.into_iter().chain(gap_after_pause(&lane.pause, policy, now)).map(|gap| now + gap);
     lane.pacer.next_at = gaps.chain(per_second.map(|rate| pacer::space(due, rate, now))).reduce(f64::max);
     lane.pacer.send(now);
-    due.zip(per_second).is_some_and(|(due, rate)| now - due <= (500.0 / rate).max(2.0))
+    per_second.filter(|rate| due.is_some_and(|due| now - due <= (500.0 / rate).max(2.0)))
 }

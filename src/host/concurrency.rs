@@ -69,12 +69,15 @@ impl Concurrency {
             None
         } else if is_slow && load > 1 {
             self.run = (self.run.0.saturating_add(1), self.run.1 + latency, self.run.2 + f64::from(load));
-            let needed = if strained { 4 } else { limit.max(if self.lowered.is_some() { 4 } else { 12 }) };
+            let needed = if strained { 4 } else { limit.max(if self.lowered.is_some() { 6 } else { 12 }) };
             (self.run.0 >= needed).then(|| self.cut())
         } else {
-            self.run = Default::default();
-            if latency < self.calm_ms || self.lowered.as_ref().is_none_or(|lowered| load <= lowered.cut_to) {
-                self.calm_ms += (latency.max(1.0) - self.calm_ms) / 8.0;
+            // A run that ends by itself was chance, and belongs to the calm latency as much as this response does.
+            let (count, latencies, _) = std::mem::take(&mut self.run);
+            let count = f64::from(count) + 1.0;
+            let mean = ((latencies + latency) / count).max(1.0);
+            if mean < self.calm_ms || self.lowered.as_ref().is_none_or(|lowered| load <= lowered.cut_to) {
+                self.calm_ms += (mean - self.calm_ms) * count / (count + 10.0);
             }
             (load == limit && self.raise(ceiling)).then_some(PaceReason::Raised)
         };

@@ -33,7 +33,14 @@ impl Turn<'_> {
         let (change, elapsed) = (self.change, self.now - self.ticket.sent_at);
         let calm_ms = self.host.concurrency.calm_ms();
         let latency = if calm_ms > 0.0 { calm_ms } else { elapsed.max(1.0) };
-        let sample = Sample { sent_at: self.ticket.sent_at, paced: self.ticket.paced, late, latency };
+        let sample = Sample {
+            sent_at: self.ticket.sent_at,
+            paced_at: self.ticket.paced_at,
+            late,
+            latency,
+            load: self.ticket.load,
+            weight: 1.0,
+        };
 
         if self.verdict == Verdict::Good && self.hold.is_none() {
             let first_byte = self.seen.timings.and_then(|timings| timings.first_byte_ms).unwrap_or(elapsed);

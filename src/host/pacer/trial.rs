@@ -1,0 +1,73 @@
+//! Tells a rate limit from random refusals, by halving the rate for a while and seeing whether they stop.
+
+use serde::{Deserialize, Serialize};
+
+/// Refusals in a row that are a shut window, and no matter of chance.
+const WALL: u32 = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Trial {
+    /// Recent lessons that came below the estimated limit, where a real limit would not refuse, and their requests.
+    doubts: u32,
+    accepted: f64,
+    refused: f64,
+    /// Trials that ended in a cure. Each makes the next wait for more doubts.
+    cures: u32,
+    /// While one runs: the successes that will prove a cure, its refusals so far, and those in a row.
+    left: f64,
+    strikes: u32,
+    run: u32,
+}
+
+pub(super) enum Finding {
+    Open,
+    /// It is a limit after all.
+    Limit,
+    /// This share of requests is refused whatever the rate.
+    Noise(f64),
+}
+
+impl Trial {
+    pub(super) fn is_running(&self) -> bool {
+        self.left > 0.0
+    }
+
+    fn share(&self) -> f64 {
+        self.refused / (self.accepted + self.refused).max(1.0)
+    }
+
+    /// Notes a lesson. Returns whether a trial begins.
+    pub(super) fn doubt(&mut self, is_doubtful: bool, accepted: f64, refused: f64) -> bool {
+        let fade = if self.doubts == 0 { 0.0 } else { 1.0 };
+        (self.accepted, self.refused) = (self.accepted * fade + accepted, self.refused * fade + refused);
+        self.doubts = if is_doubtful { self.doubts.saturating_add(1) } else { self.doubts / 2 };
+        if self.doubts >= self.cures.saturating_mul(3).saturating_add(3) && self.share() < 0.6 {
+            (self.left, self.strikes, self.run) = ((4.0 / self.share()).max(10.0).min(100.0), 0, 0);
+        }
+        self.is_running()
+    }
+
+    pub(super) fn refuse(&mut self, weight: f64) -> Finding {
+        (self.refused, self.run) = (self.refused + weight, self.run.saturating_add(1));
+        if self.run >= WALL { self.end(Finding::Limit) } else { Finding::Open }
+    }
+
+    pub(super) fn accept(&mut self, weight: f64) -> Finding {
+        self.strikes = self.strikes.saturating_add(std::mem::take(&mut self.run).min(1));
+        (self.accepted, self.left) = (self.accepted + weight, self.left - weight);
+        if self.strikes >= 2 {
+            self.end(Finding::Noise(self.share()))
+        } else if self.is_running() {
+            Finding::Open
+        } else {
+            self.cures = self.cures.saturating_add(1);
+            self.end(Finding::Limit)
+        }
+    }
+
+    fn end(&mut self, finding: Finding) -> Finding {
+        *self = Self { cures: self.cures, ..Self::default() };
+        finding
+    }
+}
