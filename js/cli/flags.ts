@@ -44,7 +44,7 @@ function distance(a: string, b: string): number {
 
 /** A question to add to an error, if `word` is near one of `known`. */
 export function didYouMean(word: string, known: string[], prefix = ''): string {
-  const close = known.filter((name) => distance(word, name) <= Math.min(2, word.length / 3));
+  const close = known.filter((name) => distance(word, name) <= (word.length > 4 ? 2 : 1));
   const near =
     close.length > 0 ? close : known.filter((name) => word.length > 3 && (name.includes(word) || word.includes(name)));
   return near.length > 0 ? ` Did you mean ${near.map((name) => prefix + name).join(' or ')}?` : '';

@@ -127,7 +127,10 @@ export class Ledger {
     this.#context.options.onProgress?.(this.progress());
   }
 
-  async fail(entry: Entry, verdict: Verdict): Promise<void> {
+  async fail(entry: Entry, given: Verdict): Promise<void> {
+    // A POST whose redirect led nowhere is no dead letter: starting it again would repeat the POST.
+    const isUnknown = given.retryable && entry.mayHaveEffect;
+    const verdict: Verdict = isUnknown ? { ...given, reason: 'outcome_unknown', retryable: false } : given;
     const { options, now } = this.#context;
     const { stored, earlier, last, secrets } = entry;
     // A second pass that sent nothing has only the first one's news.
@@ -141,7 +144,7 @@ export class Ledger {
       ...Object.fromEntries(
         known.filter(([name, value]) => value !== undefined && (name !== 'cause' || value !== verdict.reason)),
       ),
-      retryable: verdict.retryable && !entry.mayHaveEffect,
+      retryable: verdict.retryable,
       ...(earlier && (earlier.requeued || !entry.isExcused) && { requeued: true }),
       ...(stored as Omit<StoredJob, 'url'>),
     } as Failure;

@@ -58,7 +58,7 @@ export class Visit {
     } catch (error) {
       if (!(error instanceof TimeoutError) || this.#shared.signal.aborted) throw error;
       return await this.#fail({
-        reason: this.#task.mayHaveEffect ? 'outcome_unknown' : 'timeout',
+        reason: 'timeout',
         error: error.message,
         retryable: true,
       });

@@ -1,4 +1,5 @@
 import type { Failure } from '../../crawl/store.js';
+import { isSafe } from '../../crawl/task.js';
 import { checkFormat, readRun } from '../../node/store/layout.js';
 import { wasm } from '../../wasm.js';
 import { EXIT, InputError } from '../errors.js';
@@ -32,8 +33,8 @@ function chooser(values: Values<typeof flags>): (failure: Failure) => boolean {
   return (failure) => {
     if (hosts.length > 0 && !hosts.some((host) => matchesHost(failure, host))) return false;
     if (reasons.includes(failure.reason)) return true;
-    // It may have taken effect, so only its own name asks for it.
-    if (failure.reason === 'outcome_unknown') return false;
+    // It may have taken effect, so only its own reason asks for it.
+    if (!failure.retryable && !isSafe(failure)) return false;
     if (reasons.length > 0) return reasons.includes(failure.cause ?? '') || reasons.includes(String(failure.status));
     return failure.retryable || values.all === true;
   };
@@ -56,7 +57,7 @@ function explain(failures: Failure[], chosen: Failure[], values: Values<typeof f
       `no failure matches. The reasons in this run are ${reasons}; without --reason or --all, only dead letters are tried`,
     );
   }
-  return `No failure is worth retrying (${reasons}). --all or --reason tries them anyway.`;
+  return `No failure is worth retrying (${reasons}). --reason CODE tries them anyway.`;
 }
 
 export const retry: Command<typeof flags> = {

@@ -91,7 +91,7 @@ test('a POST is repeated only where it had no effect', async () => {
     [...failures.values()].map(({ reason, retryable }) => [reason, retryable]),
     [
       ['outcome_unknown', false],
-      ['attempts_spent', false],
+      ['outcome_unknown', false],
     ],
   );
 });
