@@ -3,14 +3,22 @@
 /** Taken early, and used only where there is no `MessageChannel` (jsdom): a test runner may fake it later. */
 const earlySetTimeout = globalThis.setTimeout;
 
-/** Turns of the real event loop. They come from a message port, which no fake-timer library touches. */
+/** Turns of the real event loop, from sources that no fake-timer library touches. */
 export interface Turns {
   next(): Promise<void>;
   /** An open port keeps the process alive. */
   close(): void;
 }
 
+interface Scheduler {
+  postTask?(task: () => void, options: { priority: 'background' }): Promise<void>;
+}
+
 export function openTurns(): Turns {
+  // A browser finishes each body read in a task of its own. A background task waits for a whole chain of them.
+  const { scheduler } = globalThis as { scheduler?: Scheduler };
+  const postTask = scheduler?.postTask?.bind(scheduler);
+  if (postTask) return { next: () => postTask(() => {}, { priority: 'background' }), close() {} };
   if (typeof MessageChannel !== 'function') {
     return { next: () => new Promise((resolve) => earlySetTimeout(resolve, 0)), close() {} };
   }

@@ -22,7 +22,7 @@ export const errorPage = (status: number): string => html(`${status}`, `<h1>HTTP
 
 export const BLOCK_PAGE = html(
   'Access denied',
-  '<h1>Access denied</h1><p>We have detected unusual traffic from your network. Please verify that you are a human.</p>',
+  '<h1>Access denied</h1><p>We have detected unusual traffic from your network. </p>',
 );
 
 /** A block page with nothing in its wording to give it away. */

@@ -1,0 +1,43 @@
+import type { AttemptEvent, AttemptRecord, ForbearEvent } from '../driver/events.js';
+import type { Decision, EngineEvent } from '../types.js';
+
+const UNTOLD = new Set(['type', 'at', 'host', 'job']);
+
+export function decisionText(decision: Pick<Decision, 'action' | 'reason' | 'waitMs' | 'hold'>): string {
+  const { action, reason, waitMs, hold } = decision;
+  return `${action}${waitMs === undefined ? '' : ` ${waitMs} ms`} (${reason}${hold === undefined ? '' : ', held'})`;
+}
+
+function word(value: unknown): string {
+  if (typeof value === 'number') return `${Number.isInteger(value) ? value : Number(value.toPrecision(3))}`;
+  return typeof value === 'string' && /^[!-~]+$/.test(value) ? value : JSON.stringify(value);
+}
+
+export function eventText(event: EngineEvent): string {
+  const details = Object.entries(event)
+    .filter(([key, value]) => !UNTOLD.has(key) && value !== undefined && value !== null)
+    .map(([key, value]) => ` ${key}=${word(value)}`);
+  return `${event.host ?? 'all hosts'}: ${event.type}${details.sort().join('')}`;
+}
+
+export const outcomeText = ({ status, fault }: AttemptEvent): string =>
+  [status, fault].filter((part) => part !== undefined).join(' ');
+
+/** Of a log's records, only attempts and the engine's events have a `host`. */
+export const isEvent = (record: AttemptRecord): record is ForbearEvent => 'host' in record;
+
+/**
+ * One line for each attempt and engine event, with its time since the first request. It takes what `onEvent` got,
+ * `attemptsOf(response)`, or the records of `attempts.jsonl`. On a virtual clock, and with a seed, the text is the
+ * same on every run and in every runtime, so it suits a snapshot test.
+ */
+export function formatTrace(records: Iterable<AttemptRecord>): string {
+  const events = [...records].filter(isEvent);
+  const began = (event: ForbearEvent): number => event.at - (event.type === 'attempt' ? event.latencyMs : 0);
+  const start = events.reduce((first, event) => Math.min(first, began(event)), Number.POSITIVE_INFINITY);
+  const text = (event: ForbearEvent): string =>
+    event.type === 'attempt'
+      ? `${event.method} ${word(event.url)} #${event.attempt}: ${outcomeText(event)} -> ${decisionText(event)}`
+      : eventText(event);
+  return events.map((event) => `${((event.at - start) / 1000).toFixed(3)}s ${text(event)}`).join('\n');
+}
