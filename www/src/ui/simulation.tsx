@@ -1,0 +1,85 @@
+import { useMemo, useState } from 'preact/hooks';
+import { problemsOf, type Setup, situationOf, worldOf } from '../model/setup';
+import { SITUATIONS } from '../model/situations';
+import { Icon, Segmented } from './controls';
+import { HostsPanel } from './hosts-panel';
+import { PolicyPanel } from './policy-panel';
+import { Scoreboard, Tally } from './scoreboard';
+import { Snippets } from './snippets';
+import { Timelines } from './timelines';
+import { useSimulation } from './use-simulation';
+
+export interface SetupProps {
+  setup: Setup;
+  onChange(setup: Setup): void;
+}
+
+function SituationPicker({ setup, onChange }: SetupProps) {
+  const chosen = situationOf(setup);
+  return (
+    <div class="situations" role="radiogroup" aria-label="Situation">
+      {SITUATIONS.map((situation) => (
+        <label key={situation.id}>
+          <input
+            type="radio"
+            name="situation"
+            checked={situation === chosen}
+            onChange={() => onChange({ ...setup, hosts: situation.hosts })}
+          />
+          <Icon path={situation.icon} />
+          <b>{situation.title}</b>
+          <small>{situation.blurb}</small>
+        </label>
+      ))}
+    </div>
+  );
+}
+
+export function Simulation({ setup, onChange }: SetupProps) {
+  const [panel, setPanel] = useState<'policy' | 'hosts'>('policy');
+  const problems = useMemo(() => problemsOf(setup), [setup]);
+  const { comparison, failure, current } = useSimulation(problems.any ? undefined : worldOf(setup));
+  const faulty = Object.keys(problems.policy).length > 0 ? 'Policy' : 'Hosts';
+  const Panel = panel === 'policy' ? PolicyPanel : HostsPanel;
+
+  return (
+    <>
+      <div class="intro">
+        <h1>See what your retries really do</h1>
+        <p>
+          The real engine crawls simulated hosts in virtual time, beside a plain retry loop. Nothing leaves this page.
+        </p>
+      </div>
+      <SituationPicker setup={setup} onChange={onChange} />
+      <div class="workspace">
+        <aside class="card settings" aria-label="Settings">
+          {comparison && <Tally run={comparison.forbear} />}
+          <Segmented
+            label="Settings"
+            value={panel}
+            choices={{ policy: 'Policy', hosts: 'Hosts' }}
+            onChange={setPanel}
+          />
+          <Panel setup={setup} problems={problems} onChange={onChange} />
+        </aside>
+        <div class="results" aria-busy={!current && !problems.any && !failure} data-current={current}>
+          {problems.any && <p class="notice floating">Fix the marked value under {faulty} to run again.</p>}
+          {failure && (
+            <p class="notice" role="alert">
+              The simulation stopped: {failure}
+            </p>
+          )}
+          {comparison ? (
+            <>
+              <Scoreboard comparison={comparison} />
+              <Timelines comparison={comparison} />
+              <Snippets comparison={comparison} title={situationOf(setup)?.title ?? 'My hosts'} current={current} />
+            </>
+          ) : (
+            !problems.any && !failure && <p class="card placeholder">Crawling…</p>
+          )}
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+import { useState } from 'preact/hooks';
+import { policyCode, testCode } from '../model/code';
+import type { Comparison } from '../sim/world';
+import { CopyButton, Segmented } from './controls';
+
+const KINDS = { policy: 'Policy as code', test: 'Unit test' };
+
+/** Splitting on this gives plain text, a string, a comment, a keyword and a number, over and over. */
+const TOKEN = /('[^'\n]*'|`[^`\n]*`)|(\/\/ .*)|\b(import|from(?= ')|const|await|async)\b|\b(\d[\d.]*|true|false)\b/;
+const TOKEN_CLASSES = ['', 'string', 'comment', 'keyword', 'number'];
+
+const coloured = (code: string) =>
+  code.split(TOKEN).map(
+    (text, index) =>
+      text && (
+        <span key={index} class={TOKEN_CLASSES[index % 5]}>
+          {text}
+        </span>
+      ),
+  );
+
+export function Snippets({ comparison, title, current }: { comparison: Comparison; title: string; current: boolean }) {
+  const [kind, setKind] = useState<keyof typeof KINDS>('policy');
+  const { world, forbear } = comparison;
+  const code = kind === 'policy' ? policyCode(world) : testCode(world, forbear, title);
+  return (
+    <section class="card snippets" aria-label="Code">
+      <header>
+        <Segmented label="Snippet" value={kind} choices={KINDS} onChange={setKind} />
+        <p>
+          {kind === 'policy' ? 'Install with ' : 'Save as crawl.test.mjs and run '}
+          <code>{kind === 'policy' ? 'npm install forbear' : 'node --test'}</code>
+        </p>
+        <CopyButton label={`Copy ${kind}`} text={() => code} disabled={!current} />
+      </header>
+      <pre>
+        <code>{coloured(code)}</code>
+      </pre>
+    </section>
+  );
+}
