@@ -1,5 +1,5 @@
 // Builds dist/: ES modules and CommonJS, file by file, with declarations. `--quick` skips those and wasm-opt.
-import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { build } from 'esbuild';
 import { ROOT, run } from './setup.mjs';
@@ -19,6 +19,12 @@ for (const format of ['esm', 'cjs']) {
   await build({ entryPoints, format, outdir: `dist/${format}`, outbase: 'js', target: 'es2022' });
 }
 writeFileSync('dist/cjs/package.json', '{ "type": "commonjs", "sideEffects": false }\n');
+
+// Cloudflare Workers compile nothing at run time, so their copy imports the module in place of the embedded text.
+const notForWorkers = /^dist.esm.(cli|node|extension|generated.embedded)\b/;
+cpSync('dist/esm', 'dist/workerd', { recursive: true, filter: (path) => !notForWorkers.test(path) });
+copyFileSync('js/generated/glue_bg.wasm', 'dist/workerd/forbear.wasm');
+writeFileSync('dist/workerd/compile.js', "import engine from './forbear.wasm';\nexport const compile = () => engine;\n");
 
 if (!quick) {
   run('npx', ['tsc']);
