@@ -61,7 +61,14 @@ class Watch {
   }
 }
 
-const activeResources = (): string[] => globalThis.process?.getActiveResourcesInfo?.() ?? [];
+function activeResources(): string[] {
+  try {
+    return globalThis.process?.getActiveResourcesInfo?.() ?? [];
+  } catch {
+    // Cloudflare Workers have the function, and it throws.
+    return [];
+  }
+}
 
 /** Shared by all clocks, so that a suite's idle database connection is waited for once, not once a test. */
 const sockets = new Watch(/^TCPSocket/);
