@@ -14,7 +14,7 @@ import type {
   Stats,
   Step,
 } from './types.js';
-import { lastSent, wasm } from './wasm.js';
+import { type Instance, instanceForEngine } from './wasm.js';
 
 export interface EngineOptions {
   /** A whole number from which jitter is drawn. Default: random. */
@@ -45,6 +45,8 @@ interface Ticket {
   seal: number;
   url: string;
 }
+
+type SentNumbers = [number, number, number, number, number, number, number, number, number];
 
 /** The year 9999. */
 const LAST_INSTANT = 253402300800000;
@@ -98,6 +100,7 @@ function saidOf(outcome: object): object | undefined {
  * For each attempt, `admit` the job, send it, then `report` or `cancel` its permit.
  */
 export class Engine {
+  readonly #instance: Instance;
   readonly #core: Core;
   #policy: ResolvedPolicy | undefined;
 
@@ -108,7 +111,8 @@ export class Engine {
       throw new TypeError(`seed must be a whole number, 0 or more, not ${describe(seed)}`);
     }
     const state = snapshot === undefined ? undefined : stored(snapshot, 'the snapshot');
-    this.#core = new (wasm().Core)(policy, others.join(' '), crawling, seed, state);
+    this.#instance = instanceForEngine();
+    this.#core = new this.#instance.glue.Core(policy, others.join(' '), crawling, seed, state);
   }
 
   /** Asks whether a job may be sent now. A `wait` reserves nothing and changes nothing. */
@@ -125,7 +129,7 @@ export class Engine {
     }
     const answer: Step | string | undefined = this.#core.admit(url, details, checkNow(now));
     if (typeof answer === 'object') return answer;
-    const sent = lastSent() as unknown as [number, number, number, number, number, number, number, number, number];
+    const sent = this.#instance.lastSent() as unknown as SentNumbers;
     const ticket: Ticket = { slot: sent[0], serial: sent[1], seal: sent[2], url };
     return {
       action: 'send',

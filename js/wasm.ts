@@ -1,19 +1,41 @@
 import { compile } from './compile.js';
-import * as glue from './generated/glue.js';
+import { type Glue, instantiate } from './generated/glue.js';
 
-export type Wasm = typeof glue;
+/**
+ * The collector cannot see what a dropped engine holds inside wasm memory, so it frees that late, or never, and the
+ * memory only grows. It does see whole instances. So each serves this many engines, and goes with the last of them.
+ */
+const ENGINES_PER_INSTANCE = 1000;
 
-let memory: WebAssembly.Memory | undefined;
-let sent: Float64Array = new Float64Array(0);
+let module: WebAssembly.Module | undefined;
+let current: Instance | undefined;
 
-/** The engine's exports. The module starts on first use, synchronously, so importing costs nothing. */
-export function wasm(): Wasm {
-  memory ??= glue.initSync({ module: compile() }).memory;
-  return glue;
+export class Instance {
+  readonly glue: Glue;
+  engines = 0;
+  #sent: Float64Array = new Float64Array(0);
+
+  constructor() {
+    module ??= compile();
+    this.glue = instantiate(module);
+  }
+
+  /** The numbers of the last send. The view is made again when the memory has grown. */
+  lastSent(): Float64Array {
+    if (this.#sent.length === 0) this.#sent = new Float64Array(this.glue.memory.buffer, this.glue.sentAddress(), 9);
+    return this.#sent;
+  }
 }
 
-/** The numbers of the last send. The view is made again when the memory has grown. */
-export function lastSent(): Float64Array {
-  if (sent.length === 0 && memory) sent = new Float64Array(memory.buffer, glue.sentAddress(), 9);
-  return sent;
+/** The module's functions. It starts on first use, synchronously, so importing costs nothing. */
+export function wasm(): Glue {
+  current ??= new Instance();
+  return current.glue;
+}
+
+/** The instance in which to make one more engine. */
+export function instanceForEngine(): Instance {
+  if (!current || current.engines === ENGINES_PER_INSTANCE) current = new Instance();
+  current.engines += 1;
+  return current;
 }

@@ -1,7 +1,7 @@
 // Compiles the crate to wasm and writes js/generated/: the glue, the module, and the module as base64 text.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -19,6 +19,20 @@ function sourceHash() {
   const hash = createHash('sha256');
   for (const file of files.sort()) if (statSync(file).isFile()) hash.update(readFileSync(file));
   return hash.digest('hex');
+}
+
+/** wasm-bindgen's glue serves one instance, and does work as it loads. Inside a function it does neither. */
+function wrapGlue() {
+  const glue = readFileSync(`${OUT}/glue.js`, 'utf8');
+  const names = [...glue.matchAll(/^export (?:class|function) (\w+)/gm)].map(([, name]) => name);
+  const body = glue.replace(/^export \{.*$/m, '').replace(/^export /gm, '');
+  const result = `return { ${names.join(', ')}, memory: initSync({ module: compiled }).memory };`;
+  writeFileSync(`${OUT}/glue.js`, `export function instantiate(compiled) {\n${body}\n${result}\n}\n`);
+  const types = [
+    `export type Glue = { ${names.map((name) => `${name}: typeof ${name}; `).join('')}memory: WebAssembly.Memory };`,
+    'export function instantiate(compiled: WebAssembly.Module): Glue;',
+  ];
+  appendFileSync(`${OUT}/glue.d.ts`, `${types.join('\n')}\n`);
 }
 
 /** Does nothing if js/generated/ is up to date. `quick` leaves out wasm-opt. */
@@ -42,6 +56,7 @@ export function buildWasm({ quick }) {
   rmSync(OUT, { recursive: true, force: true });
   const compiled = resolve(process.env.CARGO_TARGET_DIR ?? 'target', WASM_TARGET, 'wasm', 'forbear.wasm');
   run('cargo', ['run', '--locked', '--quiet', '--package', 'xtask', '--', compiled, OUT]);
+  wrapGlue();
   if (!quick) {
     const wasmOpt = createRequire(import.meta.url).resolve('binaryen/bin/wasm-opt');
     run(process.execPath, [wasmOpt, '-Os', '--strip-debug', MODULE, '-o', MODULE]);
