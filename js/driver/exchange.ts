@@ -3,7 +3,7 @@ import type { ResolvedPolicy } from '../engine.js';
 import type { Outcome, OutcomeDetails, Timer } from '../types.js';
 import { unlessAborted } from './abort.js';
 import { Body } from './body.js';
-import { hidesRedirects, open, runtimeFetch } from './open.js';
+import { hidesRedirects, open, resendsOnReuse, runtimeFetch } from './open.js';
 import type { Tried } from './pursue.js';
 import type { Outgoing } from './request.js';
 import { toResponse } from './response.js';
@@ -57,6 +57,7 @@ function initFor(
   const redirect = follows ? rest.redirect : 'manual';
   const init: TransportInit = { ...rest, method, headers, body, redirect, signal: watchdog.signal };
   if (request.once) Object.assign(init, { duplex: 'half' });
+  if (resendsOnReuse()) init.keepalive ??= false;
   if (transport.capabilities) {
     init.forbear = {
       timeouts: sent.timeouts,
@@ -135,7 +136,13 @@ export async function exchange(request: Outgoing, sent: Sent, settings: Exchange
 
     const { status, headers, url } = reply;
     const { bytes, isWhole } = body;
-    const outcome: Outcome = { status, headers, url, body: bytes, timings: { ...watchdog.timings } };
+    const outcome: Outcome = {
+      status: reply.standsFor ?? status,
+      headers,
+      url,
+      body: bytes,
+      timings: { ...watchdog.timings },
+    };
     const isRedirected = url !== undefined || (sent.job.hops ?? 0) > 0;
     const build = (content: BodyInit | null): Response => toResponse(reply, content, url ?? request.url, isRedirected);
     let streamed: Response | undefined;

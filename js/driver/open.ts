@@ -17,6 +17,17 @@ export function hidesRedirects(): boolean {
   return scope.location !== undefined && scope.process?.versions?.node === undefined && scope.Deno === undefined;
 }
 
+/**
+ * When a reused connection drops, Bun sends the request again by itself, a POST too, and joins the new body to the
+ * part that it already had. It cannot be seen from outside, so there each request gets a connection of its own.
+ */
+export function resendsOnReuse(): boolean {
+  return 'Bun' in globalThis;
+}
+
+/** A browser shows these answers as status 0. The engine is told the nearest status, so that it does not retry them. */
+const HIDDEN_STATUS: Partial<Record<ResponseType, number>> = { opaqueredirect: 300, opaque: 204 };
+
 function chunksOf(response: Response, signal: AbortSignal | null | undefined): Reply['read'] {
   const body: unknown = response.body;
   if (body === null || body === undefined) return async () => undefined;
@@ -40,6 +51,7 @@ export async function open(transport: Transport, url: string, init: TransportIni
   const { status, statusText, headers } = response;
   return {
     status,
+    standsFor: HIDDEN_STATUS[response.type],
     statusText,
     headers,
     url: response.redirected ? response.url : undefined,

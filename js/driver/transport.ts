@@ -36,6 +36,8 @@ export interface Transport {
 /** A response whose body is still to be read. */
 export interface Reply {
   status: number;
+  /** The status to judge it by, where the runtime hides the real one. */
+  standsFor?: number;
   statusText: string;
   headers: Headers;
   /** The final URL, if the transport followed redirects by itself. */
