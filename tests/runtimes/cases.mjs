@@ -1,7 +1,17 @@
 // What forbear promises in every runtime. Each case has a host of its own, and `other` is a second one.
 // A case with a `row` is one that some runtimes cannot meet: docs/runtimes.md says which, and the test holds it to that.
 import assert from 'node:assert/strict';
-import { cutBody, cutGzip, endlessBody, hangUp, LONG_TEXT, reply, silence, stalledBody, tellIfClosed } from './support/site.mjs';
+import {
+  cutBody,
+  cutGzip,
+  endlessBody,
+  hangUp,
+  LONG_TEXT,
+  reply,
+  silence,
+  stalledBody,
+  tellIfClosed,
+} from './support/site.mjs';
 
 const WHOLE = '0123456789';
 const ok = reply(200, WHOLE);
@@ -12,7 +22,11 @@ const POST = { method: 'POST', body: 'order=1' };
 const toOther = (path) => (response, _, other) => reply(302, '', { location: `${other}${path}` })(response);
 
 function has(actual, expected) {
-  assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, actual[key]])), expected, actual.message);
+  assert.deepEqual(
+    Object.fromEntries(Object.keys(expected).map((key) => [key, actual[key]])),
+    expected,
+    actual.message,
+  );
 }
 
 const secondTryIsWhole = ({ results }) => has(results.at(-1), { text: WHOLE, attempts: 2 });
@@ -40,13 +54,21 @@ export const CASES = [
     site: { '/': [reply(404, 'gone')] },
     check: ({ results }) => has(results[0], { status: 404, text: 'gone', attempts: 1 }),
   },
-  { name: 'retries a dropped connection', site: { '/': [hangUp, hangUp, ok] }, check: ({ results }) => has(results[0], { text: WHOLE }) },
+  {
+    name: 'retries a dropped connection',
+    site: { '/': [hangUp, hangUp, ok] },
+    check: ({ results }) => has(results[0], { text: WHOLE }),
+  },
   { name: 'obeys Retry-After', site: { '/': [reply(429, '', { 'retry-after': '2' }), ok] }, check: waitsTwoSeconds },
   {
     name: 'sends the same body again from a Request',
     site: { '/': [reply(503), ok] },
     calls: [{ asRequest: true, init: { method: 'PUT', body: 'same' } }],
-    check: ({ requests }) => assert.deepEqual(requests.map(({ body }) => body), ['same', 'same']),
+    check: ({ requests }) =>
+      assert.deepEqual(
+        requests.map(({ body }) => body),
+        ['same', 'same'],
+      ),
   },
   {
     name: 'does not repeat a POST after a 500',
@@ -85,7 +107,10 @@ export const CASES = [
     site: { '/': [reply(200, BLOCK_PAGE)] },
     calls: [{}, { path: '/next' }],
     check({ results, requests }) {
-      assert.deepEqual(results.map(({ error }) => error), ['BlockedError', 'HostUnavailableError']);
+      assert.deepEqual(
+        results.map(({ error }) => error),
+        ['BlockedError', 'HostUnavailableError'],
+      );
       assert.equal(requests.length, 1);
     },
   },
@@ -114,7 +139,10 @@ export const CASES = [
     calls: [{ init: { headers: { authorization: 'Bearer 1' } } }],
     check({ results, requests, other }) {
       has(results[0], { text: WHOLE, url: `${other.origin}/there`, redirected: true });
-      assert.deepEqual([requests[0], other.requests[0]].map(({ headers }) => headers.authorization), ['Bearer 1', undefined]);
+      assert.deepEqual(
+        [requests[0], other.requests[0]].map(({ headers }) => headers.authorization),
+        ['Bearer 1', undefined],
+      );
     },
   },
   {
@@ -131,6 +159,12 @@ export const CASES = [
       assert.ok(status === 302 || status === 0, `status ${status}`);
       assert.deepEqual([attempts, requests.length], [1, 1]);
     },
+  },
+  {
+    name: 'does not retry an answer that a browser hides',
+    site: { '/': [ok] },
+    calls: [{ init: { mode: 'no-cors' } }],
+    check: ({ results }) => has(results[0], { isResponse: true, attempts: 1 }),
   },
   {
     name: 'crawls',
@@ -169,7 +203,11 @@ export const CASES = [
     site: { '/': [toOther('/there')] },
     other: { '/there': [ok] },
     calls: [{ init: { headers: { 'x-api-key': '1' } } }],
-    check: ({ other }) => assert.deepEqual(other.requests.map(({ headers }) => headers['x-api-key']), [undefined]),
+    check: ({ other }) =>
+      assert.deepEqual(
+        other.requests.map(({ headers }) => headers['x-api-key']),
+        [undefined],
+      ),
   },
   {
     row: '`Retry-After` is seen without `Access-Control-Expose-Headers`',

@@ -1,17 +1,15 @@
 // One suite for every runtime, on the packed tarball.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
-import { ROOT } from '../js/support/needs.mjs';
 import { CASES } from './cases.mjs';
+import { docPage } from './support/docs.mjs';
 import { consumerProject } from './support/project.mjs';
 import { RUNTIMES } from './support/runtimes.mjs';
 import { startSite } from './support/site.mjs';
 
 const project = consumerProject();
 
-const TABLE = readFileSync(join(ROOT, 'docs', 'runtimes.md'), 'utf8')
+const TABLE = docPage('runtimes.md')
   .split('\n')
   .map((line) => line.split('|').map((cell) => cell.replaceAll(/[`*]/g, '').trim()));
 

@@ -47,6 +47,7 @@ export async function startSite(scripts, { hidesHeaders = false, other } = {}) {
     const { method, url: path, headers } = request;
     response.setHeader('access-control-allow-origin', '*');
     response.setHeader('access-control-allow-headers', 'authorization, x-api-key');
+    response.setHeader('access-control-allow-methods', '*');
     response.setHeader('cache-control', 'no-store');
     response.setHeader('content-type', 'text/html; charset=utf-8');
     if (!hidesHeaders) response.setHeader('access-control-expose-headers', '*');

@@ -9,7 +9,10 @@ import { tempFolder } from '../../js/support/packed.mjs';
 const { default: workerd, compatibilityDate } = createRequire(import.meta.url)('workerd');
 
 /** Bundles a worker with the conditions that Wrangler uses, and serves it. It can reach loopback only. */
-export async function startWorker(entry, { conditions = ['workerd', 'worker', 'browser'], date = compatibilityDate } = {}) {
+export async function startWorker(
+  entry,
+  { conditions = ['workerd', 'worker', 'browser'], date = compatibilityDate } = {},
+) {
   const folder = tempFolder('workerd');
   const outfile = join(folder, 'main.js');
   await build({ entryPoints: [entry], bundle: true, format: 'esm', conditions, loader: { '.wasm': 'copy' }, outfile });
