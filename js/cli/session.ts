@@ -13,6 +13,8 @@ import type { Settings } from './settings.js';
 import type { View } from './view/index.js';
 
 const REASONS_SHOWN = 5;
+/** A second Ctrl-C ends the process at once. But npm passes the first one on, so it may arrive twice. */
+const SAME_SIGNAL_MS = 500;
 
 export interface Session {
   dir: string;
@@ -59,9 +61,14 @@ export async function runSession(
     },
   };
   const stop = new AbortController();
-  // The first signal stops the run cleanly. With the listener gone, a second one ends the process at once.
-  const interrupt = (): void => stop.abort();
-  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+  let interruptedAt = Number.POSITIVE_INFINITY;
+  const interrupt = (): void => {
+    if (Date.now() - interruptedAt > SAME_SIGNAL_MS) process.exit(EXIT.interrupted);
+    interruptedAt = Math.min(interruptedAt, Date.now());
+    stop.abort();
+  };
+  // Left in place afterwards, so that a late copy of the signal cannot cut off the summary.
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
   let doneBefore: number | undefined;
   try {
     const summary = await crawl(input, {
@@ -78,9 +85,8 @@ export async function runSession(
       },
       onFailure: (failure) => view.failure(failure),
       onProgress(progress) {
-        if (doneBefore === undefined && progress.total > 0) view.resumed(progress);
         doneBefore ??= progress.done;
-        view.watch.progress(progress);
+        view.progress(progress);
       },
     });
     return {
@@ -90,7 +96,6 @@ export async function runSession(
       elapsedMs: Date.now() - startedAt,
     };
   } finally {
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
     view.close();
   }
 }

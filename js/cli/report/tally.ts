@@ -135,7 +135,8 @@ export class Tally {
     host.attempts += 1;
     increase(this.#slice(), outcome);
     if (attempt.action === 'accept') {
-      host.pages += 1;
+      // A request with no key is the engine's own, to check on a suspected block.
+      if (attempt.key !== undefined) host.pages += 1;
       this.#time(attempt);
     } else if (outcome !== 'ok') {
       host.faults += 1;
@@ -178,7 +179,8 @@ export class Tally {
 
   /** Follows a job from its first failure to its end, over later passes and runs too. */
   #follow(attempt: AttemptEvent): void {
-    const key = attempt.key ?? attempt.url;
+    const { key } = attempt;
+    if (key === undefined) return;
     const trouble = this.#troubled.get(key);
     if (!trouble) {
       const final = attempt.action === 'accept' || attempt.action === 'give_up';

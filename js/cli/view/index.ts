@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { CrawlSummary } from '../../crawl/options.js';
 import type { Failure } from '../../crawl/store.js';
 import type { ForbearEvent } from '../../driver/events.js';
-import { count, printable } from '../format.js';
+import { count, plural, printable } from '../format.js';
 import { panel, progressLine } from './panel.js';
 import { painter, Screen } from './screen.js';
 import { Watch } from './watch.js';
@@ -26,6 +26,7 @@ export class View {
   readonly #options: ViewOptions;
   readonly #paint = painter(process.stdout);
   readonly #timer: NodeJS.Timeout | undefined;
+  #failed: number | undefined;
   #screen: Screen | undefined;
 
   constructor(options: ViewOptions) {
@@ -48,9 +49,20 @@ export class View {
     this.#say({ type: 'failed', ...failure }, { label: 'failed', tone: 'red', text });
   }
 
-  resumed({ total, done, failed, pending }: CrawlSummary): void {
-    const text = `${this.#options.dir}: ${count(done)} done, ${count(failed)} failed, ${count(pending)} pending`;
-    this.#say({ type: 'resumed', total, done, failed, pending }, { label: 'resume', tone: 'cyan', text });
+  progress(progress: CrawlSummary): void {
+    const { total, done, failed, pending } = progress;
+    if (this.#failed === undefined && total > 0) {
+      const text = `${this.#options.dir}: ${count(done)} done, ${count(failed)} failed, ${count(pending)} pending`;
+      this.#say({ type: 'resumed', ...progress }, { label: 'resume', tone: 'cyan', text });
+    } else if (this.#failed !== undefined && failed < this.#failed) {
+      const again = this.#failed - failed;
+      this.#say(
+        { type: 'requeued', count: again },
+        { label: 'again', tone: 'cyan', text: `another pass for ${plural(again, 'dead letter')}` },
+      );
+    }
+    this.#failed = failed;
+    this.watch.progress(progress);
   }
 
   note(sentence: Sentence): void {

@@ -28,12 +28,12 @@ export interface Status extends CrawlSummary {
 export class Watch {
   /** How many URLs the list has that the crawl has not taken yet, if that is known. */
   unread: () => number | undefined = () => 0;
-  #progress: CrawlSummary = { total: 0, done: 0, failed: 0, pending: 0 };
+  #progress: CrawlSummary | undefined;
   readonly #startedAt: number;
   readonly #paused = new Map<string, Pause>();
   #alerts: { text: string; at: number }[] = [];
   #offline = false;
-  /** Counted from attempts, so that what an earlier run settled does not pass for speed. */
+  /** By this run alone. */
   #settled = 0;
   readonly #samples: { at: number; settled: number }[];
 
@@ -43,6 +43,8 @@ export class Watch {
   }
 
   progress(progress: CrawlSummary): void {
+    const before = this.#progress ?? progress;
+    this.#settled += progress.done - before.done + Math.max(0, progress.failed - before.failed);
     this.#progress = progress;
   }
 
@@ -51,9 +53,7 @@ export class Watch {
   }
 
   event(event: ForbearEvent, now: number): void {
-    if (event.type === 'attempt') {
-      if (['accept', 'give_up', 'dead_letter'].includes(event.action)) this.#settled += 1;
-    } else if (event.type === 'host_paused') {
+    if (event.type === 'host_paused') {
       this.pause({ host: event.host, reason: event.reason, until: now + event.waitMs });
     } else if (event.type === 'breaker_opened') {
       this.pause({ host: event.host, reason: 'breaker_open', until: now + event.waitMs });
@@ -76,8 +76,8 @@ export class Watch {
     for (const [host, { until }] of this.#paused) if (until <= now) this.#paused.delete(host);
     const paused = [...this.#paused.values()].sort((a, b) => b.until - a.until);
     const unread = this.unread();
-    const { done, failed } = this.#progress;
-    const pending = this.#progress.pending + (unread ?? 0);
+    const { done = 0, failed = 0, pending: queued = 0 } = this.#progress ?? {};
+    const pending = queued + (unread ?? 0);
     const perSecond = this.#perSecond(now);
     return {
       total: done + failed + pending,
