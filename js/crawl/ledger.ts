@@ -1,8 +1,8 @@
 // Accounts for every URL: each is seen once, and is then pending, done or failed.
 import type { EngineEvent } from '../types.js';
 import type { CrawlOptions, CrawlSummary } from './options.js';
-import type { Failure, Saved, StoredJob } from './store.js';
-import { newTask, type Prepared, requestOf, type Task } from './task.js';
+import type { Failure, Saved, StoredJob, Tries } from './store.js';
+import { newTask, type Prepared, requestOf, type Task, triesOf } from './task.js';
 
 export type Verdict = Pick<Failure, 'reason' | 'retryable'> & Partial<Failure>;
 
@@ -30,6 +30,8 @@ export class Ledger {
   #isClosed = false;
   readonly #context: LedgerContext;
   readonly #seen = new Set<string>();
+  /** From the store, until each job has been started. */
+  #tries = new Map<string, Tries>();
   #done = 0;
   #failed = 0;
   /** Failures that are being tried again. They count as pending, but the store has them as failed until they succeed. */
@@ -60,7 +62,8 @@ export class Ledger {
     return this.progress().pending > 0 || this.#deadLetters.size > 0;
   }
 
-  restore({ done, failed, pending, sending }: Saved): void {
+  restore({ done, failed, pending, sending, tries }: Saved): void {
+    this.#tries = new Map(tries);
     const { retryFailed, requeue } = this.#context.options;
     for (const key of done) this.#seen.add(key);
     this.#done = this.#seen.size;
@@ -70,6 +73,8 @@ export class Ledger {
       if (sending.has(failure.key) && failure.retryable) {
         this.#reopenCounts();
         this.#giveUpUnknown({ stored: requestOf(failure), earlier: failure });
+      } else if (tries?.has(failure.key)) {
+        this.#reopen(failure, undefined);
       } else if (typeof retryFailed === 'function' ? retryFailed(failure) : retryFailed && failure.retryable) {
         this.#reopen(failure, undefined);
       } else if (failure.reason === 'secrets_missing') {
@@ -217,7 +222,7 @@ export class Ledger {
   }
 
   #start(stored: StoredJob, secrets: Task['secrets'], earlier?: Failure, isExcused = false): void {
-    const { now, enqueue, track } = this.#context;
+    const { now, enqueue, track, options } = this.#context;
     if (stored.secrets && !secrets) {
       this.#withoutSecrets.set(stored.key, { stored, earlier });
       return;
@@ -233,6 +238,13 @@ export class Ledger {
       task.notBefore = earlier.notBefore;
       task.job.patientFrom = now();
     }
+    const tries = this.#tries.get(stored.key);
+    this.#tries.delete(stored.key);
+    if (tries) {
+      const { notBefore, ...spent } = tries;
+      task.notBefore = notBefore;
+      Object.assign(task.job, spent);
+    } else if (earlier) options.store?.tried?.(stored.key, triesOf(task));
     enqueue(task);
   }
 }

@@ -3,6 +3,7 @@ import { onAbort } from '../driver/abort.js';
 import { Client, type FetchOptions } from '../driver/client.js';
 import type { Outgoing } from '../driver/request.js';
 import type { Sent } from '../driver/session.js';
+import type { ResolvedPolicy } from '../engine.js';
 import { TimeoutError } from '../errors.js';
 import type { Decision, Job, StopStep } from '../types.js';
 import { Holds } from './holds.js';
@@ -82,7 +83,28 @@ export class Run {
       this.#failure ??= { error };
     }
     if (this.#failure) throw this.#failure.error;
-    return ledger.hasWorkLeft ? { ...ledger.summary(), wakeAt: this.#wakeAt() } : ledger.summary();
+    return ledger.hasWorkLeft ? { ...ledger.summary(), wakeAt: this.wakeAt() } : ledger.summary();
+  }
+
+  get policy(): ResolvedPolicy {
+    return this.#shared.client.session.engine.policy;
+  }
+
+  /** A request, a handler or a write is under way. */
+  get isBusy(): boolean {
+    return this.#shared.client.scheduler.isBusy;
+  }
+
+  /** Takes in more requests, once the input has been asked for. Says how many were new, or nothing if it is too late. */
+  add(items: CrawlInput[]): number | undefined {
+    const { ledger, isSecret, signal } = this.#shared;
+    if (signal.aborted || !this.#finish) return undefined;
+    return items.filter((item) => ledger.add(prepare(item, isSecret))).length;
+  }
+
+  /** Sends nothing more, and lets what is under way end. The signal must still be aborted to end the run. */
+  drain(): void {
+    this.#shared.client.scheduler.drain();
   }
 
   async #begin(input: Iterable<CrawlInput> | AsyncIterable<CrawlInput>, saved: Saved | undefined): Promise<void> {
@@ -201,7 +223,9 @@ export class Run {
     const isIdle = (): boolean =>
       this.#working === 0 && (signal.aborted || (this.#tasks.size === 0 && !!this.#intake?.isEnded));
     if (isIdle() && !signal.aborted) this.#guard(() => ledger.wrapUp());
-    if (isIdle()) this.#finish?.();
+    if (!isIdle()) return;
+    this.#finish?.();
+    this.#finish = undefined;
   }
 
   #fail(error: unknown): void {
@@ -219,7 +243,8 @@ export class Run {
     void Promise.resolve().then(() => this.#review());
   }
 
-  #wakeAt(): number {
+  /** When it can next send. */
+  wakeAt(): number {
     const { engine, clock } = this.#shared.client.session;
     const now = clock.now();
     let earliest = this.#tasks.size === 0 ? now : Number.POSITIVE_INFINITY;

@@ -1,6 +1,6 @@
 // What a crawl keeps outside itself, so that it can be stopped at any moment and go on. Nothing here holds a secret.
 import type { AttemptRecord } from '../driver/events.js';
-import type { HostState, Reason } from '../types.js';
+import type { HostState, Job, Reason } from '../types.js';
 
 /** A request as it is stored. */
 export interface StoredJob {
@@ -52,6 +52,9 @@ export interface ResponseHead {
   headers: [name: string, value: string][];
 }
 
+/** How far an unfinished job has got. `notBefore` is the end of its own wait, in Unix milliseconds. */
+export type Tries = Pick<Job, 'attempts' | 'rank' | 'memo' | 'patientFrom'> & { notBefore?: number };
+
 /** What an earlier run left. */
 export interface Saved {
   /** The keys of the URLs that are done. */
@@ -61,6 +64,8 @@ export interface Saved {
   pending: Iterable<StoredJob>;
   /** The keys last marked by `sending(key, true)`. */
   sending: ReadonlySet<string>;
+  /** What `tried` was last told of each job that has not since been done or failed. */
+  tries?: ReadonlyMap<string, Tries>;
   hosts: Iterable<{ at: number; state: HostState }>;
 }
 
@@ -90,6 +95,11 @@ export interface Store {
   evidence(key: string, head: ResponseHead, body: Uint8Array): Later<string | undefined>;
   /** It replaces any earlier failure with the same key. */
   fail(failure: Failure): Later<void>;
+  /**
+   * A job has spent an attempt, or a failure is being tried again. Without this, each run starts a job afresh, so a
+   * crawl that is stopped at every long wait would never give up.
+   */
+  tried?(key: string, tries: Tries): void;
   host(state: HostState, at: number): void;
   /** Every send and its outcome. A store that has no use for them leaves this out. */
   log?(record: LogRecord): void;

@@ -4,7 +4,7 @@ import type { Job } from '../types.js';
 import { keyOf } from './key.js';
 import type { CrawlInput, CrawlRequest } from './options.js';
 import type { IsSecret } from './secrets.js';
-import type { Failure, StoredJob } from './store.js';
+import type { Failure, StoredJob, Tries } from './store.js';
 
 export interface Task {
   stored: StoredJob;
@@ -31,6 +31,10 @@ export interface Task {
 /** The engine's rule, needed here before the send: the store must know of an unsafe request before it goes out. */
 export function isSafe({ method = 'GET', idempotent }: Job): boolean {
   return idempotent ?? /^(?:GET|HEAD|OPTIONS|TRACE|PUT|DELETE)$/.test(method);
+}
+
+export function triesOf({ job: { attempts, rank, memo, patientFrom }, notBefore }: Task): Tries {
+  return { attempts, rank, memo, patientFrom, notBefore };
 }
 
 function base64(bytes: Uint8Array): string {

@@ -11,7 +11,7 @@ import { attemptsOf, type Ledger, type Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
 import { type IsSecret, withoutPasswords } from './secrets.js';
 import type { ResponseHead, Store } from './store.js';
-import { isSafe, outgoing, prepare, type Task } from './task.js';
+import { isSafe, outgoing, prepare, type Task, triesOf } from './task.js';
 
 const ERROR_CHARACTERS = 500;
 
@@ -117,6 +117,8 @@ export class Visit {
     const { host, at } = this.#sent as Sent;
     ledger.attempted(task, at, tried.head !== undefined, events);
     if (waitMs) task.notBefore = client.session.clock.now() + waitMs;
+    if (store?.tried && (action === 'wait' || action === 'retry_now'))
+      track(() => store.tried?.(task.stored.key, triesOf(task)));
     this.#held = hear(decision, host, task.request as Outgoing);
     if (action === 'accept' || action === 'follow') {
       task.last = undefined;

@@ -42,6 +42,7 @@ export class Scheduler {
   readonly #offline = new Set<Line>();
   readonly #withdrawn = new WeakSet<Waiter>();
   #free: number;
+  #occupied = 0;
   #isPumpDue = false;
 
   constructor(session: Session, slots = Number.POSITIVE_INFINITY) {
@@ -52,6 +53,16 @@ export class Scheduler {
   /** Slots that are neither sending nor occupied. */
   get free(): number {
     return this.#free;
+  }
+
+  /** Some slot is sending or occupied. */
+  get isBusy(): boolean {
+    return this.#busy.size > 0 || this.#occupied > 0;
+  }
+
+  /** Gives out no more slots. */
+  drain(): void {
+    this.#free = Number.NEGATIVE_INFINITY;
   }
 
   enqueue(waiter: Waiter): void {
@@ -94,7 +105,9 @@ export class Scheduler {
   /** Takes a slot for other work, so that sending slows when that work does. Returns the function that frees it. */
   occupy(): () => void {
     this.#free -= 1;
+    this.#occupied += 1;
     return () => {
+      this.#occupied -= 1;
       this.#free += 1;
       this.#pumpSoon();
     };

@@ -1,0 +1,27 @@
+import { describe } from '../convert.js';
+import { checkFunctions } from '../driver/session.js';
+import type { CrawlOptions } from './options.js';
+
+function refuse(name: string, wanted: string, value: unknown): never {
+  throw new TypeError(`${name} must be ${wanted}, not ${describe(value)}`);
+}
+
+export function checkUrls(urls: unknown): void {
+  const isList = typeof urls === 'object' && urls !== null && (Symbol.iterator in urls || Symbol.asyncIterator in urls);
+  if (!isList) refuse('urls', 'an array or another iterable of URLs', urls);
+}
+
+export function checkOptions(options: CrawlOptions): void {
+  if (typeof options !== 'object' || options === null) refuse('the options', 'an object', options);
+  const { onPage, onFailure, onProgress, concurrency = 1, store, requeue, retryFailed, signal, headers } = options;
+  checkFunctions({ onPage, onFailure, onProgress });
+  const isCount = Number.isInteger(concurrency) || concurrency === Number.POSITIVE_INFINITY;
+  if (!isCount || concurrency < 1) refuse('concurrency', 'a whole number from 1', concurrency);
+  if (store !== undefined && typeof store?.open !== 'function')
+    refuse('store', 'a store, such as folderStore(dir)', store);
+  if (!['undefined', 'boolean'].includes(typeof requeue)) refuse('requeue', 'true or false', requeue);
+  if (!['undefined', 'boolean', 'function'].includes(typeof retryFailed))
+    refuse('retryFailed', 'true, false or a function', retryFailed);
+  if (signal != null && typeof signal.addEventListener !== 'function') refuse('signal', 'an AbortSignal', signal);
+  if (typeof headers !== 'function') new Headers(headers);
+}
