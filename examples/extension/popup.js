@@ -1,0 +1,107 @@
+import { extensionStore } from 'forbear/extension';
+
+const MOST_ROWS = 100;
+const WORDS = {
+  server_wait: 'asked us to wait',
+  rate_limited: 'rate limited',
+  breaker_open: 'host is down',
+  blocked: 'blocked us',
+};
+
+const store = extensionStore();
+const $ = (selector) => document.querySelector(selector);
+const words = (reason) => WORDS[reason] ?? reason.replaceAll('_', ' ');
+const clock = (seconds) => `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, '0')}`;
+
+function say(text, isError = false) {
+  $('#message').textContent = text;
+  $('#message').classList.toggle('error', isError);
+}
+
+/** Rows that stay are reused, so that a selection or a tooltip outlives the next refresh. */
+function showList(section, rows) {
+  const shown = rows.slice(0, MOST_ROWS);
+  if (rows.length > MOST_ROWS) shown.push([`and ${rows.length - MOST_ROWS} more`, 'see the export']);
+  const list = section.querySelector('ul');
+  section.hidden = rows.length === 0;
+  while (list.children.length > shown.length) list.lastChild.remove();
+  for (const [index, cells] of shown.entries()) {
+    const item = list.children[index] ?? list.appendChild(document.createElement('li'));
+    for (const [column, text] of cells.entries()) {
+      const cell = item.children[column] ?? item.appendChild(document.createElement('span'));
+      if (cell.title !== text) Object.assign(cell, { textContent: text, title: text });
+    }
+  }
+}
+
+function failureRow({ url, reason, cause = reason, status }) {
+  return [url.replace(/^https?:\/\//, ''), status >= 400 ? `${words(cause)} (${status})` : words(cause)];
+}
+
+async function refresh() {
+  const [status, failures] = await Promise.all([store.status(), store.failures()]);
+  const { total, pending, paused } = status;
+  $('#state').textContent = total === 0 ? '' : pending > 0 ? 'You can close this window' : 'Finished';
+  $('#progress').hidden = $('footer').hidden = total === 0;
+  for (const name of ['done', 'failed', 'pending']) {
+    $(`#${name}`).textContent = status[name].toLocaleString();
+    $(`.bar .${name}`).style.flexGrow = status[name];
+  }
+  const pauseRow = ({ host, reason, waitMs }) => [host, `${words(reason)} · ${clock(Math.ceil(waitMs / 1000))} left`];
+  showList($('#paused'), paused.map(pauseRow));
+  showList($('#dead'), failures.filter(({ retryable }) => retryable).map(failureRow));
+  showList($('#final'), failures.filter(({ retryable }) => !retryable).map(failureRow));
+}
+
+async function send(command, details) {
+  const { result, error } = await chrome.runtime.sendMessage({ command, ...details });
+  if (error) throw new Error(error);
+  return result;
+}
+
+async function add() {
+  const urls = $('#urls').value.split(/\s+/).filter(Boolean);
+  const bad = urls.find((url) => !/^https?:\/\//i.test(url) || !URL.canParse(url));
+  if (bad) throw new Error(`“${bad}” is not an http or https URL. Nothing was added.`);
+  const added = await send('add', { urls });
+  $('#urls').value = '';
+  return `Added ${added}${added < urls.length ? `; ${urls.length - added} already on the list` : ''}.`;
+}
+
+/** One line for each URL that has ended: its page, or why it failed. */
+async function exportAll() {
+  const lines = [];
+  for await (const { url, response } of store.pages())
+    lines.push(new Blob([JSON.stringify({ url, status: response.status, body: await response.text() }), '\n']));
+  for (const { url, status, reason } of await store.failures())
+    lines.push(`${JSON.stringify({ url, status, reason })}\n`);
+  const href = URL.createObjectURL(new Blob(lines, { type: 'application/jsonl' }));
+  Object.assign(document.createElement('a'), { href, download: 'crawl.jsonl' }).click();
+  return `Exported ${lines.length} to crawl.jsonl.`;
+}
+
+async function clear() {
+  if (confirm('Stop the crawl, and delete its URLs and pages?')) await send('clear');
+}
+
+const handler = (action) => async (event) => {
+  event.preventDefault();
+  const button = event.submitter ?? event.target;
+  button.disabled = true;
+  await action().then(
+    (text) => say(text ?? ''),
+    (error) => say(error.message, true),
+  );
+  button.disabled = false;
+  await refresh();
+};
+
+$('#add').onsubmit = handler(add);
+$('#retry').onclick = handler(() => send('retry'));
+$('#export').onclick = handler(exportAll);
+$('#clear').onclick = handler(clear);
+
+for (;;) {
+  await refresh().catch((error) => say(error.message, true));
+  await new Promise((resolve) => setTimeout(resolve, 500));
+}

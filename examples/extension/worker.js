@@ -1,0 +1,26 @@
+import { extensionCrawler } from 'forbear/extension';
+
+const showBadge = (text) => chrome.action.setBadgeText({ text });
+
+// At the top level: the browser runs this file again each time that it wakes the worker.
+const crawler = extensionCrawler({
+  onProgress: ({ pending }) => showBadge(pending > 999 ? '999+' : `${pending || ''}`),
+  onError(error) {
+    console.error(error);
+    showBadge('!');
+  },
+});
+
+const commands = {
+  add: ({ urls }) => crawler.add(urls),
+  retry: () => crawler.retryFailed(),
+  clear: () => crawler.clear().then(() => showBadge('')),
+};
+
+chrome.runtime.onMessage.addListener((message, _sender, respond) => {
+  commands[message.command](message).then(
+    (result) => respond({ result }),
+    (error) => respond({ error: error.message }),
+  );
+  return true;
+});
