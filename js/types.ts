@@ -215,7 +215,7 @@ export interface Decision {
   /** The job to admit next. */
   job: Job;
   events: EngineEvent[];
-  /** With `wait`. */
+  /** With `wait`. With `outcome_unknown`: the job may go again after this, if it proves to have had no effect. */
   waitMs?: number;
   /** With `dead_letter`: the Unix time in milliseconds before which it will not work. */
   notBefore?: number;

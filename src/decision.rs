@@ -89,6 +89,10 @@ pub struct Decision {
     /// What the attempt itself came to, where that is not the reason: the timeout behind `AttemptsSpent`, say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Reason>,
+    /// With [`Reason::OutcomeUnknown`]: if the request proves to have had no effect, the job may be admitted again
+    /// after this long. `None` if it would not be retried even then.
+    #[serde(rename = "waitMs", skip_serializing_if = "Option::is_none")]
+    pub resend_after_ms: Option<u64>,
     /// The job to admit next.
     pub job: Job,
     /// The page may be a block. Keep it back until [`Event::HoldReleased`] or [`Event::HoldRejected`] has this number.

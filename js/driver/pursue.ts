@@ -55,6 +55,10 @@ function admitted(
         unwatch();
         resolve(step);
       },
+      fail(error) {
+        unwatch();
+        reject(error);
+      },
     };
     const stopTimer = delayMs > 0 ? session.clock.setTimer(delayMs, () => scheduler.enqueue(waiter)) : undefined;
     const unwatch = onAbort(signal, () => {
@@ -128,15 +132,18 @@ async function continues<T extends Tried>(
   task: Task<T>,
 ): Promise<boolean> {
   task.signal?.throwIfAborted();
+  const { waitMs } = decision;
+  const isInTime = (): boolean =>
+    waitMs !== undefined && (task.deadlineAt === undefined || session.clock.now() + waitMs < task.deadlineAt);
   switch (decision.action) {
     case 'follow':
       return task.follow?.(decision.job, tried) ?? true;
     case 'retry_now':
       return true;
     case 'wait':
-      return task.deadlineAt === undefined || session.clock.now() + (decision.waitMs ?? 0) < task.deadlineAt;
+      return isInTime();
     case 'give_up':
-      if (decision.reason !== 'outcome_unknown' || !task.tookEffect || decision.job.once) return false;
+      if (decision.reason !== 'outcome_unknown' || !task.tookEffect || !isInTime()) return false;
       return (await unlessAborted(task.signal, task.tookEffect())) === false;
     default:
       return false;

@@ -8,6 +8,8 @@ export interface Waiter {
   job: Job;
   /** The engine's answer. After a send, call `scheduler.finish` once it is reported or cancelled. Must not throw. */
   answer(step: Sent | StopStep): void;
+  /** Asking the engine threw. Without this, the error goes unhandled. */
+  fail?(error: unknown): void;
 }
 
 /** The waiters of one host and identity, who all get the same answer from the engine. */
@@ -165,7 +167,15 @@ export class Scheduler {
       while (this.#withdrawn.has(waiters.peek() as Waiter)) waiters.shift();
       const waiter = waiters.peek();
       if (!waiter) continue;
-      const step = this.#session.admit(waiter.job);
+      let step: Sent | WaitStep | StopStep;
+      try {
+        step = this.#session.admit(waiter.job);
+      } catch (error) {
+        if (!waiter.fail) throw error;
+        this.withdraw(waiter);
+        waiter.fail(error);
+        return;
+      }
       if (step.action === 'wait') {
         if (!wait || step.waitMs < wait.waitMs || wait.reason === 'retry_budget') wait = step;
         // The budget holds retries only, so a first try behind them may still go.

@@ -15,13 +15,24 @@ impl Turn<'_> {
     pub(super) fn decide(mut self) -> Decision {
         let cause = self.verdict.reason();
         self.charge();
+        let mut resend_after_ms = None;
         let (action, reason) = match self.verdict {
             Verdict::Good => (Action::Accept, cause),
             Verdict::Redirect => self.follow(),
             Verdict::Final(_) | Verdict::Denied(_) | Verdict::Hopeless(_) => (Action::GiveUp, cause),
             Verdict::Absent(_) if !self.is_excused => (Action::DeadLetter { not_before: None }, cause),
             Verdict::Blocked | Verdict::Throttled | Verdict::Failed(_) | Verdict::Mishap(_) | Verdict::Absent(_) => {
-                self.retry()
+                let ruling = self.retry();
+                if self.ticket.job.is_idempotent() || self.seen.had_no_effect() {
+                    ruling
+                } else {
+                    resend_after_ms = match ruling.0 {
+                        Action::RetryNow => Some(0),
+                        Action::Wait { wait_ms } => Some(wait_ms),
+                        _ => None,
+                    };
+                    (Action::GiveUp, Reason::OutcomeUnknown)
+                }
             }
         };
         let mut job = self.ticket.job;
@@ -32,7 +43,7 @@ impl Turn<'_> {
             job.edit().rank = 1;
         }
         let cause = (cause != reason).then_some(cause);
-        Decision { action, reason, cause, job, hold: self.hold, events: self.events }
+        Decision { action, reason, cause, resend_after_ms, job, hold: self.hold, events: self.events }
     }
 
     /// Counts the attempt, and gives back those that an outage of our own network cost before it was noticed.
@@ -79,9 +90,6 @@ impl Turn<'_> {
         self.ticket.job.edit().rank = if is_isolated && attempts <= 2 { -1 } else { attempts.min(1000) as i32 };
 
         let job = &self.ticket.job;
-        if !job.is_idempotent() && !self.seen.had_no_effect() {
-            return (Action::GiveUp, Reason::OutcomeUnknown);
-        }
         if job.details().once {
             return (Action::GiveUp, cause);
         }
