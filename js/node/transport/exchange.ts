@@ -143,6 +143,10 @@ export class Exchange implements Dispatcher.DispatchHandler, Chunks {
       code === 'UND_ERR_REQ_CONTENT_LENGTH_MISMATCH'
     ) {
       this.cancel(new TypeError(error.message, { cause: error }));
+    } else if (this.#state === 'open' && (this.#head?.status === 204 || this.#head?.status === 304)) {
+      // These end with their headers, though undici holds their `Content-Length` against them.
+      this.#end('whole');
+      this.#connection.socket.destroy();
     } else {
       this.#fail(networkError(error, this.#head !== undefined));
     }
