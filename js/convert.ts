@@ -21,11 +21,23 @@ export function checkStatus(status: unknown): number {
   throw new TypeError(`status must be a whole number from 0 to 999, not ${describe(status)}`);
 }
 
+/** Clients give a header's bytes one to a character, and servers write a `Location` in UTF-8. */
+function asUtf8(text: string): string {
+  return text.replace(/[\x80-\xff]+/g, (bytes) => {
+    try {
+      return decodeURIComponent(bytes.replace(/./g, (byte) => `%${byte.charCodeAt(0).toString(16)}`));
+    } catch {
+      return bytes;
+    }
+  });
+}
+
 function headerLine(name: unknown, value: unknown): string {
   if (value === undefined || value === null) return '';
   if (Array.isArray(value)) return value.map((each) => headerLine(name, each)).join('');
-  const text = String(value);
-  return `${String(name).toLowerCase()}:${text.includes('\n') ? text.replaceAll('\n', ', ') : text}\n`;
+  const key = String(name).toLowerCase();
+  const text = key === 'location' ? asUtf8(String(value)) : String(value);
+  return `${key}:${text.includes('\n') ? text.replaceAll('\n', ', ') : text}\n`;
 }
 
 /** Headers as `name:value` lines. */
@@ -64,7 +76,7 @@ export function bodyLength(body: BodyLike | null | undefined, start: Uint8Array 
 /** An error and its causes as a flat list of text fields, outermost first. */
 export function causesOf(error: unknown, causes: Record<string, string>[] = []): Record<string, string>[] {
   if (causes.length >= MOST_CAUSES) return causes;
-  if (typeof error !== 'object' || error === null) return [...causes, { message: String(error) }];
+  if (typeof error !== 'object' || error === null) return [...causes, { constructor: '', message: String(error) }];
   const source = error as Record<string, unknown>;
   const maker = source.constructor as unknown;
   const cause: Record<string, string> = {

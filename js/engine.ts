@@ -65,6 +65,13 @@ const OBSERVED_KEYS = [
   'timings',
 ];
 
+const JOB_FIELDS = [
+  ['method', 'string'],
+  ['identity', 'string'],
+  ['idempotent', 'boolean'],
+  ['attempts', 'number'],
+] as const;
+
 function checkNow(now: number): number {
   if (typeof now === 'number' && now >= 0 && now < LAST_INSTANT) return now;
   throw new TypeError(`now must be a Unix time in milliseconds, such as Date.now(), not ${describe(now)}`);
@@ -74,6 +81,15 @@ function checkUrl(url: unknown): string {
   if (typeof url === 'string') return url;
   if (url instanceof URL) return url.href;
   throw new TypeError(`url must be a string, not ${describe(url)}`);
+}
+
+function checkJob(job: Job): Job {
+  for (const [field, type] of JOB_FIELDS) {
+    const value = job[field];
+    if (value !== undefined && value !== null && typeof value !== type)
+      throw new TypeError(`the job's ${field} must be a ${type}, not ${describe(value)}`);
+  }
+  return job;
 }
 
 function ticketOf(permit: Permit): Ticket {
@@ -105,6 +121,8 @@ export class Engine {
   #policy: ResolvedPolicy | undefined;
 
   constructor(policy?: Policy, options: EngineOptions = {}) {
+    if (typeof options !== 'object' || options === null)
+      throw new TypeError(`the Engine's options must be an object such as { seed }, not ${describe(options)}`);
     const { seed, snapshot, crawling = false, others = [], ...unknown } = options;
     for (const key in unknown) throw new TypeError(`the Engine's option ${key} is unknown: it takes seed and snapshot`);
     if (seed !== undefined && !(Number.isSafeInteger(seed) && seed >= 0)) {
@@ -123,7 +141,7 @@ export class Engine {
     let details: Job | undefined;
     for (const key in job) {
       if (key !== 'url' && job[key as keyof Job] !== undefined && !(key === 'method' && job.method === 'GET')) {
-        details = { ...job, url, method: job.method };
+        details = checkJob({ ...job, url, method: job.method });
         break;
       }
     }
@@ -166,7 +184,7 @@ export class Engine {
     const { status, headers, body, url, error, timeout, fault } = outcome as Partial<
       ResponseOutcome & Observation & { error: unknown }
     >;
-    if (status === undefined || error !== undefined) {
+    if (status === undefined || (error !== undefined && error !== null)) {
       if (!('error' in outcome) && !timeout && !fault)
         throw new TypeError('an outcome must have a status, an error or a timeout');
       const causes = timeout || fault ? undefined : causesOf(error);

@@ -1,4 +1,5 @@
 import { describe } from './convert.js';
+import { unlessAborted } from './driver/abort.js';
 import { Client, type FetchOptions } from './driver/client.js';
 import { type AttemptEvent, remember } from './driver/events.js';
 import type { Exchange, Expect } from './driver/exchange.js';
@@ -27,6 +28,7 @@ export interface ForbearFetch {
 }
 
 function checkCall(options: CallOptions): CallOptions {
+  if (typeof options !== 'object') throw new TypeError(`forbear must be an object, not ${describe(options)}`);
   const { idempotent, tookEffect, identity, expect, ...unknown } = options;
   for (const key in unknown)
     throw new TypeError(`forbear.${key} is unknown: it takes idempotent, tookEffect, identity and expect`);
@@ -68,31 +70,39 @@ function conclude({ last, refusal }: Ending<Exchange>, isManual: boolean, now: n
 export function createFetch(options: FetchOptions = {}): ForbearFetch {
   const client = new Client(options);
   const { engine, clock } = client.session;
+  const beneath = runtimeFetch();
+  /** The signals of our own attempts. A call that brings one has come back through a wrapper on the global fetch. */
+  const own = new WeakSet<AbortSignal>();
+  const onSignal = (signal: AbortSignal): void => {
+    if (globalThis.fetch !== beneath) own.add(signal);
+  };
 
   const fetch = async (
     input: string | URL | Request,
     init?: RequestInit & { forbear?: CallOptions },
   ): Promise<Response> => {
-    const { forbear, ...standard } = init ?? {};
-    const { idempotent, identity, tookEffect, expect } = forbear ? checkCall(forbear) : ({} as CallOptions);
-    const signal = standard.signal === undefined && isRequest(input) ? input.signal : standard.signal;
+    if (init?.signal && own.has(init.signal)) return beneath(input as string, init as RequestInit);
+    if (isRequest(init as unknown)) return fetch(new Request(input, init));
+    const { idempotent, identity, tookEffect, expect } = checkCall(init?.forbear ?? {});
+    const signal = init?.signal === undefined && isRequest(input) ? input.signal : init?.signal;
     signal?.throwIfAborted();
-    const request = await outgoing(input, standard);
+    const request = await unlessAborted(signal, outgoing(input, init ?? {}));
     const { url, method, headers, body, once } = request;
     if (!/^https?:/.test(url)) {
       if (engine.policy.guard.publicOnly)
         throw new GuardError('address_refused', `only http and https are allowed, not ${url.split(':', 1)[0]}`);
-      return (options.transport ?? runtimeFetch())(url, { ...request.rest, method, headers, body, signal });
+      const transport = options.transport?.capabilities ? beneath : (options.transport ?? beneath);
+      return transport(url, { ...request.rest, method, headers, body, signal });
     }
 
     const attempts: AttemptEvent[] = [];
     const job = { url, method, identity, idempotent, once: once || undefined };
     try {
-      const ending = await client.run(request, job, { signal, expect, tookEffect, attempts });
+      const ending = await client.run(request, job, { signal, expect, tookEffect, attempts, onSignal });
       return remember(conclude(ending, request.rest.redirect === 'manual', clock.now()), attempts);
     } catch (error) {
       throw remember(error, attempts);
     }
   };
-  return Object.assign(fetch, { engine, [BENEATH]: runtimeFetch() });
+  return Object.assign(fetch, { engine, [BENEATH]: beneath });
 }

@@ -5,6 +5,13 @@ import type { Watchdog } from './watchdog.js';
 
 type Chunk = Uint8Array<ArrayBuffer>;
 
+/** As in fetch, a stream that is dropped unread gives up its connection when it is collected. */
+let dropped: FinalizationRegistry<Watchdog> | undefined;
+
+function closeUnread(watchdog: Watchdog): void {
+  watchdog.stop(new TypeError('the response was dropped before its body was read'));
+}
+
 /** A response body: the part that has been read ahead, and the rest as a stream. */
 export class Body {
   /** The bytes read so far. */
@@ -86,11 +93,17 @@ export class Body {
       first = undefined;
       if (ahead?.byteLength) return controller.enqueue(ahead);
       this.#pending = undefined;
+      if (pending) this.#watchdog.resume();
       const chunk = await (pending ?? this.#read());
       this.#watchdog.rest();
       if (chunk) controller.enqueue(chunk);
       else controller.close();
     };
-    return new ReadableStream({ pull, cancel: (reason) => this.#watchdog.stop(reason) }, { highWaterMark: 0 });
+    const stream = new ReadableStream({ pull, cancel: (reason) => this.#watchdog.stop(reason) }, { highWaterMark: 0 });
+    if (typeof FinalizationRegistry === 'function') {
+      dropped ??= new FinalizationRegistry(closeUnread);
+      dropped.register(stream, this.#watchdog);
+    }
+    return stream;
   }
 }

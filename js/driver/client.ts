@@ -3,7 +3,7 @@ import { TimeoutError } from '../errors.js';
 import type { Decision, Job } from '../types.js';
 import { onAbort } from './abort.js';
 import type { AttemptEvent } from './events.js';
-import { type Exchange, type Expect, exchange } from './exchange.js';
+import { type Exchange, type ExchangeSettings, type Expect, exchange } from './exchange.js';
 import { type Driver, type Ending, pursue } from './pursue.js';
 import { nextHop, type Outgoing } from './request.js';
 import { Scheduler } from './scheduler.js';
@@ -31,6 +31,7 @@ export interface Call {
   attempts?: AttemptEvent[];
   /** Awaited before each request goes out. */
   beforeSend?(sent: Sent): void | Promise<void>;
+  onSignal?: ExchangeSettings['onSignal'];
   onDecision?(decision: Decision, tried: Exchange): void;
   /** Hears of the request for each hop of a redirect. */
   onHop?(request: Outgoing): void;
@@ -119,6 +120,7 @@ export class Client implements Driver {
         readAheadBytes: this.#readAheadBytes,
         expect,
         signal,
+        onSignal: call.onSignal,
       });
     };
     const follow = (next: Job): boolean => {

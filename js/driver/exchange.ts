@@ -27,6 +27,8 @@ export interface ExchangeSettings {
   readAheadBytes: number;
   expect: Expect | undefined;
   signal: AbortSignal | null | undefined;
+  /** Hears of the signal that the transport is about to get. */
+  onSignal?(signal: AbortSignal): void;
 }
 
 /** One request and its response, or its failure. */
@@ -123,6 +125,7 @@ export async function exchange(request: Outgoing, sent: Sent, settings: Exchange
   const transport = settings.transport ?? runtimeFetch();
   const watchdog = new Watchdog(clock, sent.timeouts, transport.capabilities?.phases === true, signal);
   try {
+    settings.onSignal?.(watchdog.signal);
     const reply = await watchdog.watch(
       open(transport, request.url, initFor(request, sent, watchdog, transport, guard)),
     );

@@ -1,4 +1,5 @@
 import type { Job } from '../types.js';
+import type { TransportInit } from './transport.js';
 
 const SECRET_HEADERS = ['authorization', 'cookie', 'proxy-authorization'];
 const CONTENT_HEADERS = ['content-type', 'content-length', 'content-encoding', 'content-language', 'content-location'];
@@ -61,7 +62,7 @@ async function takeBody(body: BodyInit, request: Outgoing): Promise<void> {
 
 /** Reads fetch's two arguments. */
 export async function outgoing(input: RequestInfo | URL, init: RequestInit = {}): Promise<Outgoing> {
-  const { method, headers, body, signal: _signal, ...rest } = init;
+  const { method, headers, body, signal: _signal, forbear: _forbear, ...rest } = init as TransportInit;
   const source = isRequest(input) ? input : undefined;
   const given = headers ?? source?.headers;
   const url = new URL(
@@ -70,7 +71,7 @@ export async function outgoing(input: RequestInfo | URL, init: RequestInit = {})
   );
   const request: Outgoing = {
     url: '',
-    method: method ?? source?.method ?? 'GET',
+    method: String(method ?? source?.method ?? 'GET'),
     headers: given && new Headers(given),
     body: undefined,
     once: false,
@@ -79,8 +80,9 @@ export async function outgoing(input: RequestInfo | URL, init: RequestInit = {})
   if (/^(delete|get|head|options|post|put)$/i.test(request.method)) request.method = request.method.toUpperCase();
   takeCredentials(url, request);
   request.url = url.href;
-  for (const key of source ? REQUEST_OPTIONS : []) {
-    if (rest[key] === undefined && source?.[key] !== undefined) Object.assign(rest, { [key]: source[key] });
+  for (const key of REQUEST_OPTIONS) {
+    const value = init[key] ?? source?.[key];
+    if (value !== undefined) Object.assign(rest, { [key]: value });
   }
   if (body !== undefined && body !== null) await takeBody(body, request);
   else if (source && source.body !== null && !/^(GET|HEAD)$/.test(source.method))

@@ -118,6 +118,11 @@ export class Watchdog {
     this.#timer = undefined;
   }
 
+  /** Sets the timer again for a read that is still pending. */
+  resume(): void {
+    if (this.#interrupt && !this.stopped) this.#arm(this.#clock.now());
+  }
+
   /** The body has ended. */
   finish(): void {
     this.rest();
