@@ -7,6 +7,8 @@ mod decision;
 mod engine;
 mod error;
 mod event;
+#[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package has a store to share through"))]
+mod fleet;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod guard;

@@ -64,7 +64,7 @@ impl Engine {
         })
     }
 
-    fn refusal(&self, host: &Host, job: &Job, policy: &Policy, seed: u64, now: f64) -> Option<Admission> {
+    pub(super) fn refusal(&self, host: &Host, job: &Job, policy: &Policy, seed: u64, now: f64) -> Option<Admission> {
         let lane = host.lane(job.identity());
         if let Some(obstacle) = Obstacle::find(host, lane, now) {
             return Some(if !obstacle.is_bearable(job, policy, now) {
@@ -126,13 +126,15 @@ impl Engine {
             Some(_) => host.budget.spend(now),
             None => {}
         }
-        let (breaker, load) = (host.breaker.generation, host.in_flight);
+        let elsewhere = host.lease.as_ref().map_or(0, |lease| lease.slots.taken());
+        let (breaker, load) = (host.breaker.generation, host.in_flight.saturating_add(elsewhere));
+        let fleet_rate = host.lease.as_mut().and_then(|lease| lease.send(job.identity(), host.in_flight, now));
         let host_gap = gap_after_pause(&host.pause, policy, now);
 
         let lane = host.lane_mut(job.identity());
         lane.in_flight += 1;
         lane.blocks.gate.send(permit, lease, patience, change);
-        let paced_at = space_lane(lane, host_gap, policy, now);
+        let paced_at = fleet_rate.or(space_lane(lane, host_gap, policy, now));
         let generations = Generations {
             breaker,
             block: lane.blocks.gate.generation,

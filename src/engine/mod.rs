@@ -2,6 +2,8 @@
 
 mod admit;
 mod decide;
+#[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package has a store to share through"))]
+pub(crate) mod fleet;
 mod inspect;
 mod lessons;
 mod obstacle;
@@ -39,6 +41,7 @@ pub struct Engine {
     network: Network,
     watch: Watch,
     totals: Totals,
+    fleet: Option<Box<crate::fleet::Fleet>>,
 }
 
 impl Engine {
@@ -56,6 +59,7 @@ impl Engine {
             network: Network::default(),
             watch: Watch::default(),
             totals: Totals::default(),
+            fleet: None,
         }
     }
 

@@ -81,7 +81,9 @@ impl Engine {
             is_excused: false,
             hold: None,
         };
+        let failures = turn.host.breaker.failures();
         turn.learn();
+        turn.tally(failures);
         let decision = turn.decide();
         self.totals.count(&decision, now);
         Ok(decision)

@@ -9,13 +9,13 @@ use crate::{
     time::{Shift, ms},
 };
 
-fn export(entry: &Entry, now: f64) -> HostState {
+pub(super) fn export(entry: &Entry, now: f64) -> HostState {
     let mut state = entry.host.portable();
     state.shift(if now < state.touched - CLOCK_SLACK_MS { -state.touched } else { -now });
     HostState { version: VERSION, host: entry.name.clone(), state }
 }
 
-fn import(exported: &HostState, now: f64) -> Host {
+pub(super) fn import(exported: &HostState, now: f64) -> Host {
     let mut host = exported.state.clone();
     host.repair();
     host.shift(now);

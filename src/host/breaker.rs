@@ -185,6 +185,13 @@ impl Breaker {
         }
     }
 
+    /// Frees a probe that another engine sent.
+    pub(crate) fn free_foreign_probe(&mut self) {
+        if self.open().is_some_and(|open| open.permit.is_none()) {
+            self.free_probe();
+        }
+    }
+
     pub(crate) fn disown(&mut self) {
         self.generation = 0;
         if let Some(open) = self.open_mut() {

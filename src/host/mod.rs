@@ -59,6 +59,9 @@ pub(crate) struct Host {
     pub(crate) identities: Vec<Named>,
     #[serde(skip)]
     seen: Seen,
+    /// This worker's part in it, in a fleet.
+    #[serde(skip)]
+    pub(crate) lease: Option<Box<crate::fleet::Lease>>,
 }
 instants!(Host: touched, next_at, pause, breaker, budget, concurrency, lane, identities);
 
@@ -193,7 +196,7 @@ impl Host {
 
     /// The state as it is stored: without what only means something to this engine.
     pub(crate) fn portable(&self) -> Self {
-        let mut copy = Self { in_flight: 0, seen: Seen::default(), ..self.clone() };
+        let mut copy = Self { in_flight: 0, seen: Seen::default(), lease: None, ..self.clone() };
         copy.breaker.disown();
         for lane in copy.lanes_mut() {
             lane.in_flight = 0;

@@ -8,6 +8,8 @@ use crate::{
     time::{instants, ms},
 };
 
+const TOGETHER_MS: f64 = 100.0;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Allowance {
@@ -58,6 +60,11 @@ pub(crate) fn spend(allowance: &mut Option<Box<Allowance>>, now: f64) {
 
 pub(super) fn merge(ours: &mut Option<Box<Allowance>>, theirs: &Option<Box<Allowance>>, seen: &mut Seen, part: u32) {
     if seen.supersedes(ours.as_ref().map(|ours| ours.change), theirs.as_ref().map(|theirs| theirs.change), part) {
-        ours.clone_from(theirs);
+        // Two engines' responses overtake each other too: of figures that came together, the lower is the later.
+        let pair = ours.as_deref().zip(theirs.as_deref());
+        let together = pair.filter(|(ours, theirs)| theirs.change.at - ours.change.at < TOGETHER_MS);
+        if together.is_none_or(|(ours, theirs)| theirs.remaining <= ours.remaining(theirs.change.at)) {
+            ours.clone_from(theirs);
+        }
     }
 }

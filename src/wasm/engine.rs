@@ -41,8 +41,18 @@ struct Refusal<'a> {
     not_before: Option<u64>,
 }
 
+/// `None` if its URL is not one that can be sent.
+pub(super) fn job(url: &str, details: JsValue) -> Result<Option<Job>, JsValue> {
+    let job = if details.is_undefined() {
+        Job::new(url)
+    } else {
+        from_js::<Stored>(details, "the job is not valid")?.try_into()
+    };
+    Ok(job.ok())
+}
+
 #[wasm_bindgen]
-pub struct Core(Engine);
+pub struct Core(pub(super) Engine);
 
 #[wasm_bindgen]
 impl Core {
@@ -71,14 +81,10 @@ impl Core {
     /// For a send it fills `SENT` and returns nothing, or the host if that is not spelt so in the URL.
     /// `details` is the whole job, unless it is a plain GET on its first try.
     pub fn admit(&mut self, url: &str, details: JsValue, now: f64) -> Result<JsValue, JsValue> {
-        let job = if details.is_undefined() {
-            Job::new(url)
-        } else {
-            from_js::<Stored>(details, "the job is not valid")?.try_into()
-        };
+        let job = job(url, details)?;
         let refuse =
             |action, host, reason, wait_ms, not_before| to_js(&Refusal { action, host, reason, wait_ms, not_before });
-        let Ok(job) = &job else { return refuse("give_up", "", Reason::InvalidUrl, None, None) };
+        let Some(job) = &job else { return refuse("give_up", "", Reason::InvalidUrl, None, None) };
         match self.0.admit(job, now as u64) {
             Admission::Send { permit, timeouts } => {
                 let range = job.host_range();

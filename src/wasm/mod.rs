@@ -1,6 +1,7 @@
 //! The boundary with JavaScript. It converts, and decides nothing.
 
 mod engine;
+mod fleet;
 mod guard;
 mod outcome;
 

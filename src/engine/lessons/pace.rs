@@ -39,7 +39,7 @@ impl Turn<'_> {
             late,
             latency,
             load: self.ticket.load,
-            weight: 1.0,
+            weight: self.host.lease.as_ref().map_or(1.0, |lease| lease.unheard + 1.0),
         };
 
         if self.verdict == Verdict::Good && self.hold.is_none() {

@@ -95,6 +95,11 @@ impl Pacer {
         self.strain >= 2.0
     }
 
+    /// Whether it is judging refusals by their share of all requests, and not one by one.
+    pub(crate) fn is_weighing(&self) -> bool {
+        self.learned.as_ref().is_none_or(|learned| learned.trial.is_running())
+    }
+
     pub(crate) fn send(&mut self, now: f64) {
         let rested = now - std::mem::replace(&mut self.last_sent, now);
         if self.learned.is_some() {

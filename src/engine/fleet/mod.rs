@@ -1,0 +1,230 @@
+//! An engine's part in a fleet: what must hold, beyond its own rules, before a job is admitted. See [`crate::fleet`].
+
+mod exchange;
+#[cfg(test)]
+mod tests;
+
+#[cfg(feature = "wasm")]
+pub(crate) use self::exchange::Answer;
+use super::{Engine, obstacle::Obstacle};
+use crate::{
+    Admission, Job, Reason,
+    fleet::{FRESH_MS, Fleet, Lease, lane_number, turns::LEAD_MS},
+    hash,
+    host::{Host, breaker::Gate, table::HostId},
+    policy::Policy,
+    verdict::Verdict,
+};
+
+/// How often a worker looks for the result of another's probe.
+const PROBE_POLL_MS: f64 = 250.0;
+const BREAKER: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Clearance {
+    /// The fleet has no objection: admit the job.
+    Clear,
+    /// Make an exchange for the host, then ask again.
+    Exchange,
+    /// Ask again after this long, or after a report on the host.
+    Wait(f64),
+}
+
+fn block_gate(identity: Option<&str>) -> u32 {
+    lane_number(identity) + BREAKER + 1
+}
+
+/// The gate that a request would be the probe of, or 0.
+fn gate_ajar(host: &Host, identity: Option<&str>, now: f64) -> u32 {
+    let is_ajar = |gate: Gate| matches!(gate, Gate::Ajar { .. });
+    match host.lane(identity) {
+        _ if is_ajar(host.breaker.gate(now)) => BREAKER,
+        Some(lane) if is_ajar(lane.blocks.gate.gate(now)) => block_gate(identity),
+        _ => 0,
+    }
+}
+
+/// Whether the pacer is still as it was in this generation, and needs more than one refusal to move.
+fn is_weighing(host: &Host, identity: Option<&str>, generation: u32) -> bool {
+    host.lane(identity).is_some_and(|lane| lane.pacer.generation == generation && lane.pacer.is_weighing())
+}
+
+fn quota_left(host: &Host, identity: Option<&str>, now: f64) -> u32 {
+    host.lane(identity).and_then(|lane| lane.quota.as_ref()).map_or(u32::MAX, |quota| quota.slots(now))
+}
+
+/// The most requests that the whole fleet may have in flight.
+fn limit(host: &Host, identity: Option<&str>, policy: &Policy, now: f64) -> u32 {
+    host.slots(policy).min(quota_left(host, identity, now))
+}
+
+/// The intervals between sends: the one that is set for the host, and the one learned for this identity. 0 for none.
+fn intervals(host: &Host, identity: Option<&str>, policy: &Policy) -> (f64, f64) {
+    let learned = host.lane(identity).and_then(|lane| lane.pacer.per_second()).filter(|_| policy.pace.learn);
+    let interval = |per_second: Option<f64>| per_second.map_or(0.0, |per_second| 1000.0 / per_second);
+    (interval(policy.pace.per_second), interval(learned))
+}
+
+/// The timeline on which an identity books its turns, and the interval between them. A rate that is set is for all
+/// identities together, so they then share one timeline.
+fn timeline(host: &Host, identity: Option<&str>, policy: &Policy) -> (u32, f64) {
+    match intervals(host, identity, policy) {
+        (fixed, _) if fixed > 0.0 && identity.is_some() => (0, fixed),
+        (fixed, learned) => (lane_number(identity), fixed.max(learned)),
+    }
+}
+
+/// Changes whenever there is something that the others must hear at once.
+fn fingerprint(host: &Host) -> u64 {
+    let until = |pause: &Option<Box<crate::host::pause::Pause>>| pause.as_ref().map_or(0, |pause| pause.until as u64);
+    let part = |sum: u64, values: &[u64]| {
+        values.iter().fold(sum, |sum, &value| if value == 0 { sum } else { hash::mix(sum, value) })
+    };
+    let whole = part(0, &[until(&host.pause), host.breaker.generation.into()]);
+    host.lanes().fold(whole, |sum, (_, lane)| {
+        part(sum, &[until(&lane.pause), lane.blocks.gate.generation.into(), lane.pacer.generation.into()])
+    })
+}
+
+impl Engine {
+    /// Makes it one of a fleet, of `workers` if that is known.
+    pub(crate) fn join(&mut self, workers: Option<u32>) {
+        self.fleet = Some(Box::new(Fleet { workers, ..Fleet::default() }));
+    }
+
+    /// Runs `work` on a host and its lease, which is apart from it meanwhile.
+    fn with_lease<T>(&mut self, id: HostId, work: impl FnOnce(&mut Self, &mut Lease) -> T) -> T {
+        let mut lease = self.hosts[id].host.lease.take().unwrap_or_default();
+        let result = work(self, &mut lease);
+        self.hosts[id].host.lease = Some(lease);
+        result
+    }
+
+    /// Asks whether the fleet lets a job go. Call it before each [`admit`](Self::admit).
+    pub(crate) fn clear(&mut self, job: &Job, now: f64) -> Clearance {
+        let id = self.find_or_add(job.host(), job.host_hash, now);
+        self.expire_permits(now);
+        self.with_lease(id, |engine, lease| {
+            let clearance = engine.clearance(id, lease, job, now);
+            if lease.identity.as_deref() != job.identity() {
+                lease.identity = job.identity().map(str::to_owned);
+            }
+            clearance
+        })
+    }
+
+    fn clearance(&mut self, id: HostId, lease: &mut Lease, job: &Job, now: f64) -> Clearance {
+        let seed = self.seed();
+        let Some(fleet) = &self.fleet else { return Clearance::Clear };
+        let (host, policy) = (&self.hosts[id].host, self.rules.get(self.hosts[id].rules));
+        let identity = job.identity();
+        let is_alone = fleet.is_cut_off || now < lease.shunned_until;
+        let size = fleet.cautious_size();
+        lease.unheard = if is_alone { f64::from(size - 1) } else { 0.0 };
+        let age = now - lease.heard_at;
+        let is_fresh = (0.0..=FRESH_MS).contains(&age);
+
+        match Obstacle::find(host, host.lane(identity), now) {
+            Some(obstacle) if obstacle.reason == Reason::Probing && !is_alone && lease.probe.held == 0 => {
+                return match (is_fresh, obstacle.is_bearable(job, policy, now)) {
+                    (true, false) => Clearance::Clear,
+                    (_, true) if age < PROBE_POLL_MS => Clearance::Wait(PROBE_POLL_MS - age),
+                    _ => Clearance::Exchange,
+                };
+            }
+            // No news can shorten it.
+            Some(_) => return Clearance::Clear,
+            None => {}
+        }
+        let own_wait = match self.refusal(host, job, policy, seed, now) {
+            None => 0.0,
+            Some(Admission::Wait { reason: Reason::Pace, wait_ms }) => wait_ms as f64,
+            Some(_) => {
+                lease.slots.note_send(host.in_flight);
+                return Clearance::Clear;
+            }
+        };
+        let (limit, gate) = (limit(host, identity, policy, now), gate_ajar(host, identity, now));
+        // A probe takes the place of a silent one.
+        let in_flight = host.in_flight.saturating_sub(u32::from(gate != 0 && lease.probe.held == gate));
+        let (fixed, learned) = intervals(host, identity, policy);
+
+        if is_alone {
+            let due = (lease.sent_at + fixed * f64::from(size))
+                .max(lease.track(identity).sent_at + learned * f64::from(size));
+            return match due - now {
+                _ if gate == 0 && in_flight >= (limit / size).max(1) => Clearance::Wait(PROBE_POLL_MS),
+                wait if wait > 0.0 => Clearance::Wait(wait),
+                _ => Clearance::Clear,
+            };
+        }
+
+        if gate != 0 && lease.probe.held != gate {
+            let is_taken = lease.probe.held != 0 || lease.slots.others.iter().any(|claim| claim.probe == gate);
+            if is_taken {
+                return if age < PROBE_POLL_MS { Clearance::Wait(PROBE_POLL_MS - age) } else { Clearance::Exchange };
+            }
+        }
+        let senders = lease.slots.senders();
+        let has_slot = lease.slots.ask(in_flight, now);
+        let could_have_slot = has_slot || !lease.slots.has_claim() || lease.slots.share(limit, now) > in_flight;
+        let track = lease.track(identity);
+        track.is_active = true;
+        track.wants_turn |= could_have_slot;
+        let (_, interval) = timeline(host, identity, policy);
+        let turn = if interval > 0.0 { track.next(interval, now) } else { Some(now) };
+        // An identity that books at the rate that is set keeps to its share of the one that it has learned.
+        let own_turn = if learned > interval { track.sent_at + learned * f64::from(senders) } else { now };
+
+        let wait = if !has_slot {
+            if could_have_slot { 0.0 } else { lease.slots.poll_ms(limit) - age }
+        } else if gate != 0 && lease.probe.held != gate {
+            lease.probe.wanted = if is_fresh { gate } else { 0 };
+            0.0
+        } else if own_turn > now + LEAD_MS {
+            lease.track(identity).wants_turn = false;
+            own_turn - now - LEAD_MS
+        } else if let Some(turn) = turn {
+            match (turn.max(own_turn) - now).max(own_wait) {
+                wait if !is_fresh || age + wait > FRESH_MS => wait - LEAD_MS,
+                wait if wait > 0.0 => wait,
+                _ => return Clearance::Clear,
+            }
+        } else {
+            0.0
+        };
+        if wait <= 0.0 {
+            return Clearance::Exchange;
+        }
+        lease.slots.need_until(now + wait);
+        Clearance::Wait(wait)
+    }
+}
+
+impl super::report::Turn<'_> {
+    /// Counts the outcome for the others. `failures` is the breaker's count before it.
+    pub(super) fn tally(&mut self, failures: u32) {
+        let Some(mut lease) = self.host.lease.take() else { return };
+        let (host, identity) = (&*self.host, self.ticket.job.identity());
+        lease.slots.need_until(self.now);
+        if self.verdict.is_served() && self.hold.is_none() {
+            lease.track(identity).untold.served += 1.0;
+        } else if self.verdict == Verdict::Throttled && is_weighing(host, identity, self.ticket.generations.pace) {
+            lease.track(identity).untold.refused += 1.0;
+            lease.is_urgent = true;
+        }
+        if host.breaker.failures() > failures {
+            (lease.failed, lease.is_urgent) = (lease.failed + 1, true);
+        } else if host.breaker.failures() == 0 && self.seen.status.is_some() {
+            (lease.failed, lease.has_succeeded) = (0, true);
+        }
+        let is_paced = self.events.iter().any(|event| matches!(event, crate::Event::PaceChanged { .. }));
+        lease.has_news |= is_paced || self.seen.quota.is_some();
+        // Near the end of a quota a slot is good for one request, and goes back with word of what is left.
+        if quota_left(host, identity, self.now) / 2 <= host.slots(self.policy) {
+            lease.slots.allowed = lease.slots.allowed.min(host.in_flight);
+            lease.is_urgent = true;
+        }
+        self.host.lease = Some(lease);
+    }
+}
