@@ -269,6 +269,11 @@ export class Engine {
     return this.policy.hosts ? this.#core.policy(url) : this.policy;
   }
 
+  /** @internal For forbear/redis. */
+  get core(): Core {
+    return this.#core;
+  }
+
   /** The seed, given or drawn. */
   get seed(): number {
     return this.#core.seed();

@@ -6,6 +6,7 @@ export { detectBlock, type Page } from './detect-block.js';
 export type { FetchOptions } from './driver/client.js';
 export { type AttemptEvent, type AttemptRecord, attemptsOf, type ForbearEvent } from './driver/events.js';
 export type { Expect } from './driver/exchange.js';
+export type { SharedHosts } from './driver/shared.js';
 export type { AttemptContext, Transport, TransportInit } from './driver/transport.js';
 export { Engine, type EngineOptions, type ResolvedPolicy } from './engine.js';
 export { BlockedError, GuardError, HostUnavailableError, InvalidContentError, TimeoutError } from './errors.js';

@@ -1,5 +1,6 @@
 import type { Policy } from '../policy.js';
 import type { Action, EngineEvent, Fault, Job, Observation, Phase, Reason, Snapshot, Timings } from '../types.js';
+import type { SharingEvent } from './shared.js';
 
 /** One request that was sent, what came of it, and what was decided. */
 export interface AttemptEvent {
@@ -32,7 +33,7 @@ export interface AttemptEvent {
 }
 
 /** What `onEvent` gets. `at` is Unix time in milliseconds. */
-export type ForbearEvent = AttemptEvent | (EngineEvent & { at: number });
+export type ForbearEvent = AttemptEvent | (EngineEvent & { at: number }) | SharingEvent;
 
 export const RECORD_VERSION = 1;
 

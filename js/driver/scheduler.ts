@@ -1,7 +1,7 @@
-import type { EngineEvent, Job, StopStep, WaitStep } from '../types.js';
+import type { EngineEvent, Job, StopStep } from '../types.js';
 import { wasm } from '../wasm.js';
 import { Fifo } from './fifo.js';
-import type { Sent, Session } from './session.js';
+import type { Sent, Session, Waiting } from './session.js';
 
 /** A job in a queue. It holds no slot and no timer of its own. */
 export interface Waiter {
@@ -21,6 +21,7 @@ interface Line {
   /** The queue of `#ready` in which it stands, if any. Its places in other queues are stale. */
   readyAt: number | undefined;
   stopTimer: (() => void) | undefined;
+  awaitsNews?: boolean;
 }
 
 interface Busy {
@@ -126,7 +127,7 @@ export class Scheduler {
   }
 
   #wake(line: Line | undefined): void {
-    if (!line || this.#lines.get(line.key) !== line) return;
+    if (!line || line.awaitsNews || this.#lines.get(line.key) !== line) return;
     line.stopTimer?.();
     line.stopTimer = undefined;
     this.#offline.delete(line);
@@ -162,7 +163,7 @@ export class Scheduler {
 
   /** Answers the line's first waiter, or puts the line to sleep. */
   #serve(line: Line): void {
-    let wait: WaitStep | undefined;
+    let wait: Waiting | undefined;
     for (const { waiters } of line.ranks) {
       while (this.#withdrawn.has(waiters.peek() as Waiter)) waiters.shift();
       const waiter = waiters.peek();
@@ -199,10 +200,26 @@ export class Scheduler {
     this.#free -= 1;
   }
 
-  #sleep(line: Line, { reason, waitMs }: WaitStep): void {
+  /** News is soon stale, so the line keeps a slot meanwhile and is served as soon as it comes. */
+  #awaitNews(line: Line, news: Promise<void>): void {
+    const freeSlot = this.occupy();
+    line.awaitsNews = true;
+    void news.then(() => {
+      line.awaitsNews = false;
+      freeSlot();
+      if (this.#free > 0 && this.#lines.get(line.key) === line) this.#serve(line);
+      else this.#wake(line);
+    });
+  }
+
+  #sleep(line: Line, { reason, waitMs, fleet }: Waiting): void {
+    if (fleet?.news) {
+      this.#awaitNews(line, fleet.news);
+      return;
+    }
     const busy = this.#busy.get(line.host);
     // A report of our own will come. Only a slot or a probe that somebody else holds needs the timer.
-    if (busy && (reason === 'host_busy' || reason === 'probing')) {
+    if (busy && !fleet && (reason === 'host_busy' || reason === 'probing')) {
       busy.blocked ??= new Set();
       busy.blocked.add(line);
       return;

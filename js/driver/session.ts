@@ -3,7 +3,9 @@ import { describe } from '../convert.js';
 import { Engine } from '../engine.js';
 import type { Policy } from '../policy.js';
 import type { Decision, EngineEvent, Job, Outcome, SendStep, StopStep, WaitStep } from '../types.js';
+import { wasm } from '../wasm.js';
 import { type AttemptEvent, type AttemptRecord, type ForbearEvent, RECORD_VERSION } from './events.js';
+import { joinable, type Member, type SharedHosts } from './shared.js';
 
 /** Without `onEvent`, a pause this long is worth a line, so that a script never seems hung. */
 const WARN_AFTER_MS = 30_000;
@@ -18,6 +20,8 @@ export interface DriverOptions extends Policy {
   clock?: Clock;
   /** Gets every attempt and every engine event. If it throws, that is logged once and the work goes on. */
   onEvent?: (event: ForbearEvent) => void;
+  /** Host state to share with other workers: `redisHosts(client)` from `forbear/redis`. */
+  shared?: SharedHosts;
 }
 
 export interface SessionSetup {
@@ -33,6 +37,14 @@ export interface Sent extends SendStep {
   at: number;
   job: Job;
 }
+
+/** A wait. One for the fleet does not end with a report of ours, and may end with `news` before `waitMs`. */
+export interface Waiting extends WaitStep {
+  fleet?: { news?: Promise<void> };
+}
+
+/** The polling hint while a host's news is on its way. */
+const NEWS_MS = 5;
 
 export function checkFunctions(options: Record<string, unknown>): void {
   for (const [name, value] of Object.entries(options)) {
@@ -53,11 +65,12 @@ export class Session {
   readonly clock: Clock;
   readonly #onEvent: (event: ForbearEvent) => unknown;
   readonly #record: SessionSetup['record'];
+  readonly #member: Member | undefined;
   #sends = 0;
   #hasWarned = false;
 
   constructor(options: DriverOptions, { others, crawling, record }: SessionSetup) {
-    const { engine, seed, clock, onEvent, ...policy } = options;
+    const { engine, seed, clock, onEvent, shared, ...policy } = options;
     checkFunctions({
       onEvent,
       'clock.now': clock && (clock.now ?? null),
@@ -74,10 +87,13 @@ export class Session {
     for (const [name, value] of Object.entries(policy))
       if (typeof value === 'function') Object.assign(policy, { [name]: 'a function' });
     this.engine =
-      engine ?? new Engine(policy, { seed, crawling, others: [...others, 'engine', 'seed', 'clock', 'onEvent'] });
+      engine ??
+      new Engine(policy, { seed, crawling, others: [...others, 'engine', 'seed', 'clock', 'onEvent', 'shared'] });
     this.clock = clock ?? systemClock();
     this.#onEvent = onEvent ?? warnOfPause;
     this.#record = record;
+    if (shared !== undefined)
+      this.#member = joinable(shared).join(this.engine, this.clock, onEvent && ((event) => this.emit(event)));
   }
 
   /** Records the starting point of a replay. */
@@ -94,24 +110,32 @@ export class Session {
     });
   }
 
-  admit(job: Job): Sent | WaitStep | StopStep {
+  admit(job: Job): Sent | Waiting | StopStep {
     const at = this.clock.now();
+    const wait = this.#member?.clear(job, at);
+    if (wait) {
+      const [waitMs, news] = typeof wait === 'number' ? [wait] : [NEWS_MS, wait];
+      return { action: 'wait', host: wasm().hostOf(job.url) ?? '', waitMs, reason: 'host_busy', fleet: { news } };
+    }
     const step = this.engine.admit(job, at);
     if (step.action !== 'send') return step;
     const id = ++this.#sends;
+    this.#member?.tend(step.host);
     this.#record?.({ type: 'send', at, id, job });
     return { action: 'send', host: step.host, permit: step.permit, timeouts: step.timeouts, id, at, job };
   }
 
-  cancel({ permit, id }: Sent): void {
+  cancel({ permit, id, host }: Sent): void {
     const at = this.clock.now();
     this.engine.cancel(permit, at);
+    this.#member?.tend(host);
     this.#record?.({ type: 'cancel', at, id });
   }
 
   report({ permit, id, host, job, at: sentAt }: Sent, outcome: Outcome, key?: string): [Decision, AttemptEvent] {
     const at = this.clock.now();
     const [decision, seen] = this.engine.reportObserved(permit, outcome, at);
+    this.#member?.tend(host);
     const { job: _next, events, ...ruling } = decision;
     const attempt = (job.attempts ?? 0) + 1;
     const event: AttemptEvent = {
