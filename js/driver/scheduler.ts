@@ -168,7 +168,7 @@ export class Scheduler {
       while (this.#withdrawn.has(waiters.peek() as Waiter)) waiters.shift();
       const waiter = waiters.peek();
       if (!waiter) continue;
-      let step: Sent | WaitStep | StopStep;
+      let step: Sent | Waiting | StopStep;
       try {
         step = this.#session.admit(waiter.job);
       } catch (error) {

@@ -1,4 +1,5 @@
 import type { AttemptEvent, AttemptRecord, ForbearEvent } from '../driver/events.js';
+import type { SharingEvent } from '../driver/shared.js';
 import type { Decision, EngineEvent } from '../types.js';
 
 const UNTOLD = new Set(['type', 'at', 'host', 'job']);
@@ -13,7 +14,7 @@ function word(value: unknown): string {
   return typeof value === 'string' && /^[!-~]+$/.test(value) ? value : JSON.stringify(value);
 }
 
-export function eventText(event: EngineEvent): string {
+export function eventText(event: EngineEvent | SharingEvent): string {
   const details = Object.entries(event)
     .filter(([key, value]) => !UNTOLD.has(key) && value !== undefined && value !== null)
     .map(([key, value]) => ` ${key}=${word(value)}`);
