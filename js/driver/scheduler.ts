@@ -1,5 +1,6 @@
 import type { EngineEvent, Job, StopStep } from '../types.js';
 import { wasm } from '../wasm.js';
+import { Chain, type Linked } from './chain.js';
 import { Fifo } from './fifo.js';
 import type { Sent, Session, Waiting } from './session.js';
 
@@ -13,13 +14,11 @@ export interface Waiter {
 }
 
 /** The waiters of one host and identity, who all get the same answer from the engine. */
-interface Line {
+interface Line extends Linked<Line> {
   key: string;
   host: string;
   /** Lowest rank first. */
   ranks: { rank: number; waiters: Fifo<Waiter> }[];
-  /** The queue of `#ready` in which it stands, if any. Its places in other queues are stale. */
-  readyAt: number | undefined;
   stopTimer: (() => void) | undefined;
   awaitsNews?: boolean;
 }
@@ -41,7 +40,7 @@ export class Scheduler {
   readonly #lines = new Map<string, Line>();
   readonly #busy = new Map<string, Busy>();
   /** Lines to ask about, by their host's requests in flight. */
-  readonly #ready: Fifo<Line>[] = [];
+  readonly #ready: Chain<Line>[] = [];
   readonly #offline = new Set<Line>();
   readonly #withdrawn = new WeakSet<Waiter>();
   #free: number;
@@ -73,7 +72,7 @@ export class Scheduler {
     const key = keyOf(host, waiter.job);
     let line = this.#lines.get(key);
     if (!line) {
-      line = { key, host, ranks: [], readyAt: undefined, stopTimer: undefined };
+      line = { key, host, ranks: [], stopTimer: undefined, chain: undefined, previous: undefined, next: undefined };
       this.#lines.set(key, line);
     }
     const rank = waiter.job.rank ?? 0;
@@ -132,11 +131,8 @@ export class Scheduler {
     line.stopTimer = undefined;
     this.#offline.delete(line);
     const inFlight = this.#busy.get(line.host)?.inFlight ?? 0;
-    if (line.readyAt !== inFlight) {
-      line.readyAt = inFlight;
-      while (this.#ready.length <= inFlight) this.#ready.push(new Fifo());
-      this.#ready[inFlight]?.push(line);
-    }
+    while (this.#ready.length <= inFlight) this.#ready.push(new Chain());
+    this.#ready[inFlight]?.push(line);
     this.#pumpSoon();
   }
 
@@ -151,14 +147,9 @@ export class Scheduler {
 
   #nextLine(): Line | undefined {
     if (this.#free <= 0) return undefined;
-    for (const [inFlight, queue] of this.#ready.entries()) {
-      for (let line = queue.shift(); line; line = queue.shift()) {
-        if (line.readyAt !== inFlight) continue;
-        line.readyAt = undefined;
-        return line;
-      }
-    }
-    return undefined;
+    const line = this.#ready.find(({ first }) => first)?.first;
+    line?.chain?.remove(line);
+    return line;
   }
 
   /** Answers the line's first waiter, or puts the line to sleep. */
