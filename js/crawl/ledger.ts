@@ -1,5 +1,6 @@
 // Accounts for every URL: each is seen once, and is then pending, done or failed.
 import type { EngineEvent } from '../types.js';
+import { KeySet } from './key-set.js';
 import type { CrawlOptions, CrawlSummary } from './options.js';
 import type { Failure, Saved, StoredJob, Tries } from './store.js';
 import { newTask, type Prepared, requestOf, type Task, triesOf } from './task.js';
@@ -29,7 +30,7 @@ export class Ledger {
   hasLostLinks = false;
   #isClosed = false;
   readonly #context: LedgerContext;
-  readonly #seen = new Set<string>();
+  readonly #seen = new KeySet();
   /** From the store, until each job has been started. */
   #tries = new Map<string, Tries>();
   #done = 0;

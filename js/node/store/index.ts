@@ -5,7 +5,7 @@ import { withoutPasswords } from '../../crawl/secrets.js';
 import type { Failure, PageWriter, ResponseHead, Saved, Store, StoredJob } from '../../crawl/store.js';
 import { folderError } from './error.js';
 import { Journal, rewriteJournal } from './journal.js';
-import { adopt, FILES, type Result, readFailures, readRun } from './layout.js';
+import { adopt, doneKeys, FILES, type Result, readFailures, readRun } from './layout.js';
 import { type Lock, lockFolder } from './lock.js';
 import { fileKey, pageName } from './names.js';
 import { PageFile } from './page-file.js';
@@ -33,14 +33,14 @@ class OpenFolder {
     adopt(dir);
     dropPartialPages(dir);
     if (this.lock.afterCrash) dropLostPages(dir);
-    const { done, failed, pending, sending } = readRun(dir);
+    const { failed, pending, sending } = readRun(dir);
     rewriteJournal(join(dir, FILES.failed), failed.values());
     const hosts = compactHosts(dir);
     PageFile.prepare(dir);
     for (const name of JOURNALS)
       this.journals[name] = new Journal(join(dir, FILES[name]), name === 'attempts' ? withoutPasswords : undefined);
     for (const key of failed.keys()) this.#failed.add(key);
-    return { done, failed: failed.values(), pending: pending.values(), sending, hosts };
+    return { done: doneKeys(dir), failed: failed.values(), pending: pending.values(), sending, hosts };
   }
 
   /** Gathers the records of one turn of the event loop into one write. */

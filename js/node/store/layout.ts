@@ -1,6 +1,7 @@
 // What a run folder holds, and how to read it. Reading takes no lock, so a report can be made of a run under way.
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { KeySet } from '../../crawl/key-set.js';
 import type { Failure, StoredJob } from '../../crawl/store.js';
 import { FolderError } from './error.js';
 import { DRAFT_ENDING, readJournal } from './journal.js';
@@ -90,8 +91,12 @@ function* keyed<T extends { key: string }>(dir: string, file: string): Generator
 
 export const readResults = (dir: string): Generator<Result> => keyed<Result>(dir, FILES.results);
 
+export function* doneKeys(dir: string): Generator<string> {
+  for (const { key } of readResults(dir)) yield key;
+}
+
 /** The last failure of each URL that is not done. */
-export function readFailures(dir: string, done: ReadonlySet<string>): Map<string, Failure> {
+export function readFailures(dir: string, done: Pick<KeySet, 'has'>): Map<string, Failure> {
   const failed = new Map<string, Failure>();
   for (const failure of keyed<Failure>(dir, FILES.failed)) {
     if (!done.has(failure.key) && typeof failure.url === 'string') failed.set(failure.key, failure);
@@ -100,7 +105,7 @@ export function readFailures(dir: string, done: ReadonlySet<string>): Map<string
 }
 
 export interface RunState {
-  done: Set<string>;
+  done: KeySet;
   failed: Map<string, Failure>;
   pending: Map<string, StoredJob>;
   sending: Set<string>;
@@ -108,8 +113,8 @@ export interface RunState {
 
 /** Counts come from the records alone. A result outranks a failure, and either outranks being queued. */
 export function readRun(dir: string): RunState {
-  const done = new Set<string>();
-  for (const { key } of readResults(dir)) done.add(key);
+  const done = new KeySet();
+  for (const key of doneKeys(dir)) done.add(key);
   const state: RunState = { done, failed: readFailures(dir, done), pending: new Map(), sending: new Set() };
   for (const record of keyed<JobRecord>(dir, FILES.jobs)) {
     if (done.has(record.key)) continue;
