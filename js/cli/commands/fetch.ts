@@ -44,12 +44,12 @@ async function fetchList(
   const dir = values.out || DEFAULT_FOLDER;
   const view = new View({ ...values, dir });
   list.warn = (line) => view.warn(line);
-  view.watch.unread = () => list.unread;
+  view.watch.unread = (known) => list.unread(known);
   if (!values.quiet) list.measure();
   const onOpen = (): void => remember(dir, settings);
   const ending = await runSession(jobs, { dir, settings, view, onOpen, options: { requeue: !values['no-requeue'] } });
   const toGoOn = `To go on, run the same command again${file === '-' ? ', with the same input' : ''}.`;
-  const unread = ending.interrupted ? (list.unread ?? 0) : 0;
+  const unread = ending.interrupted ? (list.unread(ending.total) ?? 0) : 0;
   const counts = { total: ending.total + unread, pending: ending.pending + unread };
   return conclude(dir, { ...ending, ...counts }, { json: values.json, badLines: list.badLines, toGoOn });
 }

@@ -26,9 +26,12 @@ export class ListSource {
     this.#column = column;
   }
 
-  /** How many entries are still to be read, if that is known. */
-  get unread(): number | undefined {
-    return this.#length === undefined ? undefined : Math.max(0, this.#length - this.#taken);
+  /**
+   * About how many URLs the list will add to the `known` ones, if its length is known. After a resume, most of those
+   * that are still to be read are known already.
+   */
+  unread(known: number): number | undefined {
+    return this.#length === undefined ? undefined : Math.max(0, this.#length - Math.max(this.#taken, known));
   }
 
   /** Reads as far as the first URL, so that a list that is no good is refused before anything is made. */

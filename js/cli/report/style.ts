@@ -39,6 +39,7 @@ summary { cursor: pointer; color: var(--soft); font-size: .85rem; overflow-wrap:
 .group > summary { font-size: 1rem; }
 .group b { color: var(--ink); }
 .group table { table-layout: fixed; min-width: 36rem; }
+.group td { overflow-wrap: anywhere; }
 .group th:nth-child(2) { width: 28%; } .group th:nth-child(3) { width: 5rem; }
 .chart { display: flex; gap: .5rem; height: 11rem; margin: 1.25rem 0 2.25rem; font-size: .75rem; }
 .axis { display: flex; flex-direction: column; justify-content: space-between; margin: -.55rem 0; text-align: right; }

@@ -2,13 +2,16 @@
 import { join } from 'node:path';
 import type { CrawlSummary } from '../../crawl/options.js';
 import type { Failure } from '../../crawl/store.js';
+import { parseUrl } from '../../crawl/task.js';
 import type { ForbearEvent } from '../../driver/events.js';
+import { FILES } from '../../node/store/layout.js';
 import { count, plural, printable } from '../format.js';
 import { panel, progressLine } from './panel.js';
 import { painter, Screen } from './screen.js';
 import { Watch } from './watch.js';
 import { describeEvent, failureReason, type Sentence } from './words.js';
 
+const ALIKE_SHOWN = 3;
 const FRAME_MS = 125;
 const PROGRESS_LINE_MS = 5000;
 
@@ -27,6 +30,7 @@ export class View {
   readonly #paint = painter(process.stdout);
   readonly #timer: NodeJS.Timeout | undefined;
   #failed: number | undefined;
+  readonly #failuresSeen = new Map<string, number>();
   #screen: Screen | undefined;
 
   constructor(options: ViewOptions) {
@@ -44,6 +48,15 @@ export class View {
   }
 
   failure(failure: Failure): void {
+    if (this.#screen && !this.#options.verbose) {
+      // A dead host fails all its URLs at once, which would scroll everything else away.
+      const kind = `${parseUrl(failure.url)?.host ?? 'the list'}: more ${failure.reason}`;
+      const times = (this.#failuresSeen.get(kind) ?? 0) + 1;
+      this.#failuresSeen.set(kind, times);
+      if (times === ALIKE_SHOWN + 1)
+        this.note({ label: 'failed', tone: 'red', text: `${kind}, listed in ${FILES.failed}` });
+      if (times > ALIKE_SHOWN) return;
+    }
     const evidence = failure.evidence ? `, evidence in ${join(this.#options.dir, failure.evidence)}` : '';
     const text = `${failure.url}  ${failureReason(failure)}${evidence}`;
     this.#say({ type: 'failed', ...failure }, { label: 'failed', tone: 'red', text });

@@ -27,7 +27,7 @@ export interface Status extends CrawlSummary {
 
 export class Watch {
   /** How many URLs the list has that the crawl has not taken yet, if that is known. */
-  unread: () => number | undefined = () => 0;
+  unread: (known: number) => number | undefined = () => 0;
   #progress: CrawlSummary | undefined;
   readonly #startedAt: number;
   readonly #paused = new Map<string, Pause>();
@@ -75,7 +75,7 @@ export class Watch {
   status(now: number): Status {
     for (const [host, { until }] of this.#paused) if (until <= now) this.#paused.delete(host);
     const paused = [...this.#paused.values()].sort((a, b) => b.until - a.until);
-    const unread = this.unread();
+    const unread = this.unread(this.#progress?.total ?? 0);
     const { done = 0, failed = 0, pending: queued = 0 } = this.#progress ?? {};
     const pending = queued + (unread ?? 0);
     const perSecond = this.#perSecond(now);
