@@ -1,13 +1,20 @@
 import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
 import Client from 'undici/lib/dispatcher/client.js';
-import { coded } from './errors.js';
+import { coded, codeOf } from './errors.js';
 
 /** A crawl of many hosts would otherwise run out of file descriptors. */
 const MAX_IDLE = 256;
 
 /** The driver runs every timer. Some sites' cookies and policies pass Node's default of 16 KB of headers. */
 const CLIENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, keepAliveMaxTimeout: 60_000, maxHeaderSize: 64 * 1024 };
+
+/** Never an error of undici's own: it would take that for a passing state, and ask for the socket again without end. */
+function whyClosed({ errored }: Socket): Error {
+  return errored && !codeOf(errored)?.startsWith('UND_ERR')
+    ? errored
+    : coded('ECONNRESET', 'the connection was closed');
+}
 
 /** One socket of our own dialling, and an undici client that speaks HTTP on it and can never open another. */
 export class Connection {
@@ -28,7 +35,7 @@ export class Connection {
       ...CLIENT_OPTIONS,
       connect: (_, done) =>
         queueMicrotask(() => {
-          if (socket.destroyed) done(socket.errored ?? coded('ECONNRESET', 'the connection was closed'), null);
+          if (socket.destroyed) done(whyClosed(socket), null);
           else done(null, socket);
         }),
     });

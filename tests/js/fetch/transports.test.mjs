@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { attemptsOf, createFetch, Engine } from 'forbear';
 import { scriptedTransport, virtualClock } from 'forbear/testing';
 import { failure, onBoth } from './rig.mjs';
@@ -123,5 +124,19 @@ test('a bad option is refused by name', async () => {
     [{ tookEffect: false }, /forbear.tookEffect must be a function/],
   ]) {
     await assert.rejects(createFetch({ transport: assert.fail })(URL, { forbear }), { name: 'TypeError', message });
+  }
+});
+
+onBoth('an idle connection that closes just as it is reused is replaced', async ({ create, serve }) => {
+  let socket;
+  const server = await serve((response) => {
+    socket = response.socket;
+    response.end('fine');
+  });
+  const fetch = create();
+  for (let round = 0; round < 3; round++) {
+    assert.equal(await (await fetch(server.url)).text(), 'fine');
+    await sleep(20);
+    socket.destroy();
   }
 });
