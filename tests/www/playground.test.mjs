@@ -125,6 +125,15 @@ describe('the playground', { skip }, () => {
     assert.match(await other.getByRole('alert').textContent(), /link is damaged/);
   });
 
+  test('a wordless block page is held back, not kept', async (t) => {
+    const page = await site.open(t, '#situation=block');
+    await choose(page, 'Hosts');
+    await page.getByLabel('Refuses with').selectOption('Wordless block page');
+    const { forbear, plain } = await totals(page);
+    assert.ok(forbear.junk === 0 && plain.junk > 0);
+    assert.match(await page.getByRole('region', { name: 'Selected attempt' }).textContent(), /Hold back/);
+  });
+
   test('attempts are selected by keyboard and by pointer, on a dark phone that does not scroll sideways', async (t) => {
     const page = await site.open(t, '#situation=outage', {
       viewport: { width: 340, height: 700 },
@@ -134,7 +143,7 @@ describe('the playground', { skip }, () => {
     const inspector = page.getByRole('region', { name: 'Selected attempt' });
     assert.match(await inspector.textContent(), /503 Service Unavailable.*Breaker opened/);
     await page.getByRole('slider', { name: 'forbear: attempts' }).press('Home');
-    assert.match(await inspector.textContent(), /attempt 1.*200 OK.*Accept.*A real page/);
+    assert.match(await inspector.textContent(), /attempt 1.*200 OK.*Accept.*Nothing is wrong/);
 
     const failure = page.locator('.plain .lane [fill="var(--error)"] path').first();
     await failure.click({ force: true });

@@ -26,7 +26,9 @@ const policy = ${source(policy)};${note}
 await crawl(['https://example.com/'], {
   ...policy,
   concurrency: ${CONCURRENCY},
-  onPage: async (response, { url }) => console.log(url, (await response.text()).length),
+  async onPage(response, { url }) {
+    console.log(url, await response.text());
+  },
 });
 `;
 }
@@ -43,7 +45,7 @@ test(${source(title)}, async () => {
   const hosts = ${source(world.hosts, '  ')};
   const pages = ${source(world.pages, '  ')};
   const urls = Object.entries(pages).flatMap(([host, count]) =>
-    Array.from({ length: count }, (_, index) => \`https://\${host}/page/\${index + 1}\`),
+    Array.from({ length: count }, (_, i) => \`https://\${host}/page/\${i + 1}\`),
   );
 
   const seed = ${world.seed};
@@ -55,7 +57,8 @@ test(${source(title)}, async () => {
     const kind = (await response.text()).includes(url) ? 'pages' : 'junk';
     got[kind] += 1;
   };
-  await clock.run(crawl(urls, { ...policy, concurrency: ${CONCURRENCY}, clock, transport, seed, onPage, onEvent() {} }));
+  const options = { concurrency: ${CONCURRENCY}, clock, transport, seed, onPage, onEvent() {} };
+  await clock.run(crawl(urls, { ...policy, ...options }));
 
   assert.deepEqual(got, { pages: ${totals.pages}, junk: ${totals.junk} });
   assert.ok(transport.tally().requests <= ${totals.requests});

@@ -1,7 +1,10 @@
 import { crawl, type ForbearEvent } from 'forbear';
-import { duration, rate } from '../ui/words';
+import { count, duration, rate } from '../ui/words';
 import { Recorder } from './recorder';
 import { CONCURRENCY, type Run, type Span, urlsOf, type World } from './world';
+
+/** More than this could not be drawn. */
+const MOST_REQUESTS = 50_000;
 
 function addSpan(spans: Span[], span: Span): void {
   const last = spans.findLast(({ host, kind }) => host === span.host && kind === span.kind);
@@ -14,7 +17,8 @@ function note(recorder: Recorder, event: ForbearEvent): string | undefined {
   const { run, elapsed: start } = recorder;
   switch (event.type) {
     case 'attempt': {
-      const { attempt, action, reason, waitMs } = event;
+      const { attempt, waitMs } = event;
+      const { action, reason } = event.hold === undefined ? event : { action: 'hold_back', reason: 'held' };
       recorder.attempt(event.url, { attempt, outcome: event.fault ?? event.status ?? reason, action, reason, waitMs });
       return undefined;
     }
@@ -35,7 +39,7 @@ function note(recorder: Recorder, event: ForbearEvent): string | undefined {
       Object.assign(run.attempts.at(-1) ?? {}, { evidence: event.evidence });
       return undefined;
     case 'canary_wanted':
-      return 'Page held back while a known good URL is checked.';
+      return 'A URL that was good is asked for again, as a check.';
     case 'hold_rejected':
       return 'The held pages were dropped, and will be fetched again.';
     case 'hold_released':
@@ -45,21 +49,26 @@ function note(recorder: Recorder, event: ForbearEvent): string | undefined {
   }
 }
 
-export function runForbear(world: World): Promise<Run> {
+export async function runForbear(world: World): Promise<Run> {
   const recorder = new Recorder(world);
   const { clock, transport, run } = recorder;
-  return recorder.finish(
+  const tooLong = new AbortController();
+  await recorder.finish(
     crawl(urlsOf(world), {
       ...world.policy,
       concurrency: CONCURRENCY,
       clock,
       transport,
       seed: world.seed,
+      signal: tooLong.signal,
       onPage: async (response, { url }) => recorder.keep(url, await response.text()),
       onEvent(event) {
         const effect = note(recorder, event);
         if (effect) run.attempts.at(-1)?.effects.push(effect);
+        if (run.attempts.length > MOST_REQUESTS) tooLong.abort();
       },
     }),
   );
+  if (tooLong.signal.aborted) throw new Error(`it takes over ${count(MOST_REQUESTS)} requests. Try fewer attempts.`);
+  return run;
 }

@@ -54,6 +54,7 @@ export function App() {
           <ThemeButton />
           <CopyButton
             label="Share"
+            disabled={view !== 'simulate'}
             icon="M10 14a4 4 0 0 0 5.7 0l3.5-3.5a4 4 0 0 0-5.7-5.7L12 6.3M14 10a4 4 0 0 0-5.7 0l-3.5 3.5a4 4 0 0 0 5.7 5.7l1.5-1.5"
             text={() => link(setup ?? FIRST_SETUP)}
           />

@@ -52,7 +52,7 @@ export function Inspector({ client, attempts, selected, onSelect }: InspectorPro
         <div>
           <dt>Reason</dt>
           <dd>
-            {!reason.startsWith('plain_') && <code>{reason}</code>}
+            {reason !== 'held' && !reason.startsWith('plain_') && <code>{reason}</code>}
             {evidence ? `Evidence: ${evidence}` : reasonWords(reason)}
           </dd>
         </div>

@@ -81,6 +81,7 @@ export function Lane({ label, run, frame, selected, onSelect }: LaneProps) {
       aria-valuemin={1}
       aria-valuemax={attempts.length}
       aria-valuenow={Math.max(1, index + 1)}
+      aria-valuetext={index < 0 ? 'none selected' : `request ${index + 1} of ${attempts.length}`}
       onClick={pick}
       onKeyDown={step}
     >

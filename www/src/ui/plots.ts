@@ -22,13 +22,15 @@ export interface Frame {
 }
 
 const MARGINS = { marginLeft: 34, marginRight: 10, marginTop: 20 };
+const HOUR_MS = 3_600_000;
 const STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600].map((s) => s * 1000);
 
-const stepFor = (endMs: number, most: number): number => STEPS.find((step) => endMs / step <= most) ?? endMs / most;
+const stepFor = (endMs: number, most: number): number =>
+  STEPS.find((step) => endMs / step <= most) ?? HOUR_MS * 10 ** Math.ceil(Math.log10(endMs / most / HOUR_MS));
 
 function timeAxis(endMs: number, width: number) {
   const step = stepFor(endMs, width / 70);
-  const [unit, unitMs] = step >= 3_600_000 ? ['h', 3_600_000] : step >= 60_000 ? ['min', 60_000] : ['s', 1000];
+  const [unit, unitMs] = step >= HOUR_MS ? ['h', HOUR_MS] : step >= 60_000 ? ['min', 60_000] : ['s', 1000];
   const ticks = Array.from({ length: Math.floor(endMs / step) + 1 }, (_, index) => index * step);
   const tickFormat = (ms: number): string => (ms ? `${Number((ms / unitMs).toFixed(1))} ${unit}` : '0');
   return { domain: [0, endMs], ticks, tickFormat, tickSize: 0, tickPadding: 7, label: null };

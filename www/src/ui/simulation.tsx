@@ -1,4 +1,4 @@
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo, useRef, useState } from 'preact/hooks';
 import { problemsOf, type Setup, situationOf, worldOf } from '../model/setup';
 import { SITUATIONS } from '../model/situations';
 import { Icon, Segmented } from './controls';
@@ -37,10 +37,15 @@ function SituationPicker({ setup, onChange }: SetupProps) {
 
 export function Simulation({ setup, onChange }: SetupProps) {
   const [panel, setPanel] = useState<'policy' | 'hosts'>('policy');
+  const settings = useRef<HTMLElement>(null);
   const problems = useMemo(() => problemsOf(setup), [setup]);
   const { comparison, failure, current } = useSimulation(problems.any ? undefined : worldOf(setup));
   const faulty = Object.keys(problems.policy).length > 0 ? 'Policy' : 'Hosts';
   const Panel = panel === 'policy' ? PolicyPanel : HostsPanel;
+  const toSettings = (): void => {
+    settings.current?.focus({ preventScroll: true });
+    settings.current?.scrollIntoView();
+  };
 
   return (
     <>
@@ -52,7 +57,7 @@ export function Simulation({ setup, onChange }: SetupProps) {
       </div>
       <SituationPicker setup={setup} onChange={onChange} />
       <div class="workspace">
-        <aside class="card settings" aria-label="Settings">
+        <aside class="card settings" aria-label="Settings" ref={settings} tabIndex={-1}>
           {comparison && <Tally run={comparison.forbear} />}
           <Segmented
             label="Settings"
@@ -72,6 +77,9 @@ export function Simulation({ setup, onChange }: SetupProps) {
           {comparison ? (
             <>
               <Scoreboard comparison={comparison} />
+              <button type="button" class="button to-settings" onClick={toSettings}>
+                Change the policy or the hosts <Icon path="M12 5v14M6 13l6 6 6-6" />
+              </button>
               <Timelines comparison={comparison} />
               <Snippets comparison={comparison} title={situationOf(setup)?.title ?? 'My hosts'} current={current} />
             </>

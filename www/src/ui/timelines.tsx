@@ -28,7 +28,7 @@ function rowsOf({ world, forbear, plain }: Comparison) {
       Math.max(0, ...rates.map((rate) => rate.perSecond ?? 0));
     const [sent, limit] = [highest(attempts.flatMap((list) => sentRates(list, endMs))), highest(trueLimits(host))];
     // A burst far above the limit is cut off, or it would flatten the lines that the plot is about.
-    const topRate = 1.1 * (limit ? Math.max(limit * 1.3, Math.min(sent, limit * 2.5)) : sent || 1);
+    const topRate = 1.1 * (limit ? Math.max(limit * 1.3, Math.min(sent, limit * 2.5)) : Math.max(sent, 1));
     const frame: Frame = { host, pages: world.pages[name] ?? 1, endMs, topRate, compact: hosts.length > 1 };
     return { name, runs, frame };
   });

@@ -35,7 +35,8 @@ export function actionWords(action: string, waitMs?: number): string {
 }
 
 const REASONS: Record<string, string> = {
-  ok: 'A real page.',
+  ok: 'Nothing is wrong with it.',
+  held: 'It is far out of character for this host, so it may be a block page.',
   redirect: 'It points to another URL.',
   not_found: 'The page does not exist, so asking again will not help.',
   forbidden: 'A plain refusal of this URL.',
