@@ -64,7 +64,8 @@ export const reasonWords = (reason: string): string => REASONS[reason] ?? `${sen
 export function describeHost({ limit, changes, outages, faults }: SimulatedHost, pages: number): string {
   const traits: string[] = [];
   const [change, outage] = [changes?.[0], outages?.[0]];
-  if (limit && 'perSecond' in limit) traits.push(`allows ${limit.perSecond}/s`);
+  if (limit && 'perSecond' in limit)
+    traits.push(`allows ${limit.perSecond}/s${limit.burst ? ` and a burst of ${limit.burst}` : ''}`);
   if (change?.limit && 'perSecond' in change.limit) {
     traits.push(`${change.limit.perSecond}/s after ${duration(change.afterMs)}`);
   }
