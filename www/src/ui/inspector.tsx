@@ -14,6 +14,8 @@ interface InspectorProps {
 export function Inspector({ client, attempts, selected, onSelect }: InspectorProps) {
   const { host, page, attempt, start, end, kind, outcome, action, waitMs, reason, evidence, effects } = selected;
   const index = attempts.indexOf(selected);
+  const later = attempts.slice(index + 1);
+  const retry = kind === 'page' ? undefined : later.find((next) => next.page === page);
   const eventful = ({ kind, effects }: Attempt): boolean => kind !== 'page' || effects.length > 0;
   const go = (to: Attempt | undefined) => ({ 'aria-disabled': !to, onClick: () => to && onSelect(to) });
   return (
@@ -28,7 +30,7 @@ export function Inspector({ client, attempts, selected, onSelect }: InspectorPro
         <button type="button" class="button square" aria-label="Next attempt" {...go(attempts[index + 1])}>
           <Icon path="M10 6l6 6-6 6" />
         </button>
-        <button type="button" class="button" {...go(attempts.slice(index + 1).find(eventful))}>
+        <button type="button" class="button" {...go(later.find(eventful))}>
           Next event
         </button>
       </header>
@@ -46,7 +48,7 @@ export function Inspector({ client, attempts, selected, onSelect }: InspectorPro
           <dt>Decision</dt>
           <dd>
             <b>{actionWords(action, waitMs)}</b>
-            {effects.join(' ')}
+            {effects.join(' ')} {retry && `Its turn came at ${duration(retry.start)}.`}
           </dd>
         </div>
         <div>
