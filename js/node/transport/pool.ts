@@ -11,7 +11,7 @@ const CLIENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, keepAliveMaxTimeout:
 
 /** Never an error of undici's own: it would take that for a passing state, and ask for the socket again without end. */
 function whyClosed({ errored }: Socket): Error {
-  return errored && !codeOf(errored)?.startsWith('UND_ERR')
+  return errored && !String(codeOf(errored)).startsWith('UND_ERR')
     ? errored
     : coded('ECONNRESET', 'the connection was closed');
 }
