@@ -6,7 +6,7 @@ export interface CrawlRequest {
   url: string | URL;
   /** Default: GET. */
   method?: string;
-  headers?: HeadersInit;
+  headers?: RequestInit['headers'];
   body?: string | Uint8Array | URLSearchParams;
   /** Whether sending it twice is harmless. Default: by its method. */
   idempotent?: boolean;
@@ -49,7 +49,7 @@ export interface CrawlOptions extends FetchOptions {
   /** The most URLs at once, over all hosts. A URL counts until its `onPage` resolves. Default: 32. */
   concurrency?: number;
   /** Headers for every request, or a function of the URL that gives them. They are never stored. */
-  headers?: HeadersInit | ((url: string) => HeadersInit | undefined);
+  headers?: RequestInit['headers'] | ((url: string) => RequestInit['headers']);
   /** Where progress is kept, such as `folderStore(dir)`. A crawl goes on from what it holds. Default: memory. */
   store?: Store;
   /** Whether dead letters get a second pass at the end. Default: `true`. */

@@ -20,7 +20,7 @@ export interface Outgoing {
   url: string;
   method: string;
   headers: Headers | undefined;
-  body: BodyInit | undefined;
+  body: NonNullable<RequestInit['body']> | undefined;
   /** The body is a stream. */
   once: boolean;
   /** The caller's other options, for the transport. */
@@ -61,7 +61,7 @@ async function takeBody(body: BodyInit, request: Outgoing): Promise<void> {
 }
 
 /** Reads fetch's two arguments. */
-export async function outgoing(input: RequestInfo | URL, init: RequestInit = {}): Promise<Outgoing> {
+export async function outgoing(input: string | URL | Request, init: RequestInit = {}): Promise<Outgoing> {
   const { method, headers, body, signal: _signal, forbear: _forbear, ...rest } = init as TransportInit;
   const source = isRequest(input) ? input : undefined;
   const given = headers ?? source?.headers;

@@ -12,7 +12,7 @@ function dress(response: Response, own: PropertyDescriptorMap): Response {
 /** A real `Response` for a reply whose body has been taken over. */
 export function toResponse(
   reply: Omit<Reply, 'read'>,
-  body: BodyInit | null,
+  body: RequestInit['body'],
   url: string,
   redirected: boolean,
 ): Response {

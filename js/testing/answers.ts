@@ -29,7 +29,7 @@ export type FaultName = (typeof FAULTS)[number];
 export interface Answer {
   what: number | FaultName | Error;
   latencyMs: number;
-  headers?: HeadersInit | undefined;
+  headers?: RequestInit['headers'];
   body?: string | Uint8Array | undefined;
 }
 

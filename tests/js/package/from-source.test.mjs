@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { constants, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -9,6 +10,9 @@ import { codeBlocks, skip } from '../support/examples.mjs';
 import { missing, ROOT } from '../support/needs.mjs';
 import { projectWithPackage, tempFolder } from '../support/packed.mjs';
 import { assertFirstExampleRuns, CARGO_TARGET_DIR } from './rig.mjs';
+
+// The compiler inherits this, and so does not starve the tests that run beside it.
+setPriority(constants.priority.PRIORITY_LOW);
 
 const env = { ...process.env, CARGO_TARGET_DIR };
 const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });

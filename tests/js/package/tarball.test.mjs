@@ -32,6 +32,7 @@ const TYPED = `
   import { attemptsOf, createFetch, Engine, type Policy } from 'forbear';
   import { nodeTransport } from 'forbear/node';
   import { virtualClock } from 'forbear/testing';
+  ${entries.map((entry, i) => `export * as entry${i} from '${entry}';`).join('')}
 
   const policy: Policy = { preset: 'crawler', retry: { attempts: 3 } };
   const dropIn: typeof fetch = createFetch({ ...policy, transport: nodeTransport(), clock: virtualClock() });
