@@ -27,17 +27,18 @@ export interface ForbearFetch {
   readonly engine: Engine;
 }
 
-function checkCall(options: CallOptions): CallOptions {
+/** `path` is what comes before an option's name in a message. */
+export function checkCall(options: CallOptions, path = 'forbear.'): CallOptions {
   if (typeof options !== 'object') throw new TypeError(`forbear must be an object, not ${describe(options)}`);
   const { idempotent, tookEffect, identity, expect, ...unknown } = options;
   for (const key in unknown)
-    throw new TypeError(`forbear.${key} is unknown: it takes idempotent, tookEffect, identity and expect`);
-  checkFunctions({ 'forbear.tookEffect': tookEffect, 'forbear.expect': expect });
+    throw new TypeError(`${path}${key} is unknown: it takes idempotent, tookEffect, identity and expect`);
+  checkFunctions({ [`${path}tookEffect`]: tookEffect, [`${path}expect`]: expect });
   if (idempotent !== undefined && typeof idempotent !== 'boolean') {
-    throw new TypeError(`forbear.idempotent must be true or false, not ${describe(idempotent)}`);
+    throw new TypeError(`${path}idempotent must be true or false, not ${describe(idempotent)}`);
   }
   if (identity !== undefined && typeof identity !== 'string')
-    throw new TypeError(`forbear.identity must be a string, not ${describe(identity)}`);
+    throw new TypeError(`${path}identity must be a string, not ${describe(identity)}`);
   return options;
 }
 

@@ -10,6 +10,8 @@ import { Scheduler } from './scheduler.js';
 import { checkFunctions, type DriverOptions, type Sent, Session, type SessionSetup } from './session.js';
 import type { Transport } from './transport.js';
 
+export const READ_AHEAD_BYTES = 8 << 20;
+
 /** The options of `createFetch`, which `crawl` takes too. */
 export interface FetchOptions extends DriverOptions {
   /** Any fetch-shaped function. Default: the runtime's `fetch`, looked up for each request. */
@@ -55,7 +57,7 @@ export class Client implements Driver {
   constructor(options: FetchOptions, setup: Partial<SessionSetup> & { slots?: number } = {}) {
     if (typeof options !== 'object' || options === null)
       throw new TypeError(`the options must be an object, not ${describe(options)}`);
-    const { transport, expect, deadlineMs, readAheadBytes = 8 << 20, ...rest } = options;
+    const { transport, expect, deadlineMs, readAheadBytes = READ_AHEAD_BYTES, ...rest } = options;
     checkFunctions({ transport, expect });
     checkSize('deadlineMs', deadlineMs);
     checkSize('readAheadBytes', readAheadBytes);
@@ -67,9 +69,7 @@ export class Client implements Driver {
     this.#deadlineMs = deadlineMs;
     this.#readAheadBytes = readAheadBytes;
 
-    const { policy } = this.session.engine;
-    const isGuarded = [policy, ...Object.values(policy.hosts ?? {})].some(({ guard }) => guard.publicOnly);
-    if (isGuarded && !transport?.capabilities?.guard) {
+    if (this.session.isGuarded && !transport?.capabilities?.guard) {
       throw new TypeError(
         "guard.publicOnly needs a transport that checks each address it dials: use nodeTransport() from 'forbear/node', on Node and with no proxy",
       );

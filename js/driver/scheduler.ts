@@ -115,6 +115,12 @@ export class Scheduler {
     };
   }
 
+  /** For slots that belong to somebody else's pool: one is free now. Resolves once the waiters have had their chance. */
+  async offer(): Promise<void> {
+    this.#free = 1;
+    this.#pumpSoon();
+  }
+
   /** Drops every waiter, unanswered, and every timer. */
   clear(): void {
     for (const line of this.#lines.values()) {

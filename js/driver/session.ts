@@ -96,6 +96,12 @@ export class Session {
       this.#member = joinable(shared).join(this.engine, this.clock, onEvent && ((event) => this.emit(event)));
   }
 
+  /** Whether any host's policy has `guard.publicOnly`. */
+  get isGuarded(): boolean {
+    const { policy } = this.engine;
+    return [policy, ...Object.values(policy.hosts ?? {})].some(({ guard }) => guard.publicOnly);
+  }
+
   /** Records the starting point of a replay. */
   start(): void {
     const { engine } = this;
