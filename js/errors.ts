@@ -1,5 +1,11 @@
 import type { Block, Phase, Reason, Timer } from './types.js';
 
+/** axios assigns to the `headers` of any error's `response`. On a plain `Response` that throws, and hides the error. */
+function unlockHeaders(response: Response | undefined): void {
+  if (response)
+    Object.defineProperty(response, 'headers', { value: response.headers, writable: true, configurable: true });
+}
+
 /** A block page came with a status that would have passed for success, or a redirect led to a sign-in page. */
 export class BlockedError extends Error {
   override readonly name = 'BlockedError';
@@ -9,6 +15,7 @@ export class BlockedError extends Error {
     readonly response: Response,
   ) {
     super(`${response.url} is blocked (${block.vendor ? `${block.vendor} ` : ''}${block.kind}): ${block.evidence}`);
+    unlockHeaders(response);
   }
 }
 
@@ -35,6 +42,7 @@ export class InvalidContentError extends Error {
     options?: ErrorOptions,
   ) {
     super(`${response.url} failed its check: ${why}`, options);
+    unlockHeaders(response);
   }
 }
 
@@ -62,6 +70,7 @@ export class GuardError extends TypeError {
     readonly response?: Response,
   ) {
     super(message);
+    unlockHeaders(response);
     this.code = `FORBEAR_${reason.toUpperCase()}`;
   }
 }
