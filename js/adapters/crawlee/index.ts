@@ -1,0 +1,122 @@
+import { describe } from '../../convert.js';
+import type { DriverOptions } from '../../driver/session.js';
+import { openSession, timed } from '../attempt.js';
+import { navigate } from '../navigate.js';
+import { sendHttp } from './http.js';
+import { Parking } from './parking.js';
+import type { Turn } from './turn.js';
+import type { CrawleeRequest, Crawler, HttpResponse, Methods } from './types.js';
+
+const METHODS = [
+  'teardown',
+  '_isTaskReadyFunction',
+  '_defaultIsFinishedFunction',
+  '_fetchNextRequest',
+  '_runRequestHandler',
+  '_requestFunctionErrorHandler',
+] as const;
+/** A crawler has one of these. */
+const SENDERS = ['_requestAsBrowser', '_navigationHandler'] as const;
+const ADAPTED = Symbol.for('forbear.crawlee');
+
+function checkCrawler(given: object): Crawler {
+  const crawler = given as Crawler | undefined;
+  const has = (name: keyof Methods): boolean => typeof crawler?.[name] === 'function';
+  if (!crawler || !METHODS.every(has) || !SENDERS.some(has))
+    throw new TypeError(`crawler must be an HTTP or browser crawler of Crawlee 3, not ${describe(given)}`);
+  if (ADAPTED in crawler) throw new TypeError('this crawler has been adapted already');
+  if (crawler.running) throw new TypeError('adapt the crawler before it runs');
+  if (crawler.sameDomainDelayMillis > 0)
+    throw new TypeError('sameDomainDelaySecs would work against the engine: set pace.perSecond in its place');
+  return crawler;
+}
+
+function methodsOf(crawler: Crawler): Methods {
+  const names = [...METHODS, ...SENDERS].filter((name) => name in crawler);
+  return Object.fromEntries(names.map((name) => [name, crawler[name].bind(crawler)])) as unknown as Methods;
+}
+
+/**
+ * Puts a Crawlee crawler's requests under the engine, and returns the same crawler. A request that has to wait is
+ * parked: it holds no slot in the pool and uses none of `maxRequestRetries`, which is left for errors in your handlers.
+ */
+export function adaptCrawlee<C extends { run(): Promise<unknown> }>(target: C, options: DriverOptions = {}): C {
+  const crawler = checkCrawler(target);
+  const session = openSession(options);
+  // Asked for at run time, so that bundlers for the browser see no import.
+  const current = new (process.getBuiltinModule('node:async_hooks').AsyncLocalStorage)<Turn>();
+  const newParking = (): Parking => new Parking(session, () => void crawler.autoscaledPool?.notify());
+  let parking = newParking();
+
+  const original = methodsOf(crawler);
+  const giveBack = (request: CrawleeRequest): unknown => crawler.requestManager?.reclaimRequest(request);
+  const pull = async (): Promise<CrawleeRequest | null> =>
+    (await original._isTaskReadyFunction()) ? original._fetchNextRequest() : null;
+
+  const { runTaskFunction } = crawler.autoscaledPoolOptions;
+  crawler.autoscaledPoolOptions.runTaskFunction = async () => {
+    const own = parking;
+    const turn = own.take() ?? ((await own.fill(pull)) ? own.take() : undefined);
+    if (!turn) return;
+    try {
+      await current.run(turn, runTaskFunction);
+    } finally {
+      if (!own.release(turn)) await giveBack(turn.request);
+    }
+  };
+
+  const methods: Methods = {
+    _isTaskReadyFunction: () => parking.fill(pull),
+    _defaultIsFinishedFunction: async () => parking.isEmpty && original._defaultIsFinishedFunction(),
+    _fetchNextRequest: async () => current.getStore()?.request ?? null,
+
+    async _runRequestHandler(context) {
+      const failure = current.getStore()?.failure;
+      if (failure) throw failure.error;
+      return original._runRequestHandler(context);
+    },
+
+    _requestAsBrowser(own, crawleeSession) {
+      const turn = current.getStore();
+      if (!turn) return original._requestAsBrowser(own, crawleeSession);
+      const send = (signal: AbortSignal): Promise<HttpResponse> =>
+        original._requestAsBrowser(
+          { ...own, signal: own.signal ? AbortSignal.any([own.signal, signal]) : signal },
+          crawleeSession,
+        );
+      return turn.send((sent, signal) => sendHttp(session, sent, signal, send));
+    },
+
+    _navigationHandler(context, own) {
+      const turn = current.getStore();
+      const go = (): Promise<unknown> => original._navigationHandler(context, own);
+      if (!turn) return go();
+      return turn.send((sent, signal) => timed(session, sent, signal, () => navigate(context.page, go)));
+    },
+
+    async _requestFunctionErrorHandler(thrown, context, source) {
+      const turn = current.getStore();
+      turn?.interrupt(thrown);
+      if (!turn?.failure) return original._requestFunctionErrorHandler(thrown, context, source);
+      if (turn.isRecalled) return;
+      const { request } = context;
+      const { error } = turn.failure;
+      // The error handler may set `noRetry`.
+      if (turn.again && !request.noRetry) await crawler.errorHandler?.(context, error);
+      if (turn.again && !request.noRetry) return request.pushErrorMessage(error);
+      turn.again = undefined;
+      request.noRetry = true;
+      return original._requestFunctionErrorHandler(error, context, source);
+    },
+
+    async teardown() {
+      const parked = parking.close();
+      parking = newParking();
+      // Unlocked, so that a later run can take them at once.
+      for (const request of parked) await giveBack(request);
+      return original.teardown();
+    },
+  };
+  for (const name of Object.keys(original)) Reflect.set(crawler, name, Reflect.get(methods, name));
+  return Object.defineProperty(target, ADAPTED, { value: true });
+}

@@ -1,0 +1,60 @@
+import { describe } from '../convert.js';
+import { onAbort } from '../driver/abort.js';
+import type { DriverOptions } from '../driver/session.js';
+import type { Engine } from '../engine.js';
+import type { Attempt, Settled } from './attempt.js';
+import { type BrowserPage, navigate, onceStill } from './navigate.js';
+import { type JobOptions, openDriver, runJob } from './runner.js';
+
+type PageOptions<P extends BrowserPage> = NonNullable<Parameters<P['goto']>[1]>;
+type PageResult<P extends BrowserPage> = Awaited<ReturnType<P['goto']>>;
+
+export interface Goto {
+  /** Takes the options of `page.goto`, and `signal` and `identity` beside them. */
+  <P extends BrowserPage>(
+    page: P,
+    url: string | URL,
+    options?: PageOptions<P> & Pick<JobOptions, 'signal' | 'identity'>,
+  ): Promise<PageResult<P>>;
+  readonly engine: Engine;
+}
+
+/** Pages whose last navigation failed. It may still be under way, and would interrupt the next. */
+const failed = new WeakSet<BrowserPage>();
+const leaving = new WeakMap<BrowserPage, Promise<unknown>>();
+
+/** Left where it is, a refused page could go on making requests, and a URL with a #fragment would not load again. */
+function leave(page: BrowserPage): void {
+  failed.delete(page);
+  leaving.set(
+    page,
+    onceStill(() => page.goto('about:blank')).catch(() => {}),
+  );
+}
+
+/** `page.goto` for Playwright and Puppeteer, which retries, paces and backs off, and looks for blocks in the rendered page. */
+export function createGoto(options: DriverOptions = {}): Goto {
+  const driver = openDriver(options);
+
+  async function goto(page: BrowserPage, url: string | URL, gotoOptions: JobOptions = {}): Promise<unknown> {
+    if (typeof page?.goto !== 'function')
+      throw new TypeError(`page must be a Playwright or Puppeteer page, not ${describe(page)}`);
+    const { signal, identity, ...own } = gotoOptions;
+    if (/^(about|blob|data|file):/i.test(String(url))) return page.goto(String(url), own);
+
+    const discard = (): void => leave(page);
+    const work = async ({ url, signal, timeouts }: Attempt): Promise<Settled<unknown>> => {
+      if (failed.has(page)) leave(page);
+      await leaving.get(page);
+      signal.throwIfAborted();
+      const unwatch = onAbort(signal, discard);
+      const timeout = timeouts.connectMs + timeouts.silenceMs;
+      const settled = await navigate(page, () => page.goto(url, { timeout, ...own }));
+      unwatch();
+      if ('error' in settled && !signal.aborted) failed.add(page);
+      return { ...settled, discard };
+    };
+    return runJob(driver, url, work, { signal, identity });
+  }
+  return Object.assign(goto, { engine: driver.session.engine }) as Goto;
+}

@@ -1,0 +1,86 @@
+// One navigation of a Playwright or Puppeteer page, as an outcome. The types name only what both libraries have.
+import { unlessAborted } from '../driver/abort.js';
+import type { ResponseOutcome } from '../types.js';
+import type { Settled } from './attempt.js';
+
+interface PageRequest {
+  isNavigationRequest(): boolean;
+  frame(): unknown;
+  failure(): { errorText: string } | null;
+}
+
+interface PageResponse {
+  request(): PageRequest;
+  status(): number;
+  headers(): Record<string, string>;
+  url(): string;
+}
+
+export interface BrowserPage {
+  goto(url: string, options?: object): Promise<unknown>;
+  content(): Promise<string>;
+  mainFrame(): unknown;
+}
+
+interface PageEvents {
+  on(event: string, listener: (value: never) => void): unknown;
+  off(event: string, listener: (value: never) => void): unknown;
+}
+
+const STILL = { tries: 20, gapMs: 100 };
+const IS_MOVING = /page is navigating|context was destroyed|interrupted by another navigation|ERR_ABORTED/i;
+/** A navigation that another has replaced, or a download. */
+const IS_DROPPED = /ERR_ABORTED|NS_BINDING_ABORTED|cancel/i;
+
+/** Calls on a page fail while it moves on by itself: after a challenge, by a script, or to the browser's error page. */
+export async function onceStill<T>(call: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (tries === STILL.tries || !IS_MOVING.test(String(error))) throw error;
+      await new Promise((resolve) => setTimeout(resolve, STILL.gapMs));
+    }
+  }
+}
+
+function headOf(response: PageResponse): ResponseOutcome {
+  return { status: response.status(), headers: response.headers(), url: response.url() };
+}
+
+/** Calls `go`, and describes the page as it is rendered afterwards. */
+export async function navigate<T>(page: BrowserPage, go: () => Promise<T>): Promise<Settled<T>> {
+  const isDocument = (request: PageRequest): boolean =>
+    request.isNavigationRequest() && request.frame() === page.mainFrame();
+  let latest: PageResponse | undefined;
+  const cut = new AbortController();
+  const listeners = Object.entries({
+    response(response: PageResponse): void {
+      if (isDocument(response.request())) latest = response;
+    },
+    // After a cut in the document's body, `goto` sits out its timeout, or resolves with half a page.
+    requestfailed(request: PageRequest): void {
+      const why = request.failure()?.errorText;
+      if (why && request === latest?.request() && latest.status() < 300 && !IS_DROPPED.test(why))
+        cut.abort(new Error(`${why} at ${latest.url()}`));
+    },
+  });
+  const events = page as unknown as PageEvents;
+  for (const [event, listener] of listeners) events.on(event, listener);
+  try {
+    const result = await unlessAborted(cut.signal, go());
+    // A move within the document, to another #fragment, makes no request.
+    if (!latest) return { outcome: { status: 200 }, result };
+    const body = await unlessAborted(
+      cut.signal,
+      onceStill(() => page.content()),
+    );
+    return { outcome: { ...headOf(latest), body }, result };
+  } catch (error) {
+    // Chromium fails the navigation for an error status with no body. The status and its Retry-After still count.
+    if (latest && latest.status() >= 400) return { outcome: headOf(latest), error };
+    return { outcome: cut.signal.aborted ? { error, phase: 'body' } : { error }, error };
+  } finally {
+    for (const [event, listener] of listeners) events.off(event, listener);
+  }
+}

@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+import { attemptsOf, BLOCK, chromium, createGoto, firstGap, host, QUICK, SCRIPTED_BLOCK, waitFor } from './support.mjs';
+
+const options = { executablePath: chromium.path, args: ['--no-sandbox'] };
+const LAUNCHERS = {
+  Playwright: async () => (await import('playwright-core')).chromium.launch(options),
+  Puppeteer: async () => (await import('puppeteer-core')).default.launch(options),
+};
+
+for (const [library, launch] of Object.entries(LAUNCHERS)) {
+  describe(library, { skip: chromium.skip }, () => {
+    let browser;
+    let page;
+    before(async () => {
+      browser = await launch();
+      page = await browser.newPage();
+    });
+    after(() => browser?.close());
+
+    test('Retry-After is waited out, even with no body to render and a #fragment in the URL', async (t) => {
+      const server = await host(t, [waitFor(1, { body: '' }), 503, 200]);
+      const response = await createGoto(QUICK)(page, `${server.origin}/#items`);
+      assert.equal(response.status(), 200);
+      assert.equal(await page.title(), 'Catalogue');
+      assert.equal(server.requests.length, 3);
+      assert.ok(firstGap(server) >= 1000);
+    });
+
+    test('a reset and a cut body are seen for what they are, and retried', async (t) => {
+      // Chromium itself may send again after a reset, on a connection that it opened ahead.
+      const server = await host(t, ['reset', 'reset', 'reset', 'cut', 200]);
+      const response = await createGoto(QUICK)(page, server.origin);
+      assert.deepEqual(
+        attemptsOf(response)
+          .slice(-3)
+          .map(({ reason }) => reason),
+        ['connection_lost', 'body_cut', 'ok'],
+      );
+      assert.equal(server.requests.length, 5);
+    });
+
+    test("silence ends at the policy's timers", async (t) => {
+      const server = await host(t, ['stall']);
+      const goto = createGoto({ retry: { attempts: 1 }, timeouts: { connectMs: 100, silenceMs: 400 } });
+      const error = await goto(page, server.origin).catch((error) => error);
+      assert.match(error.message, /500 ?ms/);
+      assert.equal(attemptsOf(error)[0].fault, 'timeout');
+    });
+
+    test('a 404 resolves after one request', async (t) => {
+      const server = await host(t, [404]);
+      assert.equal((await createGoto(QUICK)(page, server.origin)).status(), 404);
+      assert.equal(server.requests.length, 1);
+    });
+
+    test('a block that a script renders rejects, stays on screen, and pauses the host', async (t) => {
+      const server = await host(t, [SCRIPTED_BLOCK]);
+      const goto = createGoto({ ...QUICK, patienceMs: 0 });
+      await assert.rejects(goto(page, `${server.origin}/1`), { name: 'BlockedError' });
+      assert.match(await page.content(), /unusual traffic/);
+      await assert.rejects(goto(page, `${server.origin}/2`), { name: 'HostUnavailableError' });
+      assert.equal(server.requests.length, 1);
+    });
+
+    test('a block page that reloads itself makes no request during the pause', async (t) => {
+      const server = await host(t, [{ ...BLOCK, headers: { refresh: '2' } }, 200]);
+      await createGoto({ ...QUICK, block: { pauseMs: 3000 } })(page, server.origin);
+      assert.equal(server.requests.length, 2);
+      assert.ok(firstGap(server) >= 3000);
+    });
+
+    test('an abort ends a navigation, and the page can be used again', async (t) => {
+      const controller = new AbortController();
+      const server = await host(t, (count) => {
+        if (count > 0) return 200;
+        controller.abort(new Error('enough'));
+        return 'stall';
+      });
+      const goto = createGoto(QUICK);
+      await assert.rejects(goto(page, server.origin, { signal: controller.signal }), /enough/);
+      assert.equal((await goto(page, server.origin)).status(), 200);
+      assert.equal(server.requests.length, 2);
+    });
+  });
+}
