@@ -1,4 +1,5 @@
 // Accounts for every URL: each is seen once, and is then pending, done or failed.
+import type { Clock } from '../clock.js';
 import type { EngineEvent } from '../types.js';
 import { KeySet } from './key-set.js';
 import type { CrawlOptions, CrawlSummary } from './options.js';
@@ -18,17 +19,22 @@ export interface LedgerContext {
   options: CrawlOptions;
   patienceMs: number;
   now(): number;
+  setTimer: Clock['setTimer'];
   enqueue(task: Task): void;
   /** The crawl does not end before this work has, and stops if it fails. */
   track(work: () => Promise<void>): void;
   stop(error: unknown): void;
 }
 
+/** New URLs come in bursts, so `onProgress` hears of them together. */
+const TELL_OF_NEW_MS = 100;
 const SECRETS_MISSING = 'its password or secret header is never stored; give the URL again, with them, in the input';
 
 export class Ledger {
   hasLostLinks = false;
   #isClosed = false;
+  #toldTotal = 0;
+  #stopTelling: (() => void) | undefined;
   readonly #context: LedgerContext;
   readonly #seen = new KeySet();
   /** From the store, until each job has been started. */
@@ -107,6 +113,7 @@ export class Ledger {
 
   close(): void {
     this.#isClosed = true;
+    this.#stopTelling?.();
   }
 
   /** Takes in a request. Returns whether it is new. */
@@ -122,6 +129,7 @@ export class Ledger {
     }
     this.#seen.add(stored.key);
     this.#context.options.store?.add(stored);
+    this.#tellSoon();
     if (problem) this.#context.track(() => this.fail({ stored }, { ...problem, retryable: false }));
     else this.#start(stored, secrets);
     return true;
@@ -130,7 +138,7 @@ export class Ledger {
   done(task: Task): void {
     this.#done += 1;
     if (task.earlier) this.#reopened -= 1;
-    this.#context.options.onProgress?.(this.progress());
+    this.#tell();
   }
 
   async fail(entry: Entry, given: Verdict): Promise<void> {
@@ -167,7 +175,7 @@ export class Ledger {
       }
     }
     options.onFailure?.(failure);
-    options.onProgress?.(this.progress());
+    this.#tell();
   }
 
   /** Notes an attempt. It takes a few to show that our own network is down, and URLs lost to those get another go. */
@@ -195,7 +203,21 @@ export class Ledger {
       );
     }
     for (const { failure, secrets } of deadLetters) this.#reopen(failure, secrets);
-    if (deadLetters.length > 0) this.#context.options.onProgress?.(this.progress());
+    if (deadLetters.length > 0) this.#tell();
+  }
+
+  #tell(): void {
+    this.#toldTotal = this.#seen.size;
+    this.#context.options.onProgress?.(this.progress());
+  }
+
+  #tellSoon(): void {
+    const { options, setTimer, track } = this.#context;
+    if (!options.onProgress) return;
+    this.#stopTelling ??= setTimer(TELL_OF_NEW_MS, () => {
+      this.#stopTelling = undefined;
+      if (this.#toldTotal !== this.#seen.size) track(async () => this.#tell());
+    });
   }
 
   #giveUpUnknown(entry: Entry): void {

@@ -44,7 +44,7 @@ export interface CrawlOptions extends FetchOptions {
   onPage?(response: Response, context: PageContext): unknown;
   /** Gets each URL that fails. A dead letter comes again if its second pass fails too. */
   onFailure?(failure: Failure): void;
-  /** Called at the start, and whenever a URL is done or has failed. */
+  /** Called at the start, whenever a URL is done or has failed, and soon after new ones are queued. */
   onProgress?(progress: CrawlSummary): void;
   /** The most URLs at once, over all hosts. A URL counts until its `onPage` resolves. Default: 32. */
   concurrency?: number;

@@ -49,6 +49,7 @@ export class Run {
       options,
       patienceMs: engine.policy.patienceMs,
       now: () => clock.now(),
+      setTimer: (ms, callback) => clock.setTimer(ms, callback),
       enqueue: (task) => this.#enqueue(task),
       track,
       stop: (error) => this.#fail(error),

@@ -124,3 +124,9 @@ test('a 403 rate that jumps raises one alert, and a steady one none', async () =
   );
   assert.deepEqual(await alerts({ faults: { 403: 0.02 } }), []);
 });
+
+test('onProgress hears of queued URLs before any has ended', async () => {
+  const heard = [];
+  await rig({ script: ['stall', 200] }).run([URL_A], { onProgress: (progress) => heard.push(progress) });
+  assert.deepEqual(heard, [counts(0, 0), counts(1, 0, 0, 1), counts(1, 1)]);
+});
