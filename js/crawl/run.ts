@@ -1,17 +1,18 @@
 // One call of `crawl`: joins the input, the queues and the store, and knows when the work is over.
 import { onAbort } from '../driver/abort.js';
 import { Client, type FetchOptions } from '../driver/client.js';
+import type { AttemptRecord } from '../driver/events.js';
 import type { Outgoing } from '../driver/request.js';
 import type { Sent } from '../driver/session.js';
 import type { ResolvedPolicy } from '../engine.js';
 import { TimeoutError } from '../errors.js';
-import type { Decision, Job, StopStep } from '../types.js';
+import type { Job, StopStep } from '../types.js';
 import { Holds } from './holds.js';
 import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
 import { type CrawlInput, type CrawlOptions, type CrawlSummary, DEFAULT_CONCURRENCY, OWN_OPTIONS } from './options.js';
 import { secretTest } from './secrets.js';
-import type { Saved } from './store.js';
+import type { Saved, Store } from './store.js';
 import { prepare, type Task } from './task.js';
 import { type Shared, Visit } from './visit.js';
 
@@ -41,7 +42,7 @@ export class Run {
       slots: concurrency,
       crawling: true,
       others: OWN_OPTIONS,
-      record: store?.log && ((record) => this.#guard(() => store.log?.(record))),
+      record: store && ((record) => this.#guard(() => this.#record(store, record))),
     });
     const { engine, clock } = client.session;
     const track = (work: () => unknown): void => void this.#track(work);
@@ -54,7 +55,7 @@ export class Run {
       track,
       stop: (error) => this.#fail(error),
     });
-    const hear: Shared['hear'] = (decision, host, request) => this.#hear(decision, host, request);
+    const hear: Shared['hear'] = (decision, host, request) => this.#holds.hear(decision, host, request);
     this.#shared = {
       client,
       options,
@@ -170,14 +171,13 @@ export class Run {
     });
   }
 
-  #hear(decision: Decision, host: string, request: Outgoing): Promise<boolean> | undefined {
-    const { store, client } = this.#shared;
-    if (store && decision.events.some(({ type }) => HOST_CHANGES.has(type))) {
-      const at = client.session.clock.now();
-      const state = client.session.engine.exportHost(host, at);
-      if (state) this.#guard(() => store.host(state, at));
+  /** It runs before `onEvent`, so a pause that has been shown has been stored. */
+  #record(store: Store, record: AttemptRecord): void {
+    if (HOST_CHANGES.has(record.type) && 'host' in record && record.host) {
+      const state = this.#shared.client.session.engine.exportHost(record.host, record.at);
+      if (state) store.host(state, record.at);
     }
-    return this.#holds.hear(decision, host, request);
+    store.log?.(record);
   }
 
   async #sendCanary(job: Job, request: Outgoing): Promise<void> {
@@ -190,7 +190,7 @@ export class Run {
         beforeSend: (sent) => {
           host = sent.host;
         },
-        onDecision: (decision) => void this.#hear(decision, host, request),
+        onDecision: (decision) => void this.#holds.hear(decision, host, request),
       });
       last?.tried.discard?.();
     } catch (error) {

@@ -46,7 +46,7 @@ describe('the command line', { concurrency: 2 }, () => {
       [['fecth'], /Did you mean fetch\?/],
       [[...FETCH, '--concurency', '2'], /Did you mean --concurrency\?/],
       [[...FETCH, '--silence-timeout', '30'], /--silence-timeout must be a time with its unit/],
-      [[...FETCH, '--preset', 'fast'], /preset.*crawler/],
+      [[...FETCH, '--preset', 'fast'], /preset.*"fast"/],
       [['fetch', 'absent.txt'], /cannot read absent.txt: there is no such file/],
       [FETCH, /list.txt has no URLs/],
       [['report', '.'], /is not a run folder/],
