@@ -44,7 +44,7 @@ function lint() {
   for (const manifest of find('.', /^Cargo\.toml$/).filter((path) => /^(examples|benches)/.test(path))) {
     clippy(`clippy (${manifest})`, '--manifest-path', manifest, '--all-targets');
   }
-  check('biome', 'npx', ['biome', 'ci', '--error-on-warnings', '.']);
+  check('biome', 'npx', ['biome', 'check', '--error-on-warnings', '.']);
   for (const project of find('.', /^tsconfig\.json$/).filter((path) => !path.startsWith('tests'))) {
     check(`tsc (${project})`, 'npx', ['tsc', '--noEmit', '--project', project]);
   }
