@@ -74,6 +74,10 @@ pub(crate) struct Memo {
     pub(crate) cut_off: u32,
     /// It is not idempotent and has been answered, so it must not go again even if the answer is lost.
     pub(crate) answered: bool,
+    /// A redirect has turned it into a GET, so it cannot start over from its first URL.
+    pub(crate) became_get: bool,
+    /// When its first URL was answered with a redirect.
+    pub(crate) redirected_at: Option<u64>,
 }
 
 impl Memo {
@@ -86,6 +90,8 @@ impl Memo {
         cut_off_in: None,
         cut_off: 0,
         answered: false,
+        became_get: false,
+        redirected_at: None,
     };
 }
 
@@ -182,6 +188,15 @@ impl Job {
         self.details().rank
     }
 
+    /// A hash of its URL and its identity.
+    pub(crate) fn digest(&self) -> u64 {
+        self.url_hash ^ self.identity().map_or(0, hash::text)
+    }
+
+    pub(crate) fn first_url_hash(&self) -> u64 {
+        self.details().first_url.as_deref().map_or(self.url_hash, hash::text)
+    }
+
     pub(crate) fn details(&self) -> &Details {
         self.details.as_deref().unwrap_or(&PLAIN)
     }
@@ -219,7 +234,8 @@ impl Job {
         details.first_url = Some(self.first_url().to_owned());
         details.rank = -1;
         if !is_same_host {
-            details.memo = Memo { cause: details.memo.cause, failed_at: details.memo.failed_at, ..Memo::BLANK };
+            let Memo { cause, failed_at, became_get, redirected_at, .. } = details.memo;
+            details.memo = Memo { cause, failed_at, became_get, redirected_at, ..Memo::BLANK };
         }
         let becomes_get = match status {
             301 | 302 => self.method() == "POST",
@@ -228,8 +244,20 @@ impl Job {
         };
         if becomes_get {
             (details.method, details.idempotent, details.once) = (PLAIN.method.clone(), None, false);
+            details.memo.became_get = true;
         }
         Ok(next)
+    }
+
+    /// The job as it was before the redirects, if they have come back to its first host and left its method alone.
+    pub(crate) fn started_over(&self) -> Option<Self> {
+        let first = Self::new(self.details().first_url.as_ref()?).ok()?;
+        let details = Details { hops: 0, first_url: None, ..self.details().clone() };
+        (first.host() == self.host() && !self.memo().became_get).then(|| Self {
+            attempts: self.attempts,
+            details: Some(Box::new(details)),
+            ..first
+        })
     }
 }
 

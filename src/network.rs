@@ -7,7 +7,7 @@ use crate::{
         breaker::{Breaker, Gate},
         change::Change,
     },
-    time::instants,
+    time::{Shift, instants},
 };
 
 /// Fewer hosts than this prove nothing; this many prove it however many there are.
@@ -15,6 +15,8 @@ const FEWEST: u32 = 3;
 const ENOUGH: u32 = 10;
 /// Probes go this soon at first, and then no further apart than this.
 const PROBE_MS: [f64; 2] = [1000.0, 15_000.0];
+/// The host that failed last probes this much later than the others, since it may be down itself.
+const STAND_BACK_MS: f64 = 250.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -26,6 +28,9 @@ pub(crate) struct Network {
     lost: Vec<u32>,
     /// The last streak that proved to be our own outage.
     outage: Option<u32>,
+    /// The host, hashed, whose failure last opened the gate.
+    #[serde(skip)]
+    failed_last: u64,
 }
 instants!(Network: gate);
 
@@ -35,8 +40,28 @@ impl Network {
         !self.gate.is_closed() && self.gate.since().is_some_and(|since| now < since + patience)
     }
 
-    pub(crate) fn gate(&self, now: f64, patience: f64) -> Gate {
-        if self.is_down(now, patience) { self.gate.gate(now) } else { Gate::Closed }
+    /// What the gate says to a request for this host.
+    pub(crate) fn gate(&self, host_hash: u64, now: f64, patience: f64) -> Gate {
+        if !self.is_down(now, patience) {
+            return Gate::Closed;
+        }
+        let delay = if host_hash == self.failed_last { STAND_BACK_MS } else { 0.0 };
+        match self.gate.gate(now - delay) {
+            Gate::Open { since, until, length } => Gate::Open { since, until: until + delay, length: length + delay },
+            _ => self.gate.gate(now),
+        }
+    }
+
+    /// If the clock has been set back by more than `slack`, moves the outage with it.
+    pub(crate) fn follow_clock(&mut self, now: f64, slack: f64) {
+        if let Some(at) = self.gate.changed_at().filter(|at| now < at - slack) {
+            self.shift(now - at);
+        }
+    }
+
+    pub(crate) fn disown(&mut self) {
+        self.gate.disown();
+        self.failed_last = 0;
     }
 
     pub(crate) fn was_outage(&self, streak: u32) -> bool {
@@ -56,12 +81,13 @@ impl Network {
             self.lost.len() as u32 >= (self.answered / 5 * 4 + self.answered % 5 * 4 / 5).clamp(FEWEST, ENOUGH);
         if is_down {
             self.outage = Some(self.gate.streak);
-            self.reopen(change);
+            self.reopen(host_hash, change);
         }
         is_down
     }
 
-    pub(crate) fn reopen(&mut self, change: Change) {
+    pub(crate) fn reopen(&mut self, host_hash: u64, change: Change) {
+        self.failed_last = host_hash;
         self.gate.trip(PROBE_MS[0], PROBE_MS[1], change);
     }
 

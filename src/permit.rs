@@ -109,6 +109,12 @@ impl Permits {
         self.next_expiry.is_some_and(|at| at <= now)
     }
 
+    /// The host of each permit that is due to expire.
+    pub(crate) fn overdue(&self, now: f64) -> impl Iterator<Item = HostId> {
+        let slots = if self.has_expired(now) { &self.slots[..] } else { &[] };
+        slots.iter().flatten().filter(move |ticket| ticket.expires_at <= now).filter_map(|ticket| ticket.host)
+    }
+
     /// Expires the permits that are due. `release` frees each one's slot on its host.
     pub(crate) fn expire(&mut self, now: f64, mut release: impl FnMut(HostId, &Job)) {
         self.next_expiry = None;

@@ -18,7 +18,9 @@ pub(crate) const VERSION: Version = Version(1);
 impl<'de> Deserialize<'de> for Version {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let known = VERSION.0;
-        match u32::deserialize(deserializer).map_err(|_| de::Error::custom("its version is not a whole number"))? {
+        match u32::deserialize(deserializer)
+            .map_err(|_| de::Error::custom("its version is missing, or is not a whole number"))?
+        {
             found if found == known => Ok(VERSION),
             found if found > known => Err(de::Error::custom(format_args!(
                 "it has format version {found}, from a newer forbear; this one reads version {known}"

@@ -10,37 +10,41 @@ pub(crate) fn ms(whole: u64) -> f64 {
 
 /// A time or duration for a caller, rounded up so that nobody comes back early.
 pub(crate) fn whole(ms: f64) -> u64 {
-    ms.ceil() as u64
+    (ms.ceil() as u64).min(100 * FOREVER_MS)
 }
 
 /// State that holds instants. Moving them all makes state relative for export, or follows a clock that was set back.
 pub(crate) trait Shift {
-    fn shift(&mut self, by: f64);
+    fn each_instant(&mut self, visit: &mut dyn FnMut(&mut f64));
+
+    fn shift(&mut self, by: f64) {
+        self.each_instant(&mut |instant| *instant += by);
+    }
 }
 
 impl Shift for f64 {
-    fn shift(&mut self, by: f64) {
-        *self += by;
+    fn each_instant(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+        visit(self);
     }
 }
 
 impl<T: Shift> Shift for Option<T> {
-    fn shift(&mut self, by: f64) {
+    fn each_instant(&mut self, visit: &mut dyn FnMut(&mut f64)) {
         if let Some(inner) = self {
-            inner.shift(by);
+            inner.each_instant(visit);
         }
     }
 }
 
 impl<T: Shift> Shift for Box<T> {
-    fn shift(&mut self, by: f64) {
-        (**self).shift(by);
+    fn each_instant(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+        (**self).each_instant(visit);
     }
 }
 
 impl<T: Shift> Shift for Vec<T> {
-    fn shift(&mut self, by: f64) {
-        self.iter_mut().for_each(|each| each.shift(by));
+    fn each_instant(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+        self.iter_mut().for_each(|each| each.each_instant(visit));
     }
 }
 
@@ -48,8 +52,8 @@ impl<T: Shift> Shift for Vec<T> {
 macro_rules! instants {
     ($type:ty: $($field:ident),+) => {
         impl $crate::time::Shift for $type {
-            fn shift(&mut self, by: f64) {
-                $($crate::time::Shift::shift(&mut self.$field, by);)+
+            fn each_instant(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+                $($crate::time::Shift::each_instant(&mut self.$field, visit);)+
             }
         }
     };

@@ -1,6 +1,6 @@
 //! What an outcome means, for its job and for its host, before any history is looked at.
 
-use crate::{Block, BlockKind, Fault, Phase, Reason, Timer, outcome::Observation, policy::Policy, time::ms};
+use crate::{Block, BlockKind, Fault, Phase, Reason, Timer, hash, outcome::Observation, policy::Policy, time::ms};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Verdict {
@@ -108,6 +108,13 @@ impl Verdict {
 }
 
 impl Observation {
+    /// Tells apart outcomes that would change a host in different ways.
+    pub(crate) fn digest(&self) -> u64 {
+        let kind = u64::from(self.status.unwrap_or_default()) << 1 | u64::from(self.block.is_some());
+        let remaining = self.quota.map_or(0, |quota| u64::from(quota.remaining));
+        hash::mix(kind << 32 | remaining, self.server_wait().map_or(0, f64::to_bits))
+    }
+
     /// The time until a quota that is used up returns.
     pub(crate) fn quota_wait(&self) -> Option<f64> {
         self.quota.filter(|quota| quota.remaining == 0)?.reset_ms.filter(|&wait| wait > 0).map(ms)

@@ -107,6 +107,12 @@ export class Client implements Driver {
     const { engine, clock } = this.session;
     const { signal, expect = this.#expect } = call;
     let request = firstRequest;
+    let hops = job.hops;
+    const moveTo = (next: Job): void => {
+      request = nextHop(request, next, engine.policyFor(request.url).guard.secretHeaders);
+      hops = next.hops;
+      call.onHop?.(request);
+    };
     const attempt = async (sent: Sent): Promise<Exchange> => {
       if (call.beforeSend) {
         await call.beforeSend(sent);
@@ -127,10 +133,14 @@ export class Client implements Driver {
       if (request.rest.redirect === 'manual') return false;
       if (request.rest.redirect === 'error')
         throw new TypeError(`${request.url} redirects, and the redirect mode is "error"`);
-      request = nextHop(request, next, engine.policyFor(request.url).guard.secretHeaders);
-      call.onHop?.(request);
+      moveTo(next);
       return true;
     };
-    return pursue(this, job, { ...call, attempt, follow, deadlineAt }, first);
+    const onDecision = (decision: Decision, tried: Exchange): void => {
+      call.onDecision?.(decision, tried);
+      // A job that was redirected to a block page starts over from its first URL.
+      if (hops && !decision.job.hops) moveTo(decision.job);
+    };
+    return pursue(this, job, { ...call, attempt, follow, onDecision, deadlineAt }, first);
   }
 }

@@ -1,6 +1,6 @@
 //! Whether a request may go now. Only a send changes anything, so a caller may ask as often as it likes.
 
-use super::{Engine, obstacle::Obstacle};
+use super::{CLOCK_SLACK_MS, Engine, obstacle::Obstacle};
 use crate::{
     Admission, Job, Reason, Timeouts,
     host::{Host, Lane, breaker::Gate, pacer, table::HostId},
@@ -51,7 +51,8 @@ impl Engine {
         if job.attempts >= policy.retry.attempts {
             return Admission::DeadLetter { reason: Reason::AttemptsSpent, not_before: None };
         }
-        let refusal = match self.network.gate(now, ms(self.rules.base().patience_ms)) {
+        self.network.follow_clock(now, CLOCK_SLACK_MS);
+        let refusal = match self.network.gate(job.host_hash, now, ms(self.rules.base().patience_ms)) {
             Gate::Open { until, length, .. } => Some(wait(Reason::NetworkDown, (until - now).min(length))),
             Gate::Probing { .. } => Some(wait(Reason::NetworkDown, polling_hint(2000.0))),
             Gate::Closed | Gate::Ajar { .. } => {
@@ -72,7 +73,7 @@ impl Engine {
             } else if obstacle.reason == Reason::Probing {
                 wait(Reason::Probing, polling_hint(now - host.touched).min(obstacle.until - now))
             } else {
-                wait(obstacle.reason, obstacle.until - now + obstacle.spread * Self::chance(seed, job))
+                wait(obstacle.reason, obstacle.until - now + obstacle.spread * Self::chance(seed, job, job.attempts))
             });
         }
         let replaced =
@@ -105,10 +106,11 @@ impl Engine {
         let entry = &mut self.hosts[id];
         let (host, policy) = (&mut entry.host, self.rules.get(entry.rules));
         let permit @ (_, serial) = self.permits.upcoming();
-        let change = Self::change(seed, serial, 0, now);
+        let change = Self::change(seed, serial, job.digest(), now);
         let full = configured_timeouts(policy);
         // Only a request that can be repeated, with the full timers, risks the short ones.
-        let may_hurry = policy.timeouts.learn && job.attempts == 0 && policy.retry.attempts > 1 && job.is_idempotent();
+        let is_repeatable = policy.retry.attempts > 1 && job.is_idempotent() && !job.details().once;
+        let may_hurry = policy.timeouts.learn && job.attempts == 0 && is_repeatable;
         let timeouts = if may_hurry && host.breaker.is_closed() { host.timers.shorten(full) } else { full };
         let lease = [ms(full.connect_ms) + ms(full.silence_ms), ms(full.total_ms)];
         let patience = ms(policy.patience_ms);
@@ -118,7 +120,7 @@ impl Engine {
             self.network.gate.send(permit, lease, network_patience, change);
         }
         host.breaker.send(permit, lease, patience, change);
-        host.touched = host.touched.max(now);
+        host.touch(now);
         host.in_flight += 1;
         host.next_at = policy.pace.per_second.map(|per_second| pacer::space(host.next_at, per_second, now));
         match policy.retry.budget {

@@ -35,7 +35,14 @@ impl Turn<'_> {
                 }
             }
         };
+        if matches!(action, Action::GiveUp | Action::DeadLetter { .. }) && !self.verdict.is_served() {
+            self.abandon_holds();
+        }
         let mut job = self.ticket.job;
+        // The page that a blocked request was sent to is a block page whenever it is asked for.
+        if self.hold.is_some() || (self.verdict == Verdict::Blocked && action != Action::GiveUp) {
+            job = job.started_over().unwrap_or(job);
+        }
         if action == Action::Accept && (!job.is_idempotent() || job.details().once) {
             job.edit().memo.answered = true;
         }
@@ -55,7 +62,7 @@ impl Turn<'_> {
             job.attempts = job.attempts.saturating_sub(job.memo().cut_off);
             (job.edit().memo.cut_off_in, job.edit().memo.cut_off) = (None, 0);
         }
-        if self.base.watch_network && !is_free && self.network.gate.is_closed() && self.seen.may_be_cut_off() {
+        if self.base.watches_network() && !is_free && self.network.gate.is_closed() && self.seen.may_be_cut_off() {
             let (memo, streak) = (&mut job.edit().memo, Some(self.network.gate.streak));
             memo.cut_off = if memo.cut_off_in == streak { memo.cut_off.saturating_add(1) } else { 1 };
             memo.cut_off_in = streak;
@@ -65,7 +72,10 @@ impl Turn<'_> {
     fn follow(&mut self) -> (Action, Reason) {
         let (job, status) = (&self.ticket.job, self.seen.status.unwrap_or_default());
         let reason = match job.redirected(status, self.seen.location.as_deref().unwrap_or_default()) {
-            Ok(next) if next.hops() <= self.policy.guard.max_redirects => {
+            Ok(mut next) if next.hops() <= self.policy.guard.max_redirects => {
+                if next.hops() == 1 {
+                    next.edit().memo.redirected_at = Some(whole(self.now));
+                }
                 self.ticket.job = next;
                 return (Action::Follow, Reason::Redirect);
             }
@@ -98,7 +108,7 @@ impl Turn<'_> {
             return (Action::GiveUp, cause);
         }
         if self.is_excused {
-            let gate = self.network.gate.gate(now);
+            let gate = self.network.gate(job.host_hash, now, ms(self.base.patience_ms));
             let wait = if let Gate::Open { until, .. } = gate { until - now } else { polling_hint(2000.0) };
             return (Action::Wait { wait_ms: whole(wait) }, Reason::NetworkDown);
         }
@@ -121,7 +131,7 @@ impl Turn<'_> {
             return (dead_letter, obstacle.verdict(self.host));
         }
 
-        let chance = Engine::chance(self.seed, job);
+        let chance = Engine::chance(self.seed, job, job.attempts);
         let skipped = u32::from(retry.immediate && self.seen.is_broken_connection());
         let own = match (asked, job.attempts.checked_sub(1 + skipped)) {
             (Some(wait), _) => wait + pause::spread(wait) * chance,
@@ -130,7 +140,9 @@ impl Turn<'_> {
         };
         let stand_back = if self.verdict == Verdict::Blocked { STAND_BACK_MS } else { 0.0 };
         let shared = obstacle.filter(|obstacle| obstacle.reason != Reason::Probing);
-        match whole(shared.map_or(own, |each| own.max(each.until - now + each.spread * chance + stand_back))) {
+        // The pause for a bare 429 is a job's own backoff, which has its jitter already.
+        let spread = |each: Obstacle| if each.reason == Reason::RateLimited { 0.0 } else { each.spread * chance };
+        match whole(shared.map_or(own, |each| own.max(each.until - now + spread(each) + stand_back))) {
             0 => (Action::RetryNow, cause),
             wait_ms => (Action::Wait { wait_ms }, cause),
         }

@@ -20,7 +20,9 @@ impl Engine {
     pub fn host(&self, url: &str, identity: Option<&str>, now: u64) -> Result<HostStatus, Error> {
         let (name, now) = (location::named_host(url).ok_or(Error::InvalidUrl)?, ms(now));
         let unknown = Host::default();
-        let host = self.hosts.find(&name, hash::text(&name)).map_or(&unknown, |id| &self.hosts[id].host);
+        let id = self.hosts.find(&name, hash::text(&name));
+        let host = id.map_or(&unknown, |id| &self.hosts[id].host);
+        let overdue = self.permits.overdue(now).filter(|&each| Some(each) == id).count();
         let (lane, policy) = (host.lane(identity), self.rules.get(self.rules.find(&name)));
         let learned = lane.and_then(|lane| lane.pacer.per_second()).filter(|_| policy.pace.learn);
         let (paused, full) = (pause(host, lane, now), configured_timeouts(policy));
@@ -34,12 +36,12 @@ impl Engine {
             failures: host.breaker.failures(),
             paused: paused.map(|(reason, _)| reason),
             wait_ms: paused.map_or(0, |(_, wait_ms)| wait_ms),
-            in_flight: host.in_flight,
+            in_flight: host.in_flight.saturating_sub(overdue as u32),
             concurrency: host.slots(policy),
             per_second: learned.into_iter().chain(policy.pace.per_second).reduce(f64::min),
             quota_remaining: lane.and_then(|lane| lane.quota.as_ref()).map(|quota| quota.remaining(now)),
             timeouts: if policy.timeouts.learn { host.timers.shorten(full) } else { full },
-            requests: host.watch.requests as u64,
+            requests: whole(host.watch.requests),
             ratios: host.watch.ratios(),
         })
     }
@@ -67,7 +69,7 @@ impl Engine {
             requests: self.totals.requests,
             retries: self.totals.retries,
             accepted: self.totals.accepted,
-            in_flight,
+            in_flight: in_flight.saturating_sub(self.permits.overdue(now).count() as u64),
             hosts: self.hosts.len() as u64,
             paused,
             network_down: self.network.is_down(now, ms(self.rules.base().patience_ms)),

@@ -10,6 +10,7 @@ mod obstacle;
 mod report;
 mod state;
 
+use self::obstacle::Obstacle;
 use crate::{
     Error, Job, Policy, hash,
     host::{
@@ -85,14 +86,15 @@ impl Engine {
         *self.seed.get_or_insert_with(|| getrandom::u64().unwrap_or_default() >> 11)
     }
 
-    /// The mark for whatever the start (`step` 0) or the end (1) of one attempt changes.
-    fn change(seed: u64, serial: u64, step: u64, now: f64) -> Change {
-        Change { id: hash::mix(seed ^ now.to_bits(), serial << 1 | step) as u32, at: now }
+    /// The mark for whatever the start or the end of one attempt changes. `news` is a hash of what happened, so that
+    /// two engines with one seed do not mark different things alike.
+    fn change(seed: u64, serial: u64, news: u64, now: f64) -> Change {
+        Change { id: hash::mix(hash::mix(seed ^ now.to_bits(), serial), news) as u32, at: now }
     }
 
     /// A number from 0 to 1 that is fixed for one attempt of one job, so that asking again changes nothing.
-    fn chance(seed: u64, job: &Job) -> f64 {
-        hash::unit(hash::mix(hash::mix(seed, job.url_hash), u64::from(job.attempts)))
+    fn chance(seed: u64, job: &Job, attempts: u32) -> f64 {
+        hash::unit(hash::mix(hash::mix(seed, job.url_hash), u64::from(attempts)))
     }
 
     fn expire_permits(&mut self, now: f64) {
@@ -101,15 +103,22 @@ impl Engine {
         }
     }
 
-    /// If the clock has been set back, moves the host's times with it, so that no pause outlasts its length.
+    /// If the clock has been set back, moves the host's times with it, so that no pause outlasts its length. If it
+    /// then leaps to where it was, the early time was a glitch, and must not have cut a pause short.
     fn follow_clock(&mut self, id: HostId, now: f64) {
         let host = &mut self.hosts[id].host;
-        let by = now - host.touched;
-        if by < -CLOCK_SLACK_MS {
-            host.shift(by);
-            if host.in_flight > 0 {
-                self.permits.shift_host(id, by);
-            }
+        let before = host.touched;
+        let by = match host.set_back_from {
+            Some(from) if now >= from - CLOCK_SLACK_MS => from - before,
+            _ if now - before < -CLOCK_SLACK_MS => now - before,
+            _ => return,
+        };
+        host.shift(by);
+        // After a short step back, a caller who sits out the pause gets to the old time too.
+        let is_far = by < 0.0 && host.lanes().all(|(_, lane)| Obstacle::find(host, Some(lane), before).is_none());
+        host.set_back_from = is_far.then_some(host.set_back_from.unwrap_or(before));
+        if host.in_flight > 0 {
+            self.permits.shift_host(id, by);
         }
     }
 

@@ -70,7 +70,7 @@ impl Engine {
             overall: &mut self.watch,
             policy,
             base: self.rules.base(),
-            change: Self::change(seed, ticket.serial, 1, now),
+            change: Self::change(seed, ticket.serial, ticket.job.digest() ^ seen.digest(), now),
             ticket,
             seen,
             verdict: Verdict::of(seen, policy),
@@ -93,7 +93,7 @@ impl Engine {
     pub fn cancel(&mut self, permit: Permit, now: u64) -> Result<(), Error> {
         let now = ms(now);
         let (ticket, id, seed) = self.redeem(&permit, now)?;
-        let (host, change) = (&mut self.hosts[id].host, Self::change(seed, ticket.serial, 1, now));
+        let (host, change) = (&mut self.hosts[id].host, Self::change(seed, ticket.serial, !ticket.job.digest(), now));
         let withdraw = |gate: &mut crate::host::breaker::Breaker, generation: u32| {
             if gate.generation == generation && ticket.host.is_some() {
                 gate.withdraw_probe(change);
@@ -117,7 +117,7 @@ impl Engine {
         let id = ticket.host.unwrap_or_else(|| self.find_or_add(job.host(), job.host_hash, now));
         self.follow_clock(id, now);
         let host = &mut self.hosts[id].host;
-        host.touched = host.touched.max(now);
+        host.touch(now);
         if ticket.host.is_some() {
             host.release(job.identity());
         }

@@ -5,9 +5,19 @@ use crate::{
     HostState, Snapshot, hash,
     host::{Host, table::Entry},
     location,
+    policy::Rules,
     snapshot::VERSION,
-    time::{Shift, ms},
+    time::{FOREVER_MS, Shift, ms},
 };
+
+/// Probes, quotas and slow rates may reach this far ahead, however short the longest pause is.
+const DAY_MS: u64 = 86_400_000;
+
+/// Makes stored times absolute. None ends up further ahead than a pause could, so damage cannot lock a host for ever.
+fn anchor(state: &mut impl Shift, longest_pause_ms: u64, now: f64) {
+    let furthest = ms(longest_pause_ms.max(DAY_MS));
+    state.each_instant(&mut |instant| *instant = now + instant.min(furthest).max(-ms(FOREVER_MS)));
+}
 
 pub(super) fn export(entry: &Entry, now: f64) -> HostState {
     let mut state = entry.host.portable();
@@ -15,10 +25,10 @@ pub(super) fn export(entry: &Entry, now: f64) -> HostState {
     HostState { version: VERSION, host: entry.name.clone(), state }
 }
 
-pub(super) fn import(exported: &HostState, now: f64) -> Host {
+pub(super) fn import(exported: &HostState, rules: &Rules, now: f64) -> Host {
     let mut host = exported.state.clone();
     host.repair();
-    host.shift(now);
+    anchor(&mut host, rules.get(rules.find(&exported.host)).pace.max_pause_ms, now);
     host.touched = host.touched.min(now);
     host
 }
@@ -27,7 +37,8 @@ impl Engine {
     /// The whole state, to store. Requests in flight are not part of it.
     pub fn snapshot(&self, now: u64) -> Snapshot {
         let mut network = self.network.clone();
-        network.gate.disown();
+        network.disown();
+        network.follow_clock(ms(now), CLOCK_SLACK_MS);
         network.shift(-ms(now));
         let hosts = self.hosts.iter().map(|entry| export(entry, ms(now))).collect();
         Snapshot { version: VERSION, at: now, hosts, totals: self.totals.clone(), watch: self.watch.clone(), network }
@@ -38,17 +49,17 @@ impl Engine {
     pub fn with_snapshot(self, snapshot: Snapshot) -> Self {
         let Snapshot { at, hosts, totals, watch, mut network, .. } = snapshot;
         network.gate.free_probe();
-        network.shift(ms(at));
-        let mut engine = Self { seed: self.seed, totals, watch, network, ..Self::with_rules(self.rules) };
+        anchor(&mut network, 0, ms(at));
+        let mut engine = Self { seed: self.seed, totals, watch, ..Self::with_rules(self.rules) };
         for state in &hosts {
             engine.restore_host(state, at);
         }
-        engine
+        Self { network, ..engine }
     }
 
     /// Takes in a host's state as it was saved at `at` by an engine that is gone.
     pub(crate) fn restore_host(&mut self, state: &HostState, at: u64) {
-        let mut host = import(state, ms(at));
+        let mut host = import(state, &self.rules, ms(at));
         host.free_probes();
         self.take_in(&state.host, host, ms(at));
     }
@@ -62,7 +73,7 @@ impl Engine {
     /// Takes in another engine's view of a host, as of `now`: the longer pause, and the newer breaker, probe, quota
     /// and pace. Merging the same state again changes nothing.
     pub fn merge_host(&mut self, state: &HostState, now: u64) {
-        self.take_in(&state.host, import(state, ms(now)), ms(now));
+        self.take_in(&state.host, import(state, &self.rules, ms(now)), ms(now));
     }
 
     fn take_in(&mut self, name: &str, theirs: Host, now: f64) {
@@ -70,6 +81,7 @@ impl Engine {
         let id = self.hosts.find(name, hash).unwrap_or_else(|| {
             let id = self.find_or_add(name, hash, now);
             self.hosts[id].host.clone_from(&theirs);
+            self.network.answered = self.network.answered.saturating_add(u32::from(theirs.answered));
             id
         });
         self.follow_clock(id, now);

@@ -7,6 +7,7 @@ use crate::{job::Memo, time::instants};
 
 /// Plain refusals in a row, each on another URL, that show the host is refusing us and not them.
 const DENIALS: usize = 5;
+const MOST_STUBBORN: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -17,6 +18,9 @@ pub(crate) struct Blocks {
     /// The URLs, hashed, of the plain refusals since the last success.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     denied: Vec<u32>,
+    /// The URLs, hashed, that stayed blocked while their neighbours succeeded. Asking for one again pauses nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stubborn: Vec<u32>,
 }
 instants!(Blocks: gate);
 
@@ -27,6 +31,21 @@ impl Blocks {
         let Some(episode) = memo.blocked_in.filter(|_| self.gate.is_closed()) else { return false };
         let was_lone = self.was_lone && episode.wrapping_add(1) == self.gate.streak;
         episode != self.gate.streak && (was_lone || memo.blocks >= 2)
+    }
+
+    /// Whether this block is the URL's own, by what is known of the URL or of its job.
+    pub(crate) fn blames(&mut self, url_hash: u64, memo: &Memo) -> bool {
+        let is_known = self.stubborn.contains(&(url_hash as u32));
+        let is_new = !is_known && self.suspects(memo);
+        if is_new {
+            self.stubborn.drain(..self.stubborn.len().saturating_sub(MOST_STUBBORN - 1));
+            self.stubborn.push(url_hash as u32);
+        }
+        is_known || is_new
+    }
+
+    pub(crate) fn has_trouble(&self) -> bool {
+        self.gate.has_episode() || !self.stubborn.is_empty()
     }
 
     /// Counts a job into the running episode.
@@ -46,7 +65,9 @@ impl Blocks {
         self.denied.len() >= DENIALS
     }
 
-    pub(crate) fn clear_denials(&mut self) {
+    /// Notes a page that was served: it ends the run of refusals, and clears its URL's name.
+    pub(crate) fn serve(&mut self, url_hash: u64) {
         self.denied.clear();
+        self.stubborn.retain(|&each| each != url_hash as u32);
     }
 }

@@ -115,6 +115,10 @@ impl Breaker {
         self.episode.as_ref().map(|episode| episode.since)
     }
 
+    pub(crate) fn changed_at(&self) -> Option<f64> {
+        self.change.map(|change| change.at)
+    }
+
     pub(crate) fn failures(&self) -> u32 {
         self.episode.as_ref().map_or(0, |episode| episode.failures)
     }

@@ -51,6 +51,8 @@ pub(crate) struct Hold {
     /// When its first page was requested, and when it arrived.
     pub(crate) sent_at: f64,
     since: f64,
+    /// A redirect led to it.
+    is_redirected: bool,
 }
 instants!(Hold: sent_at, since);
 
@@ -78,6 +80,14 @@ impl Canary {
         if self.holds.iter().any(|hold| Some(hold.likeness) == likeness) {
             self.block = likeness;
         }
+    }
+
+    /// Convicts the held page that redirects led to, now that the good URL is redirected too. Returns whether there
+    /// is one.
+    pub(crate) fn convict_redirect(&mut self) -> bool {
+        let held = self.holds.iter().find(|hold| hold.is_redirected).map(|hold| hold.likeness);
+        self.convict(held);
+        held.is_some()
     }
 
     /// Ends every hold, unproved.
@@ -112,7 +122,7 @@ impl Canary {
         let is_repeat =
             self.last.as_ref().is_some_and(|last| last.likeness == Some(likeness) && *last.url != *job.url());
         if (is_small || is_repeat) && self.good.as_ref().is_some_and(|good| good.likeness != Some(likeness)) {
-            self.holds.push(Hold { likeness, sent_at: times[0], since: times[1] });
+            self.holds.push(Hold { likeness, sent_at: times[0], since: times[1], is_redirected: job.hops() > 0 });
             return Some(likeness);
         }
         // A small page may yet turn out to be the block, so it is trusted only when a different one follows.
@@ -146,7 +156,8 @@ impl Canary {
         self.asked.as_ref().map(|asked| asked.url.clone())
     }
 
-    pub(crate) fn drop_holds(&mut self) {
-        self.reject();
+    /// Forgets the URLs, and the holds, whose pages only this engine's caller has.
+    pub(crate) fn disown(&mut self) {
+        (self.good, self.last, self.asked, self.holds) = (None, None, None, Vec::new());
     }
 }

@@ -35,8 +35,11 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 pub(crate) struct Host {
     #[serde(skip)]
     pub(crate) in_flight: u32,
-    /// The last send, report or merge.
+    /// The last send or report.
     pub(crate) touched: f64,
+    /// What `touched` was before the clock ran far back, until the next send or report.
+    #[serde(skip)]
+    pub(crate) set_back_from: Option<f64>,
     /// It has answered at least once.
     pub(crate) answered: bool,
     /// The earliest next send under `pace.perSecond`.
@@ -96,7 +99,7 @@ impl Lane {
     }
 
     fn has_trouble(&self) -> bool {
-        self.blocks.gate.has_episode() || self.pacer.per_second().is_some()
+        self.blocks.has_trouble() || self.pacer.per_second().is_some()
     }
 
     fn merge(&mut self, other: &Self, seen: &mut Seen, salt: u32) {
@@ -142,6 +145,10 @@ impl Host {
         std::iter::once(&mut self.lane).chain(self.identities.iter_mut().map(|named| &mut named.lane))
     }
 
+    pub(crate) fn touch(&mut self, now: f64) {
+        (self.touched, self.set_back_from) = (self.touched.max(now), None);
+    }
+
     /// Frees the slot of an attempt that has ended.
     pub(crate) fn release(&mut self, identity: Option<&str>) {
         self.in_flight = self.in_flight.saturating_sub(1);
@@ -175,9 +182,6 @@ impl Host {
         self.breaker.free_probe();
         for lane in self.lanes_mut() {
             lane.blocks.gate.free_probe();
-            if let Some(canary) = &mut lane.canary {
-                canary.drop_holds();
-            }
         }
     }
 
@@ -190,18 +194,21 @@ impl Host {
         for (identity, lane) in other.lanes() {
             self.lane_mut(identity).merge(lane, &mut seen, 0);
         }
-        seen.trim(other.identities.len() + 1);
+        seen.trim(self.identities.len() + 1);
         self.seen = seen;
     }
 
     /// The state as it is stored: without what only means something to this engine.
     pub(crate) fn portable(&self) -> Self {
-        let mut copy = Self { in_flight: 0, seen: Seen::default(), lease: None, ..self.clone() };
+        let mut copy = Self { in_flight: 0, set_back_from: None, seen: Seen::default(), lease: None, ..self.clone() };
         copy.breaker.disown();
         for lane in copy.lanes_mut() {
             lane.in_flight = 0;
             lane.blocks.gate.disown();
             lane.pacer.generation = 0;
+            if let Some(canary) = &mut lane.canary {
+                canary.disown();
+            }
         }
         copy
     }

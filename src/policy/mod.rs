@@ -35,6 +35,11 @@ impl Policy {
         self
     }
 
+    /// With no patience, there is no holding the work while the network is down.
+    pub(crate) fn watches_network(&self) -> bool {
+        self.watch_network && self.patience_ms > 0
+    }
+
     fn without_hosts(&mut self) -> Self {
         let hosts = std::mem::take(&mut self.hosts);
         let bare = self.clone();

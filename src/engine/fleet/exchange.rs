@@ -199,7 +199,7 @@ impl Engine {
         (lease.heard_at, lease.revision, lease.is_telling) = (now, answer.revision, false);
 
         for (at, state) in &answer.states {
-            merge(host, lease, &import(state, at - offset), at - offset);
+            merge(host, lease, &import(state, &self.rules, at - offset), at - offset);
         }
         let mut lanes = answer.lanes.iter();
         let load = host.in_flight.saturating_add(lease.slots.taken());

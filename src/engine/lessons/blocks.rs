@@ -4,6 +4,7 @@ use super::Turn;
 use crate::{
     Block, BlockKind, Event, Job, Reason,
     host::canary::Hold,
+    location,
     time::{ms, whole},
     verdict::Verdict,
 };
@@ -14,14 +15,22 @@ impl Turn<'_> {
         self.is_current(self.ticket.generations.block, generation)
     }
 
+    fn is_hop_in_block(&mut self) -> bool {
+        self.verdict == Verdict::Redirect
+            && self.lane().blocks.gate.has_episode()
+            && self.seen.location.as_deref().and_then(location::host).as_deref() == Some(self.name)
+    }
+
     /// Returns the length of the pause, if this outcome began one.
     pub(super) fn judge_block(&mut self) -> Option<f64> {
         let policy = self.policy.block.as_ref()?;
         let (is_current, change, verdict) = (self.is_current_for_blocks(), self.change, self.verdict);
+        let url_hash = self.ticket.job.first_url_hash();
         if !matches!(verdict, Verdict::Blocked | Verdict::Denied(_)) {
-            let (is_served, is_lapsed) = (verdict.is_served() && self.hold.is_none(), self.ticket.host.is_none());
-            // A redirect may yet end at a block page, so it does not break a run of refusals.
-            let is_page = is_served && verdict != Verdict::Redirect;
+            // A redirect may yet end at a block page, so it does not break a run of refusals, and within the host it
+            // leaves the probing to the next hop.
+            let is_served = verdict.is_served() && self.hold.is_none() && !self.is_hop_in_block();
+            let (is_page, is_lapsed) = (is_served && verdict != Verdict::Redirect, self.ticket.host.is_none());
             let blocks = &mut self.lane().blocks;
             match (is_current, is_served) {
                 (true, true) => _ = blocks.gate.succeed(change),
@@ -30,7 +39,7 @@ impl Turn<'_> {
                 (false, _) => {}
             }
             if is_current && is_page {
-                blocks.clear_denials();
+                blocks.serve(url_hash);
             }
             return None;
         }
@@ -44,11 +53,17 @@ impl Turn<'_> {
             self.is_stubborn = verdict == Verdict::Blocked;
             return None;
         }
-        let url_hash = crate::hash::text(self.ticket.job.first_url());
-        let blocks = &mut self.host.lane_mut(self.ticket.job.identity()).blocks;
-        let memo = &mut self.ticket.job.edit().memo;
-        if verdict == Verdict::Blocked && blocks.suspects(memo) {
-            self.is_stubborn = true;
+        // A hop that has sat out a pause was sent to its block page long ago, and shows nothing of the host today.
+        let is_old = |at: u64| self.ticket.sent_at - ms(at) > ms(policy.pause_ms) / 2.0;
+        let job = &mut self.ticket.job;
+        let is_stale = job.memo().redirected_at.is_some_and(is_old) && job.started_over().is_some();
+        let blocks = &mut self.host.lane_mut(job.identity()).blocks;
+        let memo = &mut job.edit().memo;
+        if verdict == Verdict::Blocked && (is_stale || blocks.blames(url_hash, memo)) {
+            self.is_stubborn = !is_stale;
+            if is_current {
+                blocks.gate.withdraw_probe(change);
+            }
             return None;
         }
         let is_host_wide =
@@ -80,7 +95,8 @@ impl Turn<'_> {
         if is_page && is_answer {
             canary.convict(seen.likeness);
         }
-        if is_page && canary.knows_as_block(seen.likeness) {
+        let is_sent_there = is_answer && self.verdict == Verdict::Redirect && canary.convict_redirect();
+        if is_sent_there || (is_page && canary.knows_as_block(seen.likeness)) {
             self.verdict = Verdict::Blocked;
         }
 
@@ -89,9 +105,7 @@ impl Turn<'_> {
             let holds = canary.reject();
             // The refusals began with the first page that was held.
             self.ticket.sent_at = holds.first().map_or(sent_at, |hold| hold.sent_at);
-            self.events.extend(
-                holds.iter().map(|hold| Event::HoldRejected { host: host(), hold: Hold::number(hold.likeness) }),
-            );
+            self.events.extend(holds.iter().map(|hold| rejected(self.name, hold)));
         } else if is_answer && self.verdict.is_served() {
             let holds = canary.release(sent_at);
             self.events.extend(
@@ -107,6 +121,19 @@ impl Turn<'_> {
             self.events.push(Event::CanaryWanted { host: host(), url: wanted.url().to_owned(), job: wanted });
         }
     }
+
+    /// The job has ended. If it was the canary and proved nothing, its holds must not wait for ever.
+    pub(in crate::engine) fn abandon_holds(&mut self) {
+        let (job, sent_at) = (&self.ticket.job, self.ticket.sent_at);
+        let canary = self.host.lane_mut(job.identity()).canary.as_mut();
+        if let Some(canary) = canary.filter(|canary| canary.is_answer(job, sent_at)) {
+            self.events.extend(canary.reject().iter().map(|hold| rejected(self.name, hold)));
+        }
+    }
+}
+
+fn rejected(host: &str, hold: &Hold) -> Event {
+    Event::HoldRejected { host: host.to_owned(), hold: Hold::number(hold.likeness) }
 }
 
 fn quiet_block() -> Block {

@@ -3,7 +3,7 @@
 mod blocks;
 mod pace;
 
-use super::report::Turn;
+use super::{Engine, report::Turn};
 use crate::{
     Event, Fault, Reason, backoff,
     host::{Lane, pause, quota},
@@ -48,7 +48,7 @@ impl Turn<'_> {
         if self.seen.status.is_some() && !std::mem::replace(&mut self.host.answered, true) {
             self.network.answered = self.network.answered.saturating_add(1);
         }
-        if !self.base.watch_network {
+        if !self.base.watches_network() {
             return;
         }
         let patience = ms(self.base.patience_ms);
@@ -63,14 +63,14 @@ impl Turn<'_> {
         if self.network.is_down(self.now, patience) {
             self.is_excused = is_fault;
             match (is_probe, is_fault) {
-                (true, true) => self.network.reopen(self.change),
+                (true, true) => self.network.reopen(self.ticket.job.host_hash, self.change),
                 (true, false) => self.network.gate.withdraw_probe(self.change),
                 (false, _) => {}
             }
         } else if self.host.answered && self.seen.may_be_cut_off() {
             // A name that answered a moment ago has not ceased to exist.
             self.verdict = Verdict::Failed(self.verdict.reason());
-            if self.network.lose(self.ticket.job.host_hash, patience, self.change) && patience > 0.0 {
+            if self.network.lose(self.ticket.job.host_hash, patience, self.change) {
                 self.is_excused = true;
                 self.events.push(Event::NetworkDown { host: self.name.to_owned() });
             }
@@ -97,7 +97,9 @@ impl Turn<'_> {
         let asked = seen.server_wait().filter(|_| self.verdict.heeds_retry_after());
         // Where no rate is learned, a bare 429 holds the whole host for as long as its own job waits.
         let is_bare = self.verdict == Verdict::Throttled && !self.policy.pace.learn;
-        let bare = is_bare.then(|| backoff::delay(&self.policy.retry, self.ticket.job.attempts, 1.0));
+        let job = &self.ticket.job;
+        let chance = Engine::chance(self.seed, job, job.attempts.saturating_add(1));
+        let bare = is_bare.then(|| backoff::delay(&self.policy.retry, job.attempts, chance));
         let (length, reason) = match (asked, seen.quota_wait(), bare) {
             (Some(wait), ..) => (wait, Reason::ServerWait),
             (_, Some(wait), _) => (wait, Reason::QuotaSpent),
