@@ -1,0 +1,20 @@
+//! The engine through its public API, on a clock that moves only when a test moves it.
+
+mod alerts;
+mod blocks;
+mod breaker;
+mod canary;
+mod clock;
+mod hints;
+mod merge;
+mod network;
+mod pauses;
+mod permits;
+mod policy;
+mod presets;
+mod redirects;
+mod retries;
+mod rig;
+mod snapshots;
+mod table;
+mod timers;

@@ -1,0 +1,73 @@
+//! Each hop is a job on its own host, and costs no attempt.
+
+use forbear::{Action, Reason};
+use serde_json::json;
+
+use crate::rig::*;
+
+#[test]
+fn a_hop_keeps_the_first_url_and_the_identity_and_costs_no_attempt() {
+    let mut rig = Rig::fixed();
+    let first = rig.attempt(&page(0).with_identity("one"), redirect(301, "/moved"));
+    let second = rig.retry(&first, redirect(302, "//user:secret@b.test/here"));
+    let job = &second.job;
+    assert_eq!(
+        (second.action, job.url(), job.first_url()),
+        (Action::Follow, "https://b.test/here", "https://a.test/0")
+    );
+    assert_eq!((job.hops(), job.attempts(), job.identity()), (2, 0, Some("one")));
+
+    _ = rig.retry(&second, retry_after(429, 60));
+    assert_eq!(rig.engine.stats(rig.now).paused.iter().map(|each| &each.host).collect::<Vec<_>>(), ["b.test"]);
+}
+
+#[test]
+fn the_method_changes_as_it_does_in_fetch() {
+    let method = |method, code| {
+        let decision = Rig::fixed().attempt(&page(0).with_method(method), redirect(code, "/next"));
+        decision.job.method().to_owned()
+    };
+    assert_eq!([301, 302, 303, 307, 308].map(|code| method("POST", code)), ["GET", "GET", "GET", "POST", "POST"]);
+    assert_eq!([301, 303].map(|code| method("PUT", code)), ["PUT", "GET"]);
+    assert_eq!(method("HEAD", 303), "HEAD");
+}
+
+#[test]
+fn after_a_303_the_get_is_retried_and_never_the_post() {
+    let mut rig = Rig::fixed();
+    let hop = rig.attempt(&post().with_idempotent(false), redirect(303, "/receipt"));
+    let failed = rig.retry(&hop, status(500));
+    assert!(wait_of(&failed) > 0);
+    assert_eq!((failed.job.method(), failed.job.url()), ("GET", "https://a.test/receipt"));
+}
+
+#[test]
+fn a_loop_ends_after_twenty_hops_or_five_for_a_users_url() {
+    for (options, most) in [(json!({}), 20), (json!({ "preset": "userUrl" }), 5)] {
+        let mut rig = Rig::new(options);
+        let mut decision = rig.attempt(&page(0), redirect(302, "/0"));
+        for _ in 0..most {
+            decision = rig.retry(&decision, redirect(302, "/0"));
+        }
+        assert_eq!(verdict(&decision), (Action::GiveUp, Reason::TooManyRedirects));
+    }
+}
+
+#[test]
+fn a_redirect_out_of_http_is_not_followed() {
+    for (options, reason) in
+        [(json!({}), Reason::BadRedirect), (json!({ "preset": "userUrl" }), Reason::AddressRefused)]
+    {
+        let decision = Rig::new(options).attempt(&page(0), redirect(302, "ftp://a.test/file"));
+        assert_eq!((verdict(&decision), decision.job.attempts()), ((Action::GiveUp, reason), 1));
+    }
+}
+
+#[test]
+fn a_job_that_failed_on_one_host_counts_on_the_next_too() {
+    let mut rig = Rig::fixed();
+    let failed = rig.attempt(&page(0), status(500));
+    let hop = rig.retry(&failed, redirect(302, "https://b.test/"));
+    assert_eq!(rig.retry(&hop, status(500)).job.attempts(), 2);
+    assert_eq!(rig.engine.host("b.test", None, rig.now).unwrap().failures, 1);
+}

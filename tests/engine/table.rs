@@ -1,0 +1,50 @@
+//! Memory stays bounded however many hosts and identities there are, and nothing that holds a request is forgotten.
+
+use forbear::{Action, Reason};
+use serde_json::json;
+
+use crate::rig::*;
+
+#[test]
+fn hosts_at_rest_are_forgotten_oldest_first_and_troubled_ones_kept() {
+    let mut rig =
+        Rig::new(json!({ "pace": { "concurrency": 1 }, "hosts": { "slow.test": { "pace": { "perSecond": 0.001 } } } }));
+    let on = |name: &str| get(format!("https://{name}.test/"));
+    _ = rig.attempt(&on("healthy"), status(200));
+    _ = rig.attempt(&on("slow"), status(200));
+    _ = rig.attempt(&on("troubled"), status(500));
+    _ = rig.attempt(&on("paused"), retry_after(429, 290));
+    _ = rig.attempt(&on("blocked").with_identity("one"), challenge());
+    let in_flight = rig.send(&on("busy"));
+    for number in 0..110_000 {
+        rig.now += 1;
+        _ = rig.attempt(&on(&format!("n{number}")), status(200));
+    }
+
+    assert_between(rig.engine.stats(rig.now).hosts, 37_500, 50_000);
+    let host = |name: &str| rig.engine.host(on(name).url(), None, rig.now).unwrap();
+    assert_eq!(["healthy", "n0", "n100000"].map(|name| host(name).requests), [0, 0, 1]);
+    assert_eq!(host("troubled").failures, 1);
+    rig.waits(&on("slow"), Reason::Pace);
+    rig.waits(&on("paused"), Reason::ServerWait);
+    rig.waits(&on("blocked").with_identity("one"), Reason::Blocked);
+    rig.waits(&on("busy"), Reason::HostBusy);
+    assert_eq!(rig.report(in_flight, status(200)).action, Action::Accept);
+}
+
+#[test]
+fn identities_at_rest_are_forgotten() {
+    let mut rig = Rig::fixed();
+    _ = rig.attempt(&page(0).with_identity("blocked"), challenge());
+    (0..10_000).for_each(|number| _ = rig.attempt(&page(0).with_identity(format!("{number:05}")), status(200)));
+    let state = json!(rig.engine.export_host("a.test", rig.now));
+    assert_between(state["state"]["identities"].as_array().unwrap().len() as u64, 1, 4096);
+    rig.waits(&page(0).with_identity("blocked"), Reason::Blocked);
+}
+
+#[test]
+fn looking_at_a_host_does_not_add_it() {
+    let rig = Rig::fixed();
+    assert_eq!((rig.host().requests, rig.engine.export_host("a.test", rig.now)), (0, None));
+    assert_eq!(rig.engine.stats(rig.now).hosts, 0);
+}
