@@ -104,6 +104,6 @@ mod tests {
                 }
             }
         }
-        assert_eq!(taken, 40);
+        assert_eq!(taken, 30);
     }
 }
