@@ -80,6 +80,12 @@ async function exportAll() {
   return `Exported ${lines.length} to crawl.jsonl.`;
 }
 
+async function retry() {
+  await send('retry');
+  const left = (await store.failures()).filter(({ retryable, notBefore }) => retryable && notBefore > Date.now());
+  return left.length > 0 ? `${left.length} left out: the host's pause is still too long.` : 'Queued again.';
+}
+
 async function clear() {
   if (confirm('Stop the crawl, and delete its URLs and pages?')) await send('clear');
 }
@@ -97,7 +103,7 @@ const handler = (action) => async (event) => {
 };
 
 $('#add').onsubmit = handler(add);
-$('#retry').onclick = handler(() => send('retry'));
+$('#retry').onclick = handler(retry);
 $('#export').onclick = handler(exportAll);
 $('#clear').onclick = handler(clear);
 

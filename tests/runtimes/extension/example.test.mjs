@@ -95,7 +95,7 @@ test('the example extension', { skip: noChromium }, async (t) => {
       await shows('#final', /<b>missing.*not found \(404\)/);
       await shows('#paused', /(59|60):\d\d left/);
       await page.click('#retry');
-      await until(() => page.isEnabled('#retry'));
+      await shows('#message', /1 left out/);
       assert.equal(busy.requests.length, 1);
     },
   );
