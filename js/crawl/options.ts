@@ -1,4 +1,5 @@
 import type { FetchOptions } from '../driver/client.js';
+import type { HeadersInit } from '../web-types.js';
 import type { Failure, Store } from './store.js';
 
 /** A request with more to it than a URL. */

@@ -1,6 +1,8 @@
 // A request in its three forms: as it is given, as it is stored, and as the engine knows it.
+
 import { basicAuthorization, type Outgoing } from '../driver/request.js';
 import type { Job } from '../types.js';
+import type { HeadersInit } from '../web-types.js';
 import { keyOf } from './key.js';
 import type { CrawlInput, CrawlRequest } from './options.js';
 import type { IsSecret } from './secrets.js';

@@ -1,4 +1,5 @@
 import type { Job } from '../types.js';
+import type { BodyInit } from '../web-types.js';
 import type { TransportInit } from './transport.js';
 
 const SECRET_HEADERS = ['authorization', 'cookie', 'proxy-authorization'];

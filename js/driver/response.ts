@@ -1,3 +1,4 @@
+import type { BodyInit } from '../web-types.js';
 import type { Reply } from './transport.js';
 
 /** The statuses that `new Response` refuses a body for. */

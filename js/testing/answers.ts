@@ -1,6 +1,8 @@
 // What a pretend server can do with a request, and how that looks to the client.
+
 import type { Clock } from '../clock.js';
 import type { Reply, TransportInit } from '../driver/transport.js';
+import type { HeadersInit } from '../web-types.js';
 import { BLOCK_PAGE, errorPage, ordinaryPage, QUIET_BLOCK_PAGE } from './pages.js';
 
 export const FAULTS = [

@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from '../clock.js';
+import type { HeadersInit } from '../web-types.js';
 import { type Answer, type FaultName, serve } from './answers.js';
 import { anObject, anything, atLeast, type Check, listOf, refuse, shape, statusOrFault } from './checks.js';
 import { type TestTransport, testTransport } from './test-transport.js';
