@@ -1,7 +1,7 @@
 import type { Decision, Job, Outcome, StopStep } from '../types.js';
 import { onAbort, unlessAborted } from './abort.js';
 import type { AttemptEvent } from './events.js';
-import type { Scheduler, Waiter } from './scheduler.js';
+import { Scheduler, type Waiter } from './scheduler.js';
 import type { Sent, Session } from './session.js';
 
 /** What one attempt gave. */
@@ -38,6 +38,14 @@ export interface Ending<T> {
 export interface Driver {
   session: Session;
   scheduler: Scheduler;
+}
+
+/**
+ * In Cloudflare Workers a timer belongs to the request that set it, and a request that waits on another's is killed.
+ * So there each call queues by itself, and calls share only the engine.
+ */
+function isolatesRequests(): boolean {
+  return 'WebSocketPair' in globalThis;
 }
 
 /** Waits out the job's own delay, and then its turn. */
@@ -101,11 +109,13 @@ async function attempt<T extends Tried>(
  * task threw. `first` is the job's first step, where the caller has queued it by itself.
  */
 export async function pursue<T extends Tried>(
-  driver: Driver,
+  common: Driver,
   job: Job,
   task: Task<T>,
   first?: Sent,
 ): Promise<Ending<T>> {
+  const { session } = common;
+  const driver = !first && isolatesRequests() ? { session, scheduler: new Scheduler(session) } : common;
   let step = first ?? (await admitted(driver, job, 0, task.signal));
   let last: Ending<T>['last'];
   while (step.action === 'send') {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { recipe } from './support/docs.mjs';
@@ -32,6 +32,19 @@ for (const date of ['2024-01-01', undefined]) {
     );
   });
 }
+
+test('every entry that has a build for workerd loads, with no compatibility flag', async (t) => {
+  const { exports } = JSON.parse(readFileSync(join(project, 'node_modules/forbear/package.json'), 'utf8'));
+  const entries = Object.keys(exports).filter((entry) => exports[entry].workerd);
+  const imports = entries.map((entry, index) => `import * as m${index} from 'forbear${entry.slice(1)}';`);
+  const counts = entries.map((_, index) => `Object.keys(m${index}).length > 0`);
+  writeFileSync(
+    join(project, 'all.mjs'),
+    `${imports.join('')} export default { fetch: () => Response.json([${counts}]) };`,
+  );
+  const worker = await start(t, 'all.mjs', { date: '2024-01-01' });
+  assert.deepEqual(await (await fetch(worker.origin)).json(), [true, true, true, true]);
+});
 
 test('forbear/testing runs', async (t) => {
   const worker = await start(t, 'worker.mjs');
