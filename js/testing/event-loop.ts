@@ -19,7 +19,8 @@ export function openTurns(): Turns {
   const { scheduler } = globalThis as { scheduler?: Scheduler };
   const postTask = scheduler?.postTask?.bind(scheduler);
   if (postTask) return { next: () => postTask(() => {}, { priority: 'background' }), close() {} };
-  if (typeof MessageChannel !== 'function') {
+  // In Cloudflare Workers a message is no turn: it overtakes promises that are still settling.
+  if (typeof MessageChannel !== 'function' || 'WebSocketPair' in globalThis) {
     return { next: () => new Promise((resolve) => earlySetTimeout(resolve, 0)), close() {} };
   }
   const { port1, port2 } = new MessageChannel();
