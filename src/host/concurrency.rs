@@ -32,8 +32,10 @@ instants!(Concurrency: change);
 #[serde(rename_all = "camelCase")]
 struct Lowered {
     limit: u32,
-    /// The limit that the last cut set. Only loads up to it may raise the calm latency.
+    /// The limit that the last cut set.
     cut_to: u32,
+    /// The lowest that any cut has set. Only loads up to it may raise the calm latency, or that would creep up.
+    lowest: u32,
     /// The latency that caused the cut, until a quick response shows that it helped.
     unproven_ms: Option<f64>,
     /// Quick responses at the limit since it last moved, and the rounds of them that earn a raise.
@@ -69,14 +71,14 @@ impl Concurrency {
             None
         } else if is_slow && load > 1 {
             self.run = (self.run.0.saturating_add(1), self.run.1 + latency, self.run.2 + f64::from(load));
-            let needed = if strained { 4 } else { limit.max(if self.lowered.is_some() { 6 } else { 12 }) };
-            (self.run.0 >= needed).then(|| self.cut())
+            let needed = if strained { 3 } else { limit.max(if self.lowered.is_some() { 6 } else { 12 }) };
+            (self.run.0 >= needed).then(|| self.cut(strained))
         } else {
             // A run that ends by itself was chance, and belongs to the calm latency as much as this response does.
             let (count, latencies, _) = std::mem::take(&mut self.run);
             let count = f64::from(count) + 1.0;
             let mean = ((latencies + latency) / count).max(1.0);
-            if mean < self.calm_ms || self.lowered.as_ref().is_none_or(|lowered| load <= lowered.cut_to) {
+            if mean < self.calm_ms || self.lowered.as_ref().is_none_or(|lowered| load <= lowered.lowest) {
                 self.calm_ms += (mean - self.calm_ms) * count / (count + 10.0);
             }
             (load == limit && self.raise(ceiling)).then_some(PaceReason::Raised)
@@ -87,18 +89,20 @@ impl Concurrency {
         moved
     }
 
-    fn cut(&mut self) -> PaceReason {
+    fn cut(&mut self, strained: bool) -> PaceReason {
         let (count, latencies, loads) = std::mem::take(&mut self.run);
         let (latency, load) = (latencies / f64::from(count), loads / f64::from(count));
         let before = self.lowered.take();
-        if before.as_ref().and_then(|before| before.unproven_ms).is_some_and(|was| latency > was * 0.85) {
+        if before.as_ref().and_then(|before| before.unproven_ms).is_some_and(|was| !strained && latency > was * 0.85) {
             self.calm_ms = latency;
             return PaceReason::NoCure;
         }
         let limit =
             (load * 1.15 * self.calm_ms / latency).max(load / 2.0).ceil().min(load.ceil() - 1.0).max(1.0) as u32;
+        let lowest = before.as_ref().map_or(limit, |before| before.lowest.min(limit));
         let rest = before.map_or(2, |before| before.rest.saturating_mul(4).clamp(2, LONGEST_REST));
-        self.lowered = Some(Box::new(Lowered { limit, cut_to: limit, unproven_ms: Some(latency), quick: 0, rest }));
+        self.lowered =
+            Some(Box::new(Lowered { limit, cut_to: limit, lowest, unproven_ms: Some(latency), quick: 0, rest }));
         PaceReason::Latency
     }
 

@@ -37,6 +37,7 @@ impl Turn<'_> {
             sent_at: self.ticket.sent_at,
             paced_at: self.ticket.paced_at,
             late,
+            is_outage: !self.host.breaker.is_closed(),
             latency,
             load: self.ticket.load,
             weight: self.host.lease.as_ref().map_or(1.0, |lease| lease.unheard + 1.0),
@@ -47,7 +48,7 @@ impl Turn<'_> {
             let (is_strained, ceiling) = (self.lane().pacer.is_strained(), self.policy.pace.concurrency);
             let moved = self.host.concurrency.observe(first_byte, self.ticket.load, ceiling, is_strained, change);
             if moved == Some(PaceReason::Latency) {
-                self.lane().pacer.forgive();
+                self.lane().pacer.forgive(change);
             }
             self.tell(moved);
         }

@@ -17,14 +17,14 @@ use super::change::{Change, Seen};
 use crate::{PaceReason, time::instants};
 
 /// With no rate yet, each success takes this much off the strain, so only a dense run of bare refusals is a lesson.
-const LEAK: f64 = 0.25;
+const LEAK: f64 = 0.6;
 /// A thin stream of them is one too, once this many have come at more than the noise.
-const PERSISTENT: f64 = 24.0;
+const PERSISTENT: f64 = 20.0;
 /// With no rate yet, counting starts again after a rest this long, and follows about this much time.
 const REST_MS: f64 = 5000.0;
 const MEMORY_MS: f64 = 120_000.0;
-/// After an outage of 503s, another within this many successes shows that it was a rate limit.
-const WARY_FOR: f64 = 100.0;
+/// After an outage of 503s, more within this many successes or milliseconds show that it was a rate limit.
+const WARY_FOR: (f64, f64) = (100.0, 10_000.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Refusal {
@@ -46,6 +46,8 @@ pub(crate) struct Sample {
     pub(crate) paced_at: Option<f64>,
     /// It went before the last lesson.
     pub(crate) late: bool,
+    /// The breaker is open, so the refusals so far may be an outage.
+    pub(crate) is_outage: bool,
     /// The host's usual latency.
     pub(crate) latency: f64,
     /// The host's requests in flight when it went.
@@ -84,6 +86,8 @@ struct Learned {
     trial: Trial,
     /// A request sent since the last lesson has got through.
     has_passed: bool,
+    /// The last lesson was from bare 503s, which an overloaded host sends too.
+    is_from_503: bool,
 }
 
 impl Pacer {
@@ -108,9 +112,8 @@ impl Pacer {
         let span = &mut self.span;
         if span.accepted + span.refused == 0.0 || rested > REST_MS && span.refused == 0.0 {
             *span = Span::new(now);
-        } else if now - span.began > MEMORY_MS {
-            (span.began, span.accepted, span.refused) =
-                ((span.began + now) / 2.0, span.accepted / 2.0, span.refused / 2.0);
+        } else if now - span.began > MEMORY_MS && span.accepted > 50.0 * span.refused {
+            span.halve(now);
         }
     }
 
@@ -123,10 +126,12 @@ impl Pacer {
         let threshold = self.threshold(Refusal::Unavailable);
         let Some(learned) = &mut self.learned else {
             // 503s prove a rate limit only once a success shows that the host is up.
-            if self.strain >= threshold {
+            if self.strain >= threshold && !sample.is_outage {
                 return Some(self.learn(Refusal::Unavailable, sample, change));
             }
-            self.relax(LEAK);
+            if !sample.is_outage {
+                self.relax(LEAK);
+            }
             return None;
         };
         if sample.late {
@@ -156,7 +161,7 @@ impl Pacer {
 
     fn relax(&mut self, leak: f64) {
         self.strain = (self.strain - leak.max(2.5 * self.noise / (1.0 - self.noise).max(0.1))).max(0.0);
-        self.wary &= self.span.accepted < WARY_FOR;
+        self.wary &= self.span.accepted < WARY_FOR.0 || self.span.last - self.span.began < WARY_FOR.1;
         self.noise *= 0.9998;
     }
 
@@ -164,7 +169,7 @@ impl Pacer {
         if sample.late {
             return None;
         }
-        self.span.refused += sample.weight;
+        self.span.refuse(sample);
         let is_block = matches!(refusal, Refusal::Block(_));
         if let Some(learned) = &mut self.learned {
             if learned.trial.is_running() && matches!(learned.trial.refuse(sample.weight), Finding::Open) && !is_block {
@@ -173,7 +178,8 @@ impl Pacer {
             // Nothing has got through since the lesson, so there is nothing to measure: only wait longer.
             if !learned.has_passed {
                 if !is_block {
-                    self.next_at = self.next_at.map(|at| at.max(sample.sent_at + learned.rate.meet_wall()));
+                    let gap = learned.rate.meet_wall(sample.sent_at - self.span.began);
+                    self.next_at = self.next_at.map(|at| at.max(sample.sent_at + gap));
                 }
                 return None;
             }
@@ -199,18 +205,26 @@ impl Pacer {
             _ if self.learned.is_some() => 1.0,
             Refusal::Unavailable if self.wary => 3.0,
             Refusal::Unavailable => 5.5,
-            Refusal::Bare => 3.5,
+            Refusal::Bare => 4.5,
         }
     }
 
     fn learn(&mut self, refusal: Refusal, sample: Sample, change: Change) -> PaceReason {
-        let span = std::mem::replace(&mut self.span, Span::new(sample.sent_at));
-        let Learned { rate, trial, has_passed } = &mut **self.learned.get_or_insert_default();
+        let mut span = std::mem::replace(&mut self.span, Span::new(sample.sent_at));
+        let stream = span.since_refused(sample.latency).filter(|_| self.learned.is_none());
+        let Learned { rate, trial, has_passed, is_from_503 } = &mut **self.learned.get_or_insert_default();
+        if let Some(stream) = stream {
+            // A thin stream of refusals measures a limit well, and is also just what noise looks like.
+            rate.open(&span.before_refused());
+            trial.suspect();
+            span = stream;
+        }
         let is_doubtful = rate.is_below_limit(sample) && !matches!(refusal, Refusal::Block(_));
         rate.learn(&span, refusal, sample, self.noise);
         if trial.doubt(is_doubtful, span.accepted, span.refused) {
             rate.restart(0.5);
         }
+        *is_from_503 = refusal == Refusal::Unavailable;
         (*has_passed, self.next_at) = (false, Some(self.last_sent + 1000.0 / rate.per_second()));
         self.mark(change);
         PaceReason::Refused
@@ -235,7 +249,10 @@ impl Pacer {
     }
 
     /// The refusals so far were for too many requests at once, which has been dealt with.
-    pub(crate) fn forgive(&mut self) {
+    pub(crate) fn forgive(&mut self, change: Change) {
+        if self.learned.as_ref().is_some_and(|learned| learned.is_from_503) {
+            self.lift(change);
+        }
         (self.strain, self.span.refused) = (0.0, 0.0);
     }
 

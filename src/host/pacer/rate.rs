@@ -27,12 +27,38 @@ pub(super) struct Span {
     pub(super) last: f64,
     pub(super) accepted: f64,
     pub(super) refused: f64,
+    /// When the first of those refused was sent, and the successes until then.
+    first_refused: f64,
+    before_refused: f64,
 }
-instants!(Span: began, first, last);
+instants!(Span: began, first, last, first_refused);
 
 impl Span {
     pub(super) fn new(now: f64) -> Self {
-        Self { began: now, first: now, last: now, accepted: 0.0, refused: 0.0 }
+        Self { began: now, first: now, last: now, first_refused: now, ..Self::default() }
+    }
+
+    /// Forgets the older half, and its stray refusals.
+    pub(super) fn halve(&mut self, now: f64) {
+        *self = Self { last: self.last, accepted: self.accepted / 2.0, ..Self::new((self.began + now) / 2.0) };
+    }
+
+    pub(super) fn refuse(&mut self, sample: Sample) {
+        if self.refused == 0.0 {
+            (self.first_refused, self.before_refused) = (sample.sent_at, self.accepted);
+        }
+        self.refused += sample.weight;
+    }
+
+    /// The part from the first refusal on, if enough has got through since then to measure it.
+    pub(super) fn since_refused(&self, latency: f64) -> Option<Self> {
+        let (began, accepted) = (self.first_refused, self.accepted - self.before_refused);
+        let is_long = accepted >= 2.0 * STEADY && self.last - began > 2.0 * latency;
+        is_long.then_some(Self { began, first: began, accepted, ..*self })
+    }
+
+    pub(super) fn before_refused(&self) -> Self {
+        Self { last: self.first_refused, accepted: self.before_refused, refused: 0.0, ..*self }
     }
 
     pub(super) fn accept(&mut self, sample: Sample) {
@@ -64,8 +90,8 @@ pub(super) struct Rate {
     opening: (f64, f64),
     /// The same for the spans before the last lesson. They steady the measure of a short span.
     earlier: (f64, f64),
-    /// Refusals in a row since the lesson.
-    wall: u32,
+    /// Every request since the lesson has been refused.
+    is_shut: bool,
 }
 
 impl Rate {
@@ -96,14 +122,18 @@ impl Rate {
             self.guess(refusal, sample.latency);
         } else {
             let refused_at = self.rate_of(sample);
-            let limit = self.measure(span, passed, seconds, refused_at).min(refused_at);
+            let proven = self.measure(span, passed, seconds, refused_at).min(refused_at);
+            // A climb from far below leaves much of the limit unused, and so unproven. Where a refusal is cheap,
+            // it is quicker to try between the two bounds than to climb again.
+            let is_loose = self.pause_ms == 0.0 && proven > 1.3 * self.limit;
+            let limit = if is_loose { (proven * refused_at).sqrt() } else { proven };
             let costs = 1.0 + limit * (sample.latency + self.pause_ms) / 1000.0;
             // The more that is known of the limit, and the dearer a refusal, the longer until it is tested again.
-            let trust = if limit > 0.85 * refused_at { 6.0 } else { 3.0 };
+            let trust = if limit > 0.85 * refused_at { 6.0 } else { (1.0 + self.pause_ms / 1000.0).min(3.0) };
             (self.limit, self.horizon) = (limit, (40.0 + 12.0 * costs).min(trust * self.earlier.0));
         }
         self.lessons = self.lessons.saturating_add(1);
-        self.wall = 0;
+        self.is_shut = false;
         self.restart(1.0 - MARGIN);
     }
 
@@ -123,16 +153,24 @@ impl Rate {
     fn measure(&mut self, span: &Span, passed: f64, seconds: f64, refused_at: f64) -> f64 {
         let burst = (self.opening.0 - passed / seconds * self.opening.1).max(1.0);
         // The bucket was empty at each refusal, so what got through was earned in between.
-        let wanted = if self.is_guess() { 0.0 } else { (burst.max(STEADY) - passed).max(0.0) };
+        let has_fallen = (passed + 1.0) / seconds < self.earlier.0 / self.earlier.1.max(0.001);
+        let wanted = if self.is_guess() || has_fallen { 0.0 } else { (burst.max(STEADY) - passed).max(0.0) };
         let share = (wanted / self.earlier.0.max(1.0)).min(1.0);
         self.earlier = (passed + share * self.earlier.0, seconds + share * self.earlier.1);
         let between_refusals = self.earlier.0 / self.earlier.1.max(0.001);
         // A pause fills the bucket and spills the rest, so leave out the pause and one burst.
         let after_pause = (passed - burst) * 1000.0 / (span.last - span.first).max(1.0);
         // A climb overshoots by no more than it takes to use up one burst.
-        let before_overshoot = refused_at / (1.0 + self.step + (2.0 * self.step * burst).sqrt());
+        let overshoot = (4.0 * self.step * (burst - 0.7)).sqrt();
+        let before_overshoot = refused_at / (1.0 + self.step + overshoot + overshoot * overshoot * 2.0 / 3.0);
         let has_climbed = passed > 3.0 * burst + 1.0 && refused_at > self.limit;
         between_refusals.max(after_pause).max(if has_climbed { before_overshoot } else { 0.0 })
+    }
+
+    /// Takes the first refusal for a lesson that set no rate, so that what followed it can be measured.
+    pub(super) fn open(&mut self, span: &Span) {
+        self.opening = (span.accepted, (span.last - span.began).max(0.0) / 1000.0);
+        (self.lessons, self.limit, self.per_second) = (1, FASTEST, FASTEST);
     }
 
     /// Begins a new climb from this share of the limit.
@@ -141,11 +179,11 @@ impl Rate {
         (self.told, self.climbed, self.step) = (self.per_second, 0.0, 0.0);
     }
 
-    /// Notes another refusal with no success since the lesson. Returns the gap before the next request.
-    pub(super) fn meet_wall(&mut self) -> f64 {
-        self.wall = self.wall.saturating_add(1);
-        let interval = 1000.0 / self.per_second();
-        (0..self.wall.min(40)).fold(interval, |gap, _| gap * 1.6).min(LONGEST_GAP_MS.max(interval))
+    /// Notes another refusal with no success since the lesson. Returns the gap before the next request, which grows
+    /// with the time that the host has been shut.
+    pub(super) fn meet_wall(&mut self, shut_ms: f64) -> f64 {
+        self.is_shut = true;
+        (shut_ms * 0.6).min(LONGEST_GAP_MS)
     }
 
     /// Notes a success. After a run of refusals a window has reopened, and what got through before had to last until
@@ -153,7 +191,7 @@ impl Rate {
     pub(super) fn pass_wall(&mut self, span: &Span, sample: Sample) -> bool {
         let lasted =
             (self.earlier.0 + span.accepted) / (self.earlier.1 + (sample.sent_at - span.began) / 1000.0).max(0.001);
-        let is_lower = std::mem::take(&mut self.wall) > 0 && lasted < self.limit;
+        let is_lower = std::mem::take(&mut self.is_shut) && lasted < self.limit;
         if is_lower {
             self.limit = lasted;
             self.restart(1.0 - MARGIN);
@@ -180,7 +218,7 @@ impl Rate {
         self.climbed += sample.weight;
         let progress = self.climbed / self.horizon.max(1.0);
         let beyond = if self.is_guess() { progress } else { (progress - 1.0).max(0.0) };
-        let wanted = self.limit * (1.0 - MARGIN + MARGIN * progress + beyond * beyond * (0.5 + beyond / 2.0));
+        let wanted = self.limit * (1.0 - MARGIN + MARGIN * progress + beyond * beyond * (0.5 + beyond / 4.0));
         // News of a refusal takes a while to arrive, and the dearer one is, the less it is risked.
         let blind = self.per_second * (sample.latency + self.pause_ms / 8.0) / 1000.0;
         let most = (0.6 / (1.0 + blind)).min(0.4);

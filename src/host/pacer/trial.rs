@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 /// Refusals in a row that are a shut window, and no matter of chance.
-const WALL: u32 = 4;
+const WALL: u32 = 5;
+/// The doubts that call for a trial.
+const DOUBTS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -12,7 +14,7 @@ pub(super) struct Trial {
     doubts: u32,
     accepted: f64,
     refused: f64,
-    /// Trials that ended in a cure. Each makes the next wait for more doubts.
+    /// Trials that ended in a cure. Each makes the next one longer, since the cure may have been luck.
     cures: u32,
     /// While one runs: the successes that will prove a cure, its refusals so far, and those in a row.
     left: f64,
@@ -37,13 +39,19 @@ impl Trial {
         self.refused / (self.accepted + self.refused).max(1.0)
     }
 
+    /// Makes the lesson that follows, and one more doubtful one, enough for a trial.
+    pub(super) fn suspect(&mut self) {
+        self.doubts = DOUBTS - 2;
+    }
+
     /// Notes a lesson. Returns whether a trial begins.
     pub(super) fn doubt(&mut self, is_doubtful: bool, accepted: f64, refused: f64) -> bool {
         let fade = if self.doubts == 0 { 0.0 } else { 1.0 };
         (self.accepted, self.refused) = (self.accepted * fade + accepted, self.refused * fade + refused);
         self.doubts = if is_doubtful { self.doubts.saturating_add(1) } else { self.doubts / 2 };
-        if self.doubts >= self.cures.saturating_mul(3).saturating_add(3) && self.share() < 0.6 {
-            (self.left, self.strikes, self.run) = ((4.0 / self.share()).max(10.0).min(100.0), 0, 0);
+        if self.doubts >= DOUBTS && self.share() < 0.6 {
+            (self.left, self.strikes, self.run) =
+                ((5.0 / self.share()).max(20.0).min(100.0) * f64::from(self.cures.min(3) + 1), 0, 0);
         }
         self.is_running()
     }
