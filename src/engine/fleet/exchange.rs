@@ -218,7 +218,9 @@ impl Engine {
             let served = (total.served - before.served - ours.served) * part;
             let refused = (total.refused - before.refused - ours.refused) * part;
             let latency = host.concurrency.calm_ms().max(1.0);
-            let sample = Sample { sent_at: now, paced_at: track.paced_at, late: false, latency, load, weight: 1.0 };
+            let is_outage = !host.breaker.is_closed();
+            let sample =
+                Sample { sent_at: now, paced_at: track.paced_at, late: false, is_outage, latency, load, weight: 1.0 };
             let pacer = &mut host.lane_mut(track.identity.as_deref()).pacer;
             let generation = pacer.generation;
             lease.has_news |= teach(pacer, Tally { served, refused }, sample, from, change);
