@@ -85,7 +85,7 @@ impl Engine {
             return Some(wait(Reason::HostBusy, polling_hint(now - host.touched)));
         }
         let learned = lane.and_then(|lane| {
-            let trial = lane.pacer.per_second().filter(|_| lane.blocks.suspects(job.memo()));
+            let trial = lane.pacer.per_second().filter(|_| lane.blocks.suspects(job.memo(), &lane.pacer));
             Some(lane.pacer.next_at? + trial.map_or(0.0, |per_second| FAIR_TRIAL * 1000.0 / per_second))
         });
         if let Some(at) = host.next_at.into_iter().chain(learned).reduce(f64::max).filter(|&at| at > now) {

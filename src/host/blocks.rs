@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::breaker::Breaker;
+use super::{breaker::Breaker, pacer::Pacer};
 use crate::{job::Memo, time::instants};
 
 /// Plain refusals in a row, each on another URL, that show the host is refusing us and not them.
@@ -27,16 +27,17 @@ instants!(Blocks: gate);
 impl Blocks {
     /// Whether another block would be this job's own: other URLs have succeeded since its last, and either that one
     /// caught nobody else or this has happened twice.
-    pub(crate) fn suspects(&self, memo: &Memo) -> bool {
+    pub(crate) fn suspects(&self, memo: &Memo, pacer: &Pacer) -> bool {
         let Some(episode) = memo.blocked_in.filter(|_| self.gate.is_closed()) else { return false };
-        let was_lone = self.was_lone && episode.wrapping_add(1) == self.gate.streak;
+        // On a host that blocks for speed, a lone block is usual, and may hit one URL twice by chance.
+        let was_lone = self.was_lone && !pacer.is_proven() && episode.wrapping_add(1) == self.gate.streak;
         episode != self.gate.streak && (was_lone || memo.blocks >= 2)
     }
 
     /// Whether this block is the URL's own, by what is known of the URL or of its job.
-    pub(crate) fn blames(&mut self, url_hash: u64, memo: &Memo) -> bool {
+    pub(crate) fn blames(&mut self, url_hash: u64, memo: &Memo, pacer: &Pacer) -> bool {
         let is_known = self.stubborn.contains(&(url_hash as u32));
-        let is_new = !is_known && self.suspects(memo);
+        let is_new = !is_known && self.suspects(memo, pacer);
         if is_new {
             self.stubborn.drain(..self.stubborn.len().saturating_sub(MOST_STUBBORN - 1));
             self.stubborn.push(url_hash as u32);

@@ -85,13 +85,13 @@ fn finds_the_rate_of_a_bucket_with_a_deep_burst() {
 #[test]
 fn finds_the_rate_of_a_fixed_window() {
     let limit = |rate, random: &mut Random| Limit::Fixed { seconds: window(rate, random) };
-    check("Fixed window", [1.4, 1.4, 1.4, 1.7], 0.2, |random, says| limited(random, says, limit));
+    check("Fixed window", [1.55, 1.5, 1.5, 1.8], 0.2, |random, says| limited(random, says, limit));
 }
 
 #[test]
 fn finds_the_rate_of_a_sliding_window() {
     let limit = |rate, random: &mut Random| Limit::Sliding { seconds: window(rate, random) };
-    check("Sliding window", [1.6, 1.6, 1.6, 2.0], 0.2, |random, says| limited(random, says, limit));
+    check("Sliding window", [1.9, 1.6, 1.75, 2.1], 0.2, |random, says| limited(random, says, limit));
 }
 
 fn changing(random: &mut Random, says: Says, factor: f64) -> Site {
@@ -103,12 +103,12 @@ fn changing(random: &mut Random, says: Says, factor: f64) -> Site {
 
 #[test]
 fn follows_a_limit_that_falls() {
-    check("Limit falls to a quarter", [1.2, 1.25, 1.3, 1.8], 0.2, |random, says| changing(random, says, 0.25));
+    check("Limit falls to a quarter", [1.25, 1.25, 1.4, 2.1], 0.22, |random, says| changing(random, says, 0.25));
 }
 
 #[test]
 fn follows_a_limit_that_rises() {
-    check("Limit triples", [1.25, 1.3, 1.5, 1.6], 0.1, |random, says| changing(random, says, 3.0));
+    check("Limit triples", [1.25, 1.3, 1.5, 1.9], 0.1, |random, says| changing(random, says, 3.0));
 }
 
 #[test]

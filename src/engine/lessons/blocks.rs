@@ -3,7 +3,7 @@
 use super::Turn;
 use crate::{
     Block, BlockKind, Event, Job, Reason,
-    host::canary::Hold,
+    host::{Lane, canary::Hold},
     location,
     time::{ms, whole},
     verdict::Verdict,
@@ -57,9 +57,9 @@ impl Turn<'_> {
         let is_old = |at: u64| self.ticket.sent_at - ms(at) > ms(policy.pause_ms) / 2.0;
         let job = &mut self.ticket.job;
         let is_stale = job.memo().redirected_at.is_some_and(is_old) && job.started_over().is_some();
-        let blocks = &mut self.host.lane_mut(job.identity()).blocks;
+        let Lane { blocks, pacer, .. } = self.host.lane_mut(job.identity());
         let memo = &mut job.edit().memo;
-        if verdict == Verdict::Blocked && (is_stale || blocks.blames(url_hash, memo)) {
+        if verdict == Verdict::Blocked && (is_stale || blocks.blames(url_hash, memo, pacer)) {
             self.is_stubborn = !is_stale;
             if is_current {
                 blocks.gate.withdraw_probe(change);

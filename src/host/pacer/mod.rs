@@ -200,7 +200,7 @@ impl Pacer {
     fn threshold(&self, refusal: Refusal) -> f64 {
         match refusal {
             Refusal::Block(_) => 1.0,
-            _ if self.noise > 0.005 => 4.0 + 10.0 * self.noise,
+            _ if self.noise > 0.005 => 4.0 + 16.0 * self.noise,
             Refusal::Timed(_) => 1.0,
             _ if self.learned.is_some() => 1.0,
             Refusal::Unavailable if self.wary => 3.0,
@@ -219,7 +219,7 @@ impl Pacer {
             trial.suspect();
             span = stream;
         }
-        let is_doubtful = rate.is_below_limit(sample) && !matches!(refusal, Refusal::Block(_));
+        let is_doubtful = (stream.is_some() || rate.is_below_limit(sample)) && !matches!(refusal, Refusal::Block(_));
         rate.learn(&span, refusal, sample, self.noise);
         if trial.doubt(is_doubtful, span.accepted, span.refused) {
             rate.restart(0.5);
@@ -256,9 +256,14 @@ impl Pacer {
         (self.strain, self.span.refused) = (0.0, 0.0);
     }
 
+    /// Whether the host has refused more than once, so that there is a limit and not just one bad URL.
+    pub(crate) fn is_proven(&self) -> bool {
+        self.learned.as_ref().is_some_and(|learned| !learned.rate.is_guess())
+    }
+
     /// A block has proved to be one URL's own. If that was the only lesson, there is no rate limit.
     pub(crate) fn retract(&mut self, change: Change) -> Option<PaceReason> {
-        self.learned.as_ref().is_some_and(|learned| learned.rate.is_guess()).then(|| self.lift(change))
+        (self.learned.is_some() && !self.is_proven()).then(|| self.lift(change))
     }
 
     pub(super) fn merge(&mut self, other: &Self, seen: &mut Seen, part: u32) {

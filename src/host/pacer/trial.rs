@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// Refusals in a row that are a shut window, and no matter of chance.
 const WALL: u32 = 5;
+/// Separate refusals in a trial that show it is no cure. With no cure, about seven would be due.
+const STRIKES: u32 = 3;
 /// The doubts that call for a trial.
 const DOUBTS: u32 = 3;
 
@@ -51,7 +53,7 @@ impl Trial {
         self.doubts = if is_doubtful { self.doubts.saturating_add(1) } else { self.doubts / 2 };
         if self.doubts >= DOUBTS && self.share() < 0.6 {
             (self.left, self.strikes, self.run) =
-                ((5.0 / self.share()).max(20.0).min(100.0) * f64::from(self.cures.min(3) + 1), 0, 0);
+                ((7.0 / self.share()).max(20.0).min(140.0) * f64::from(self.cures.min(3) + 1), 0, 0);
         }
         self.is_running()
     }
@@ -64,7 +66,7 @@ impl Trial {
     pub(super) fn accept(&mut self, weight: f64) -> Finding {
         self.strikes = self.strikes.saturating_add(std::mem::take(&mut self.run).min(1));
         (self.accepted, self.left) = (self.accepted + weight, self.left - weight);
-        if self.strikes >= 2 {
+        if self.strikes >= STRIKES {
             self.end(Finding::Noise(self.share()))
         } else if self.is_running() {
             Finding::Open
