@@ -96,7 +96,9 @@ impl Turn<'_> {
         // An isolated fault is retried first, so that it does not hold up the end of a run. A job that the host
         // refused goes behind those that have been tried less, so that no one job pays for every probe.
         let is_limited = self.verdict == Verdict::Throttled
-            && (self.seen.server_wait().is_some() || self.lane().pacer.per_second().is_some());
+            && (!self.policy.pace.learn
+                || self.seen.server_wait().is_some()
+                || self.lane().pacer.per_second().is_some());
         let is_isolated = !is_limited && self.host.breaker.failures() < 3;
         let attempts = self.ticket.job.attempts;
         self.ticket.job.edit().rank = if is_isolated && attempts <= 2 { -1 } else { attempts.min(1000) as i32 };
