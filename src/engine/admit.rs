@@ -136,7 +136,9 @@ impl Engine {
         let lane = host.lane_mut(job.identity());
         lane.in_flight += 1;
         lane.blocks.gate.send(permit, lease, patience, change);
-        let paced_at = fleet_rate.or(space_lane(lane, host_gap, policy, now));
+        let is_learned =
+            |_: &f64| lane.pacer.per_second().is_some_and(|rate| policy.pace.per_second.is_none_or(|most| rate < most));
+        let paced_at = fleet_rate.filter(is_learned).or(space_lane(lane, host_gap, policy, now));
         let generations = Generations {
             breaker,
             block: lane.blocks.gate.generation,

@@ -99,7 +99,7 @@ impl Lease {
         &mut self.tracks[index]
     }
 
-    /// Notes a send. Returns the learned rate, if that is what it queued for.
+    /// Notes a send. Returns the rate of its turn, if it queued for one.
     pub(crate) fn send(&mut self, identity: Option<&str>, in_flight: u32, now: f64) -> Option<f64> {
         self.sent_at = now;
         self.slots.note_send(in_flight);

@@ -9,6 +9,22 @@ const POLL_MS: f64 = 100.0;
 const IDLE_MS: f64 = 250.0;
 const IDLE_CONTENDED_MS: f64 = 20.0;
 
+/// What there is to divide.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub(crate) slots: u32,
+    /// The most workers that may hold slots.
+    pub(crate) senders: u32,
+}
+
+impl Limit {
+    /// Where a rate is what holds the fleet back, a slot that lies idle for a moment costs nothing: the other senders
+    /// take its turns. So slots change hands at leisure, which saves trips to the store.
+    fn leisure(self) -> f64 {
+        if self.senders < self.slots { 2.5 } else { 1.0 }
+    }
+}
+
 /// A worker's entry in the record.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Claim {
@@ -80,42 +96,51 @@ impl Slots {
     }
 
     /// The time between looks for a free slot. Any worker may take one, but the longest wait has the best chance.
-    pub(crate) fn poll_ms(&self, limit: u32) -> f64 {
+    pub(crate) fn poll_ms(&self, limit: Limit) -> f64 {
         let ahead = self.count(|claim| self.allowed == 0 && claim.slots == 0 && claim.since < self.claim.since);
-        POLL_MS * (1.0 + f64::from(ahead) * (8.0 / f64::from(limit)).min(1.0))
+        POLL_MS * limit.leisure() * (1.0 + f64::from(ahead) * (8.0 / f64::from(limit.senders)).min(1.0))
     }
 
-    /// Whether it has had its time, and is among those who have had the longest.
-    pub(crate) fn must_give_way(&self, limit: u32, now: f64) -> bool {
-        let free = limit.saturating_sub(self.taken().saturating_add(self.claim.slots));
-        let unserved = self.count(|claim| claim.slots == 0).saturating_sub(free);
-        self.allowed > 0
-            && self.others.len() as u32 >= limit
-            && now - self.claim.since > SLICE_MS
-            && self.count(|claim| claim.slots > 0 && claim.since < self.claim.since) < unserved
+    /// The senders that began before this one.
+    fn elders(&self) -> u32 {
+        self.count(|claim| claim.slots > 0 && claim.since < self.claim.since)
+    }
+
+    /// Whether it is one sender too many, or has had its time and is among those who have had the longest.
+    pub(crate) fn must_give_way(&self, limit: Limit, now: f64) -> bool {
+        let free = limit.slots.saturating_sub(self.taken().saturating_add(self.claim.slots));
+        let unserved =
+            self.count(|claim| claim.slots == 0).saturating_sub(free.min(limit.senders.saturating_sub(self.senders())));
+        let is_crowded = self.others.len() as u32 >= limit.senders;
+        let has_had_time =
+            is_crowded && now - self.claim.since > SLICE_MS * limit.leisure() && self.elders() < unserved;
+        self.allowed > 0 && (has_had_time || self.elders() >= limit.senders)
     }
 
     /// The most that it would be right to claim.
-    pub(crate) fn share(&self, limit: u32, now: f64) -> u32 {
-        let equal = (limit / (self.others.len() as u32 + 1)).max(1);
+    pub(crate) fn share(&self, limit: Limit, now: f64) -> u32 {
+        if now < self.resting_until || (self.allowed == 0 && self.senders() > limit.senders) {
+            return 0;
+        }
+        let equal = (limit.slots / (self.others.len() as u32 + 1).min(limit.senders)).max(1);
         let is_anybody_short = self.count(|claim| claim.slots < claim.wanted.min(equal)) > 0;
-        let room = if now < self.resting_until { 0 } else { limit.saturating_sub(self.taken()) };
+        let room = limit.slots.saturating_sub(self.taken());
         if is_anybody_short { room.min(equal) } else { room }
     }
 
-    pub(crate) fn give_way(&mut self, limit: u32, now: f64) {
+    pub(crate) fn give_way(&mut self, limit: Limit, now: f64) {
         (self.allowed, self.claim.since) = (0, now);
-        self.resting_until = now + self.poll_ms(limit).max(1.5 * POLL_MS);
+        self.resting_until = now + self.poll_ms(limit).max(1.5 * POLL_MS * limit.leisure());
     }
 
     /// Makes the entry for the next exchange. Slots that it gives up are gone at once.
-    pub(crate) fn stake(&mut self, in_flight: u32, limit: u32, now: f64) {
+    pub(crate) fn stake(&mut self, in_flight: u32, limit: Limit, now: f64) {
         if !self.has_claim() {
             self.claim.since = now;
             self.others.clear();
         }
         let least = in_flight.max(u32::from(now < self.idle_at()));
-        let wanted = if least == 0 { 0 } else { self.demand.max(least).min(limit) };
+        let wanted = if least == 0 { 0 } else { self.demand.max(least).min(limit.slots) };
         self.aim = wanted.min(self.share(limit, now));
         self.allowed = self.allowed.min(self.aim);
         self.demand = 0;
@@ -123,13 +148,13 @@ impl Slots {
     }
 
     /// Takes in the claims that were in the record when ours was written. Every later one will have seen ours.
-    pub(crate) fn settle(&mut self, others: Vec<Claim>, limit: u32, now: f64) {
+    pub(crate) fn settle(&mut self, others: Vec<Claim>, limit: Limit, now: f64) {
         self.others = others;
-        let won = self.aim.min(limit.saturating_sub(self.taken()));
+        let won = self.aim.min(limit.slots.saturating_sub(self.taken()));
         if self.allowed == 0 && won > 0 {
             self.claim.since = now;
         }
-        self.allowed = self.allowed.max(won).min(limit);
+        self.allowed = self.allowed.max(won).min(limit.slots);
     }
 
     /// Whether the record shows slots as ours that we may not use, and for which others may be waiting.

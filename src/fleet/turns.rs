@@ -21,14 +21,14 @@ pub(crate) struct Tally {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Track {
     pub(crate) identity: Option<String>,
-    /// Soonest first.
-    turns: Vec<f64>,
+    /// Soonest first, each with the interval at which it was booked.
+    turns: Vec<(f64, f64)>,
     interval: f64,
     /// How many to book at once. It grows while none is wasted.
     batch: u32,
     /// The timeline was booked up when it was last seen, so the rate is what holds the fleet back.
     pub(crate) is_queued: bool,
-    /// The rate then, if it was a learned one.
+    /// The rate of the last turn taken since the last lesson, if it was queued for.
     pub(crate) paced_at: Option<f64>,
     /// A job has wanted a slot, or a turn, since the last exchange.
     pub(crate) is_active: bool,
@@ -55,22 +55,22 @@ impl Track {
 
     /// The next turn. Those that were missed, or booked at a rate that has since been lowered, are dropped.
     pub(crate) fn next(&mut self, interval: f64, now: f64) -> Option<f64> {
-        let (before, is_too_fast) = (self.turns.len(), interval > self.interval * 1.05);
-        self.turns.retain(|&at| !is_too_fast && now - at <= LATE_MS.max(interval / 2.0));
+        let before = self.turns.len();
+        self.turns.retain(|&(at, booked)| interval <= booked * 1.15 && now - at <= LATE_MS.max(interval / 2.0));
         if self.turns.len() < before {
             self.batch = 1;
         }
-        self.turns.first().copied()
+        self.turns.first().map(|&(at, _)| at)
     }
 
     pub(crate) fn has_turns(&self, now: f64) -> bool {
-        self.turns.last().is_some_and(|&at| at > now - LATE_MS)
+        self.turns.last().is_some_and(|&(at, _)| at > now - LATE_MS)
     }
 
     pub(crate) fn send(&mut self, now: f64) -> Option<f64> {
         self.sent_at = now;
-        self.turns.first()?;
-        self.turns.remove(0);
+        let (_, interval) = (!self.turns.is_empty()).then(|| self.turns.remove(0))?;
+        self.paced_at = self.is_queued.then(|| 1000.0 / interval);
         self.paced_at
     }
 
@@ -78,7 +78,7 @@ impl Track {
     /// `at_once` is how many in a row this worker could take.
     pub(crate) fn book(&mut self, interval: f64, at_once: u32, now: f64) -> u32 {
         let is_due = self.next(interval, now).is_none()
-            || (self.is_queued && interval <= BOOK_AHEAD_MS && self.turns.iter().all(|&at| at < now + FRESH_MS));
+            || (self.is_queued && interval <= BOOK_AHEAD_MS && self.turns.iter().all(|&(at, _)| at < now + FRESH_MS));
         if !(self.wants_turn && is_due) {
             return 0;
         }
@@ -95,11 +95,11 @@ impl Track {
     /// Takes in the turns that were booked from `start`. One that came while the store was being asked is not missed.
     pub(crate) fn settle(&mut self, count: u32, start: f64, now: f64) {
         let interval = self.interval;
-        self.turns.extend((0..count).map(|index| start + interval * f64::from(index)));
+        self.turns.extend((0..count).map(|index| (start + interval * f64::from(index), interval)));
         let mut earliest = now;
-        for at in &mut self.turns {
+        for (at, interval) in &mut self.turns {
             *at = at.max(earliest);
-            earliest = *at + interval;
+            earliest = *at + *interval;
         }
     }
 }

@@ -59,12 +59,13 @@ pub(crate) fn spend(allowance: &mut Option<Box<Allowance>>, now: f64) {
 }
 
 pub(super) fn merge(ours: &mut Option<Box<Allowance>>, theirs: &Option<Box<Allowance>>, seen: &mut Seen, part: u32) {
-    if seen.supersedes(ours.as_ref().map(|ours| ours.change), theirs.as_ref().map(|theirs| theirs.change), part) {
+    let Some(new) = theirs.as_deref() else { return };
+    let is_later = ours.as_deref().is_none_or(|known| {
+        let (lead, now) = (new.change.at - known.change.at, new.change.at.max(known.change.at));
         // Two engines' responses overtake each other too: of figures that came together, the lower is the later.
-        let pair = ours.as_deref().zip(theirs.as_deref());
-        let together = pair.filter(|(ours, theirs)| theirs.change.at - ours.change.at < TOGETHER_MS);
-        if together.is_none_or(|(ours, theirs)| theirs.remaining <= ours.remaining(theirs.change.at)) {
-            ours.clone_from(theirs);
-        }
+        if lead.abs() < TOGETHER_MS { new.remaining(now) < known.remaining(now) } else { lead > 0.0 }
+    });
+    if seen.is_news(ours.as_ref().map(|ours| ours.change), new.change, part) && is_later {
+        ours.clone_from(theirs);
     }
 }

@@ -7,10 +7,14 @@ use crate::{
         obstacle::Obstacle,
         state::{export, import},
     },
-    fleet::{LEASE_MS, Lease, RENEW_MS, lane_number, slots::Claim, turns::Tally},
+    fleet::{
+        LEASE_MS, Lease, RENEW_MS, lane_number,
+        slots::Claim,
+        turns::{Tally, Track},
+    },
     hash,
     host::{
-        Host,
+        Host, Lane,
         breaker::{Breaker, Gate},
         change::Change,
         pacer::{Pacer, Refusal, Sample},
@@ -105,7 +109,7 @@ impl Engine {
         let offset = self.fleet.as_ref().and_then(|fleet| fleet.offset);
         let entry = &mut self.hosts[id];
         let (host, policy) = (&mut entry.host, self.rules.get(entry.rules));
-        let limit = limit(host, lease.identity.as_deref(), policy, now);
+        let limit = limit(host, lease, lease.identity.as_deref(), policy, now);
 
         if now - lease.asked_at > LEASE_MS {
             (lease.slots.allowed, lease.probe.held) = (0, 0);
@@ -114,6 +118,7 @@ impl Engine {
         if is_leaving && !lease.tracks.iter().any(|track| track.has_turns(now)) {
             lease.slots.give_way(limit, now);
         }
+        let is_newcomer = lease.slots.allowed == 0;
         lease.slots.stake(host.in_flight, limit, now);
 
         let probe = &mut lease.probe;
@@ -133,7 +138,9 @@ impl Engine {
         for track in lease.tracks.iter_mut().filter(|track| track.has_business()) {
             let (timeline, interval) = timeline(host, track.identity.as_deref(), policy);
             let at_once = if host.concurrency.calm_ms() < interval { u32::MAX } else { claim.slots };
-            let may_book = interval > 0.0 && claim.slots > 0 && !is_leaving;
+            // A rate that is still being found must not be booked far ahead by workers that then prove too many.
+            let is_green = host.lane(track.identity.as_deref()).is_some_and(|lane| lane.pacer.is_green());
+            let may_book = interval > 0.0 && claim.slots > 0 && !is_leaving && !(is_newcomer && is_green);
             let count = if may_book { track.book(interval, at_once, now) } else { 0 };
             let tally = std::mem::take(&mut track.untold);
             (track.pending, track.is_active, track.wants_turn) = (Some((tally, count)), false, false);
@@ -208,7 +215,6 @@ impl Engine {
             let Some(&(total, start)) = lanes.next() else { break };
             let (fixed, learned) = intervals(host, track.identity.as_deref(), policy);
             track.is_queued = start > answer.time;
-            track.paced_at = (track.is_queued && learned > fixed).then(|| 1000.0 / learned);
             track.settle(count, start - offset, now);
             let Some((before, since)) = track.heard.replace((total, now)).filter(|_| policy.pace.learn) else {
                 continue;
@@ -217,11 +223,13 @@ impl Engine {
             let part = ((now - from) / (now - since)).min(1.0);
             let served = (total.served - before.served - ours.served) * part;
             let refused = (total.refused - before.refused - ours.refused) * part;
+            let paced_at = track.paced_at.filter(|_| learned > fixed && lease.slots.allowed > 0);
+            let late = Obstacle::find(host, host.lane(track.identity.as_deref()), now).is_some();
             let latency = host.concurrency.calm_ms().max(1.0);
             let is_outage = !host.breaker.is_closed();
-            let sample =
-                Sample { sent_at: now, paced_at: track.paced_at, late: false, is_outage, latency, load, weight: 1.0 };
-            let pacer = &mut host.lane_mut(track.identity.as_deref()).pacer;
+            let sample = Sample { sent_at: now, paced_at, late, is_outage, latency, load, weight: 1.0 };
+            let Lane { pacer, pause, .. } = host.lane_mut(track.identity.as_deref());
+            let from = pause.as_ref().map_or(from, |pause| pause.until.clamp(from, now));
             let generation = pacer.generation;
             lease.has_news |= teach(pacer, Tally { served, refused }, sample, from, change);
             lease.is_urgent |= pacer.generation != generation;
@@ -243,28 +251,30 @@ impl Engine {
         for claim in &mut answer.others {
             claim.since = if claim.since > 0.0 { claim.since - offset } else { now };
         }
-        lease.slots.settle(answer.others, limit(host, lease.identity.as_deref(), policy, now), now);
+        let limit = limit(host, lease, lease.identity.as_deref(), policy, now);
+        lease.slots.settle(answer.others, limit, now);
         lease.told = fingerprint(host);
     }
 }
 
 /// Merges a state that was exported at `at`.
 fn merge(host: &mut Host, lease: &mut Lease, theirs: &Host, at: f64) {
-    let pacers = |host: &Host| -> Vec<(u32, f64)> {
-        let of = |identity| host.lane(identity).map(|lane| (lane.pacer.generation, lane.pacer.per_second()));
-        let all = lease.tracks.iter().map(|track| of(track.identity.as_deref()).unwrap_or_default());
-        all.map(|(generation, rate)| (generation, rate.unwrap_or(f64::MAX))).collect()
+    let pacer = |host: &mut Host, track: &Track| {
+        let pacer = &host.lane_mut(track.identity.as_deref()).pacer;
+        (pacer.generation, pacer.lessons())
     };
-    let before = pacers(host);
+    let before: Vec<(u32, u32)> = lease.tracks.iter().map(|track| pacer(host, track)).collect();
     host.merge(theirs);
-    let after = pacers(host);
-    for ((track, before), after) in lease.tracks.iter_mut().zip(before).zip(after) {
-        if before.0 != after.0 {
+    for (track, before) in lease.tracks.iter_mut().zip(before) {
+        let after = pacer(host, track);
+        if after.0 != before.0 {
             track.counted_to = at;
-            // Only a cut makes the requests in flight late.
-            if after.1 >= before.1 * 0.98 {
-                host.lane_mut(track.identity.as_deref()).pacer.generation = before.0;
-            }
+        }
+        if after.1 == before.1 {
+            // Only a lesson makes the requests in flight late.
+            host.lane_mut(track.identity.as_deref()).pacer.generation = before.0;
+        } else {
+            (track.untold, track.paced_at) = (Tally::default(), None);
         }
     }
 }

@@ -9,7 +9,7 @@ pub(crate) use self::exchange::Answer;
 use super::{Engine, obstacle::Obstacle};
 use crate::{
     Admission, Job, Reason,
-    fleet::{FRESH_MS, Fleet, Lease, lane_number, turns::LEAD_MS},
+    fleet::{FRESH_MS, Fleet, Lease, lane_number, slots::Limit, turns::LEAD_MS},
     hash,
     host::{Host, breaker::Gate, table::HostId},
     policy::Policy,
@@ -44,18 +44,19 @@ fn gate_ajar(host: &Host, identity: Option<&str>, now: f64) -> u32 {
     }
 }
 
-/// Whether the pacer is still as it was in this generation, and needs more than one refusal to move.
-fn is_weighing(host: &Host, identity: Option<&str>, generation: u32) -> bool {
-    host.lane(identity).is_some_and(|lane| lane.pacer.generation == generation && lane.pacer.is_weighing())
-}
-
 fn quota_left(host: &Host, identity: Option<&str>, now: f64) -> u32 {
     host.lane(identity).and_then(|lane| lane.quota.as_ref()).map_or(u32::MAX, |quota| quota.slots(now))
 }
 
-/// The most requests that the whole fleet may have in flight.
-fn limit(host: &Host, identity: Option<&str>, policy: &Policy, now: f64) -> u32 {
-    host.slots(policy).min(quota_left(host, identity, now))
+/// What the whole fleet may have in flight. While a rate holds it back, it has only as many senders as keep up with
+/// that: each more would book its turns further ahead, and the rate would be slower to follow what is learned.
+fn limit(host: &Host, lease: &Lease, identity: Option<&str>, policy: &Policy, now: f64) -> Limit {
+    let slots = host.slots(policy).min(quota_left(host, identity, now));
+    let (number, interval) = timeline(host, identity, policy);
+    let is_whole_host = number == 0 && (host.identities.is_empty() || policy.pace.per_second.is_some());
+    let is_queued = lease.slots.allowed > 0 || lease.tracks.iter().any(|track| track.is_queued);
+    let enough = ((host.concurrency.calm_ms() + FRESH_MS) / interval).ceil() + 1.0;
+    Limit { slots, senders: if is_whole_host && is_queued { slots.min(enough as u32) } else { slots } }
 }
 
 /// The intervals between sends: the one that is set for the host, and the one learned for this identity. 0 for none.
@@ -144,7 +145,7 @@ impl Engine {
                 return Clearance::Clear;
             }
         };
-        let (limit, gate) = (limit(host, identity, policy, now), gate_ajar(host, identity, now));
+        let (limit, gate) = (limit(host, lease, identity, policy, now), gate_ajar(host, identity, now));
         // A probe takes the place of a silent one.
         let in_flight = host.in_flight.saturating_sub(u32::from(gate != 0 && lease.probe.held == gate));
         let (fixed, learned) = intervals(host, identity, policy);
@@ -153,7 +154,7 @@ impl Engine {
             let due = (lease.sent_at + fixed * f64::from(size))
                 .max(lease.track(identity).sent_at + learned * f64::from(size));
             return match due - now {
-                _ if gate == 0 && in_flight >= (limit / size).max(1) => Clearance::Wait(PROBE_POLL_MS),
+                _ if gate == 0 && in_flight >= (limit.slots / size).max(1) => Clearance::Wait(PROBE_POLL_MS),
                 wait if wait > 0.0 => Clearance::Wait(wait),
                 _ => Clearance::Clear,
             };
@@ -207,11 +208,17 @@ impl super::report::Turn<'_> {
         let Some(mut lease) = self.host.lease.take() else { return };
         let (host, identity) = (&*self.host, self.ticket.job.identity());
         lease.slots.need_until(self.now);
-        if self.verdict.is_served() && self.hold.is_none() {
-            lease.track(identity).untold.served += 1.0;
-        } else if self.verdict == Verdict::Throttled && is_weighing(host, identity, self.ticket.generations.pace) {
-            lease.track(identity).untold.refused += 1.0;
-            lease.is_urgent = true;
+        match host.lane(identity).map(|lane| &lane.pacer) {
+            Some(pacer) if pacer.generation != self.ticket.generations.pace => {}
+            Some(pacer) if self.verdict.is_served() && self.hold.is_none() => {
+                lease.track(identity).untold.served += 1.0;
+                lease.is_urgent |= pacer.is_green() && lease.slots.senders() > 1;
+            }
+            Some(pacer) if self.verdict == Verdict::Throttled && pacer.is_weighing() => {
+                lease.track(identity).untold.refused += 1.0;
+                lease.is_urgent = true;
+            }
+            _ => {}
         }
         if host.breaker.failures() > failures {
             (lease.failed, lease.is_urgent) = (lease.failed + 1, true);

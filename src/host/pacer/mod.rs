@@ -25,6 +25,10 @@ const REST_MS: f64 = 5000.0;
 const MEMORY_MS: f64 = 120_000.0;
 /// After an outage of 503s, more within this many successes or milliseconds show that it was a rate limit.
 const WARY_FOR: (f64, f64) = (100.0, 10_000.0);
+/// A span of fewer successes than this is too short to be measured without all of them.
+const GREEN: f64 = 24.0;
+/// Two engines' changes this close together may each have been made without knowing of the other.
+const RACE_MS: f64 = 2000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Refusal {
@@ -95,6 +99,10 @@ impl Pacer {
         self.learned.as_ref().map(|learned| learned.rate.per_second())
     }
 
+    pub(crate) fn lessons(&self) -> u32 {
+        self.learned.as_ref().map_or(0, |learned| learned.rate.lessons)
+    }
+
     pub(crate) fn is_strained(&self) -> bool {
         self.strain >= 2.0
     }
@@ -102,6 +110,11 @@ impl Pacer {
     /// Whether it is judging refusals by their share of all requests, and not one by one.
     pub(crate) fn is_weighing(&self) -> bool {
         self.learned.as_ref().is_none_or(|learned| learned.trial.is_running())
+    }
+
+    /// Whether so few successes have followed the lesson that the next would be wrong without any one of them.
+    pub(crate) fn is_green(&self) -> bool {
+        self.learned.is_some() && self.span.accepted < GREEN
     }
 
     pub(crate) fn send(&mut self, now: f64) {
@@ -118,7 +131,9 @@ impl Pacer {
     }
 
     pub(crate) fn accept(&mut self, sample: Sample, change: Change) -> Option<PaceReason> {
-        if sample.late && sample.sent_at <= self.span.began {
+        // One that slipped out before the pause was known would make the span seem to have run through it.
+        let pause_ms = self.learned.as_ref().map_or(0.0, |learned| learned.rate.pause_ms);
+        if sample.late && sample.sent_at <= self.span.began + pause_ms {
             self.learned.as_mut()?.rate.accept_earlier(sample);
             return None;
         }
@@ -267,7 +282,12 @@ impl Pacer {
     }
 
     pub(super) fn merge(&mut self, other: &Self, seen: &mut Seen, part: u32) {
-        if seen.supersedes(self.change, other.change, part) {
+        let Some(theirs) = other.change.filter(|&theirs| seen.is_news(self.change, theirs, part)) else { return };
+        let lead = self.change.map_or(f64::MAX, |ours| theirs.at - ours.at);
+        // A raise must not undo a lesson that it had not heard of.
+        let lessons = self.learned.as_ref().zip(other.learned.as_ref()).filter(|_| lead.abs() < RACE_MS);
+        let order = lessons.map(|(ours, theirs)| theirs.rate.lessons.cmp(&ours.rate.lessons));
+        if order.filter(|order| order.is_ne()).map_or(lead >= 0.0, |order| order.is_gt()) {
             *self = Self { next_at: self.next_at, generation: self.generation.wrapping_add(1), ..other.clone() };
         }
     }

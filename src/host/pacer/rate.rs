@@ -78,14 +78,14 @@ pub(super) struct Rate {
     told: f64,
     /// The best estimate of the limit.
     pub(super) limit: f64,
-    lessons: u32,
+    pub(super) lessons: u32,
     /// Successes at the full rate since the lesson, and how many of them bring the rate back up to `limit`.
     climbed: f64,
     horizon: f64,
     /// The last step up, as a share of the rate.
     step: f64,
     /// The wait that a refusal costs.
-    pause_ms: f64,
+    pub(super) pause_ms: f64,
     /// The successes before the first lesson and the seconds that they took, which bound the host's burst.
     opening: (f64, f64),
     /// The same for the spans before the last lesson. They steady the measure of a short span.
