@@ -18,6 +18,8 @@ pub(crate) const FRESH_MS: f64 = 60.0;
 /// A claim lasts this long past the exchange that should have renewed it: what a dead worker costs the others.
 pub(crate) const LEASE_MS: f64 = 3000.0;
 pub(crate) const RENEW_MS: f64 = 1000.0;
+/// A small claim on a quiet host is this brief, so that it can be left to lapse: that saves a lone request one trip.
+pub(crate) const BRIEF_MS: f64 = 1500.0;
 /// The size taken for a fleet that this worker has never been able to count.
 const UNCOUNTED: u32 = 4;
 
@@ -57,6 +59,10 @@ pub(crate) struct Lease {
     /// When the last exchange began, and when the last one ended.
     pub(crate) asked_at: f64,
     pub(crate) heard_at: f64,
+    /// How long the claim lasts from when it was asked.
+    pub(crate) length_ms: f64,
+    /// Nobody will miss the slots before it ends.
+    pub(crate) may_lapse: bool,
     /// The newest revision of the record that has been merged.
     pub(crate) revision: f64,
     /// The host's fingerprint when the record last had all our news.

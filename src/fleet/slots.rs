@@ -73,6 +73,11 @@ impl Slots {
         self.claim.slots > 0 || self.claim.wanted > 0 || self.claim.probe > 0
     }
 
+    /// Whether at least half the slots are free, and nobody is waiting for one.
+    pub(crate) fn are_plenty(&self, limit: Limit) -> bool {
+        self.taken().saturating_add(self.claim.slots) <= limit.slots / 2 && self.count(|claim| claim.slots == 0) == 0
+    }
+
     pub(crate) fn note_send(&mut self, in_flight: u32) {
         self.demand = self.demand.max(in_flight);
     }

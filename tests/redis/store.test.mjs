@@ -100,9 +100,17 @@ describe('the record', { skip, concurrency: 3 }, () => {
     assert.ok(commands > 0 && commands < 400, `${commands} commands`);
   });
 
+  test('a lone request to a quiet host costs one command', async (t) => {
+    const { redis, site, admin } = await setUp(t);
+    const transport = async () => new Response('page');
+    await worker(redis.client(), {}, { transport }).fetch(site.url);
+    await sleep(1000);
+    assert.equal((await admin.info('commandstats')).match(/cmdstat_time:calls=(\d+)/)[1], '1');
+  });
+
   test('the client stays usable, claims are given back, and the process can exit', async (t) => {
     const { redis, site, admin, key } = await setUp(t);
-    await worker(admin).fetch(site.url);
+    await worker(admin, {}, { pace: { concurrency: 1 } }).fetch(site.url);
     await until(
       'the claim is gone',
       async () => !(await admin.hkeys(key)).some((field) => field.startsWith('worker:')),

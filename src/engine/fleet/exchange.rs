@@ -8,8 +8,8 @@ use crate::{
         state::{export, import},
     },
     fleet::{
-        LEASE_MS, Lease, RENEW_MS, lane_number,
-        slots::Claim,
+        BRIEF_MS, LEASE_MS, Lease, RENEW_MS, lane_number,
+        slots::{Claim, Limit},
         turns::{Tally, Track},
     },
     hash,
@@ -20,6 +20,7 @@ use crate::{
         pacer::{Pacer, Refusal, Sample},
         table::HostId,
     },
+    policy::Policy,
 };
 
 /// How long a record outlasts its last use: one with nothing but claims, and one with a lesson, past any pause.
@@ -75,6 +76,11 @@ fn gates(host: &mut Host) -> impl Iterator<Item = (u32, &mut Breaker)> {
     [(BREAKER, &mut host.breaker), (block_gate(None), &mut host.lane.blocks.gate)].into_iter().chain(named)
 }
 
+/// Whether the host has had no trouble, has no rate, and has slots to spare.
+fn is_quiet(lease: &Lease, limit: Limit, policy: &Policy) -> bool {
+    lease.revision == 0.0 && policy.pace.per_second.is_none() && lease.slots.are_plenty(limit)
+}
+
 fn is_probing(gate: &Breaker, now: f64) -> bool {
     matches!(gate.gate(now), Gate::Probing { .. })
 }
@@ -93,9 +99,13 @@ impl Engine {
         if lease.is_urgent || has_lost_probe || lease.told != fingerprint(host) || slots.has_surplus(host.in_flight) {
             return Some(now);
         }
-        let renewal = if slots.claim.slots > 0 || host.in_flight > 0 { lease.asked_at + RENEW_MS } else { f64::MAX };
-        let due = if host.in_flight > 0 { renewal } else { renewal.min(slots.idle_at()) };
-        (slots.has_claim() || host.in_flight > 0 || lease.has_news).then_some(due)
+        let renewal = lease.asked_at + RENEW_MS.min(lease.length_ms / 2.0);
+        match (host.in_flight, slots.claim.slots) {
+            (1.., _) => Some(renewal),
+            _ if !lease.has_news && (lease.may_lapse || !slots.has_claim()) => None,
+            (_, 0) => Some(slots.idle_at()),
+            _ => Some(renewal.min(slots.idle_at())),
+        }
     }
 
     /// Begins an exchange. End it with [`hear`](Self::hear) or [`miss`](Self::miss) before the host's next.
@@ -111,8 +121,8 @@ impl Engine {
         let (host, policy) = (&mut entry.host, self.rules.get(entry.rules));
         let limit = limit(host, lease, lease.identity.as_deref(), policy, now);
 
-        if now - lease.asked_at > LEASE_MS {
-            (lease.slots.allowed, lease.probe.held) = (0, 0);
+        if now - lease.asked_at > lease.length_ms {
+            (lease.slots.allowed, lease.slots.claim, lease.probe.held) = (0, Claim::default(), 0);
         }
         let is_leaving = lease.slots.must_give_way(limit, now) && lease.probe.held == 0;
         if is_leaving && !lease.tracks.iter().any(|track| track.has_turns(now)) {
@@ -133,6 +143,12 @@ impl Engine {
         lease.slots.claim.probe = probe.claimed;
 
         let claim = lease.slots.claim;
+        let is_asked = lease.tracks.iter().any(|track| track.is_active);
+        lease.length_ms = match claim.slots {
+            0 => LEASE_MS + lease.slots.poll_ms(limit),
+            _ if is_asked && is_quiet(lease, limit, policy) => BRIEF_MS,
+            _ => LEASE_MS + RENEW_MS,
+        };
         lease.tracks.retain(|track| track.has_business() || now - track.sent_at < FOLLOW_MS);
         let mut lanes = Vec::new();
         for track in lease.tracks.iter_mut().filter(|track| track.has_business()) {
@@ -156,7 +172,7 @@ impl Engine {
         Offer {
             revision: lease.revision,
             keep_ms: if lease.is_telling || lease.revision > 0.0 { held_ms + KEEP_STATE_MS } else { KEEP_CLAIMS_MS },
-            lease_ms: LEASE_MS + if claim.slots > 0 { RENEW_MS } else { lease.slots.poll_ms(limit) },
+            lease_ms: lease.length_ms,
             claim: lease.slots.has_claim().then(|| Claim { since: offset.map_or(0.0, |by| claim.since + by), ..claim }),
             state: offset.filter(|_| lease.is_telling).map(|by| (now + by, export(entry, now))),
             failed: (std::mem::take(&mut lease.failed), std::mem::take(&mut lease.has_succeeded)),
@@ -253,6 +269,7 @@ impl Engine {
         }
         let limit = limit(host, lease, lease.identity.as_deref(), policy, now);
         lease.slots.settle(answer.others, limit, now);
+        lease.may_lapse = lease.length_ms == BRIEF_MS && is_quiet(lease, limit, policy);
         lease.told = fingerprint(host);
     }
 }
@@ -288,6 +305,9 @@ fn teach(pacer: &mut Pacer, heard: Tally, sample: Sample, from: f64, change: Cha
     for index in 0..all.min(MOST_HEARD) {
         let sample =
             Sample { sent_at: from + (sample.sent_at - from) * f64::from(index + 1) / f64::from(all), ..sample };
+        if pacer.lessons() == 0 {
+            pacer.send(sample.sent_at);
+        }
         let refusals_in = |count: u32| u64::from(count) * u64::from(refused) / u64::from(all);
         has_moved |= if pacer.generation != generation {
             break;

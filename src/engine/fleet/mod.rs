@@ -224,6 +224,7 @@ impl super::report::Turn<'_> {
             (lease.failed, lease.is_urgent) = (lease.failed + 1, true);
         } else if host.breaker.failures() == 0 && self.seen.status.is_some() {
             (lease.failed, lease.has_succeeded) = (0, true);
+            lease.is_urgent |= failures > 0;
         }
         let is_paced = self.events.iter().any(|event| matches!(event, crate::Event::PaceChanged { .. }));
         lease.has_news |= is_paced || self.seen.quota.is_some();
