@@ -99,11 +99,11 @@ export class Body {
       if (chunk) controller.enqueue(chunk);
       else controller.close();
     };
-    const stream = new ReadableStream({ pull, cancel: (reason) => this.#watchdog.stop(reason) }, { highWaterMark: 0 });
     if (typeof FinalizationRegistry === 'function') {
       dropped ??= new FinalizationRegistry(closeUnread);
-      dropped.register(stream, this.#watchdog);
+      // Whatever can still read holds `pull`, even where a runtime lets go of the stream's own object.
+      dropped.register(pull, this.#watchdog);
     }
-    return stream;
+    return new ReadableStream({ pull, cancel: (reason) => this.#watchdog.stop(reason) }, { highWaterMark: 0 });
   }
 }

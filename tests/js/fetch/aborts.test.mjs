@@ -150,6 +150,19 @@ onBoth('a streamed response that is dropped unread gives up its connection', asy
   assert.ok(isClosed);
 });
 
+onBoth('one that is still being read keeps it, however it is held', async (rig) => {
+  const server = await rig.serve(reply(200, {}, Buffer.alloc(1 << 20)));
+  const script = `const fetch = createFetch({ transport, readAheadBytes: 0 });
+    const chunks = await fetch(url).then((response) => response.clone().body.pipeThrough(new TransformStream()));
+    let size = 0;
+    for await (const chunk of chunks) {
+      size += chunk.length;
+      await new Promise((resolve) => setTimeout(resolve, 5, gc()));
+    }
+    console.log(size);`;
+  assert.equal(Number((await inProcess(rig, server, script)).stdout), 1 << 20);
+});
+
 onBoth('a listener that throws is logged once, and changes nothing', async ({ create, serve, isNode }) => {
   const server = await serve(503, 200);
   const script = `for (const onEvent of [() => null.x, async () => null.x]) {
