@@ -14,9 +14,14 @@ use crate::{
 const DAY_MS: u64 = 86_400_000;
 
 /// Makes stored times absolute. None ends up further ahead than a pause could, so damage cannot lock a host for ever.
-fn anchor(state: &mut impl Shift, longest_pause_ms: u64, now: f64) {
-    let furthest = ms(longest_pause_ms.max(DAY_MS));
-    state.each_instant(&mut |instant| *instant = now + instant.min(furthest).max(-ms(FOREVER_MS)));
+/// Returns the earliest time at which they can all have been set.
+fn anchor(state: &mut impl Shift, longest_pause_ms: u64, now: f64) -> f64 {
+    let (furthest, mut latest) = (ms(longest_pause_ms.max(DAY_MS)), f64::MIN);
+    state.each_instant(&mut |instant| {
+        *instant = now + instant.min(furthest).max(-ms(FOREVER_MS));
+        latest = latest.max(*instant);
+    });
+    latest - furthest
 }
 
 pub(super) fn export(entry: &Entry, now: f64) -> HostState {
@@ -28,8 +33,8 @@ pub(super) fn export(entry: &Entry, now: f64) -> HostState {
 pub(super) fn import(exported: &HostState, rules: &Rules, now: f64) -> Host {
     let mut host = exported.state.clone();
     host.repair();
-    anchor(&mut host, rules.get(rules.find(&exported.host)).pace.max_pause_ms, now);
-    host.touched = host.touched.min(now);
+    let earliest = anchor(&mut host, rules.get(rules.find(&exported.host)).pace.max_pause_ms, now);
+    host.touched = host.touched.max(earliest).min(now);
     host
 }
 

@@ -15,6 +15,7 @@ mod presets;
 mod redirects;
 mod retries;
 mod rig;
+mod simulation;
 mod snapshots;
 mod table;
 mod timers;
