@@ -33,10 +33,13 @@ impl Obstacle {
             }
             Gate::Closed | Gate::Ajar { .. } => None,
         };
+        // Jobs that have sat out the server's own wait also sit out the probe that follows it.
+        let is_asked = host.pause.as_ref().zip(host.breaker.open_until()).is_some_and(|(pause, at)| pause.until >= at);
+        let outage = |each: Self| Self { since: each.since.filter(|_| !is_asked), ..each };
         let all = [
             pause::running(&host.pause, now).map(asked),
             lane.and_then(|lane| pause::running(&lane.pause, now)).map(asked),
-            gated(host.breaker.gate(now), Reason::BreakerOpen),
+            gated(host.breaker.gate(now), Reason::BreakerOpen).map(outage),
             lane.and_then(|lane| gated(lane.blocks.gate.gate(now), Reason::Blocked)),
         ];
         let order = |obstacle: &Self| (obstacle.reason != Reason::Probing, obstacle.until);

@@ -115,6 +115,11 @@ impl Breaker {
         self.episode.as_ref().map(|episode| episode.since)
     }
 
+    /// When its last time of being open ends, or ended.
+    pub(crate) fn open_until(&self) -> Option<f64> {
+        self.open().map(|open| open.until)
+    }
+
     pub(crate) fn changed_at(&self) -> Option<f64> {
         self.change.map(|change| change.at)
     }

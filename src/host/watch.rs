@@ -90,8 +90,8 @@ impl Meter {
         }
         (self.hits, self.requests) = (self.hits + hit, self.requests + 1.0);
         if total > WARM_UP {
-            let usual = (self.base_hits + 1.0) / (self.base_requests + 10.0);
-            let leak = (0.03 + 2.5 * usual).min((1.0 + usual) / 2.0);
+            let usual = (self.base_hits + 1.5) / (self.base_requests + 10.0);
+            let leak = (0.025 + 3.0 * usual).min((1.0 + usual) / 2.0);
             self.sum = (self.sum + hit - leak).clamp(0.0, 2.0 * ALARM);
         }
         if self.sum == 0.0 {

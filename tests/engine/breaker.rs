@@ -157,6 +157,15 @@ fn jobs_wait_while_the_wait_ends_within_the_patience_and_then_only_probes_go() {
 }
 
 #[test]
+fn jobs_that_sat_out_the_servers_own_wait_are_not_dropped_while_the_probe_is_out() {
+    let mut rig = Rig::new(json!({ "patienceMs": 20_000, "pace": { "learn": false } }));
+    rig.send_pages(8).into_iter().for_each(|permit| _ = rig.report(permit, retry_after(503, 30)));
+    let probe = rig.send_when_ready(&page(0));
+    rig.waits(&page(1), Reason::Probing);
+    assert_eq!(rig.report(probe, status(500)).reason, Reason::BreakerOpen, "the patience is over");
+}
+
+#[test]
 fn an_outage_that_nobody_has_met_for_long_is_a_new_episode() {
     let mut rig = half_open();
     rig.now += HOUR;

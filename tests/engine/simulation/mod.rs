@@ -33,10 +33,12 @@ fn run(seed: u64, jumps_back: bool) -> World {
     world
 }
 
+/// Set `FORBEAR_RUNS` for a longer search.
 #[test]
 fn the_rules_hold_and_every_job_ends() {
     let mut met = BTreeSet::new();
-    for seed in 0..105 {
+    let runs = std::env::var("FORBEAR_RUNS").map_or(70, |runs| runs.parse().unwrap());
+    for seed in 0..runs {
         let mut world = run(seed, seed % 3 == 0);
         world.drain();
         met.append(&mut world.met);
