@@ -52,6 +52,7 @@ async function run(size, urls, shared) {
   const done = (await Promise.all(results)).reduce((sum, summary) => sum + summary.done, 0);
   const seconds = (performance.now() - began) / 1000;
   await Promise.all(exits);
+  console.error(`  ${size} ${shared ? 'shared' : 'unshared'}: ${done} pages in ${seconds.toFixed(1)} s`);
   return { done, seconds, ...(await redisWork()) };
 }
 
