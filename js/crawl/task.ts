@@ -30,11 +30,6 @@ export interface Task {
   last?: Pick<Failure, 'cause' | 'status' | 'error' | 'evidence'>;
 }
 
-/** The engine's rule, needed here before the send: the store must know of an unsafe request before it goes out. */
-export function isSafe({ method = 'GET', idempotent }: Job): boolean {
-  return idempotent ?? /^(?:GET|HEAD|OPTIONS|TRACE|PUT|DELETE)$/.test(method);
-}
-
 export function triesOf({ job: { attempts, rank, memo, patientFrom }, notBefore }: Task): Tries {
   return { attempts, rank, memo, patientFrom, notBefore };
 }

@@ -2,7 +2,7 @@
 import type { Call, Client } from '../driver/client.js';
 import type { Exchange } from '../driver/exchange.js';
 import type { Ending } from '../driver/pursue.js';
-import type { Outgoing } from '../driver/request.js';
+import { isSafe, type Outgoing } from '../driver/request.js';
 import type { Sent } from '../driver/session.js';
 import { GuardError, TimeoutError } from '../errors.js';
 import type { Decision, StopStep } from '../types.js';
@@ -11,7 +11,7 @@ import { attemptsOf, type Ledger, type Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
 import { type IsSecret, withoutPasswords } from './secrets.js';
 import type { ResponseHead, Store } from './store.js';
-import { isSafe, outgoing, prepare, type Task, triesOf } from './task.js';
+import { outgoing, prepare, type Task, triesOf } from './task.js';
 
 const ERROR_CHARACTERS = 500;
 

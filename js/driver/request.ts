@@ -117,3 +117,8 @@ export function isSecretHeader(name: string, secretHeaders: readonly string[]): 
     secretHeaders.some((each) => each.toLowerCase() === lower)
   );
 }
+
+/** The engine's rule, needed here before the send: a store must know of an unsafe request before it goes out. */
+export function isSafe({ method = 'GET', idempotent }: Job): boolean {
+  return idempotent ?? /^(?:GET|HEAD|OPTIONS|TRACE|PUT|DELETE)$/.test(method);
+}

@@ -4,7 +4,7 @@ import { onAbort } from '../driver/abort.js';
 import { type Call, Client, type FetchOptions } from '../driver/client.js';
 import type { Exchange } from '../driver/exchange.js';
 import type { Ending } from '../driver/pursue.js';
-import { nextHop, type Outgoing, outgoing } from '../driver/request.js';
+import { isSafe, nextHop, type Outgoing, outgoing } from '../driver/request.js';
 import { checkFunctions } from '../driver/session.js';
 import type { Job, Reason } from '../types.js';
 import { wasm } from '../wasm.js';
@@ -66,9 +66,6 @@ class DelayedError extends Error {
     super('the job waits for its host');
   }
 }
-
-const isSafe = ({ idempotent, method = 'GET' }: Job): boolean =>
-  idempotent ?? /^(GET|HEAD|OPTIONS|TRACE|PUT|DELETE)$/i.test(method);
 
 function failure({ last, refusal }: Ending<Exchange>, host: string): UnrecoverableError {
   const { reason, notBefore } = refusal ?? (last as NonNullable<typeof last>).decision;

@@ -1,5 +1,5 @@
 import type { Failure } from '../../crawl/store.js';
-import { isSafe } from '../../crawl/task.js';
+import { isSafe } from '../../driver/request.js';
 import { checkFormat, readRun } from '../../node/store/layout.js';
 import { wasm } from '../../wasm.js';
 import { EXIT, InputError } from '../errors.js';
