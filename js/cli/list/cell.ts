@@ -59,7 +59,7 @@ export function meantAsUrl(text: string): boolean {
   return /^\S*(?::\/|\/\/|www\.)|^\S+\.\S+\/\S*$/i.test(tidy(text));
 }
 
-/** A comment, or the fence around a list that was copied from Markdown. */
+/** A comment, or a fence or a rule in a list that was copied from Markdown. */
 export function isComment(text: string): boolean {
-  return /^\s*(?:#|```|\/\/(?:\s|$|https?:))/.test(text);
+  return /^\s*(?:#|```|[|:=+-][\s|:=+-]{2,}$|\/\/(?:\s|$|https?:))/.test(text);
 }

@@ -53,12 +53,15 @@ function findHeader(rows: Row[], column: string | undefined): Row | undefined {
   // Of two rows, the header is the one that fills more of the table's width; then the lower one.
   const best = (from: Row[]): Row | undefined => from.sort((a, b) => filledCells(a) - filledCells(b)).at(-1);
   const fits = (row: Row): boolean => row.cells.length === width;
-  const named = candidates.filter((row) => row.cells.some(wanted));
+  // Alone on its line, only a plain name is a header. Anything else may be a URL gone wrong, and gets a remark.
+  const isName = (row: Row): boolean =>
+    row.cells.length > 1 || column !== undefined || tidy(row.text).split(/[\s_-]+/).length <= 2;
+  const named = candidates.filter((row) => row.cells.some(wanted) && isName(row));
   const prose = (row: Row): boolean => isComment(row.text) && (!fits(row) || width === 1);
   const beforeData = (row: Row): boolean => row.line < (data[0]?.line ?? 0);
   return (
     best(named.filter((row) => !prose(row))) ??
-    best(candidates.filter((row) => fits(row) && beforeData(row) && !isComment(row.text)))
+    best(candidates.filter((row) => fits(row) && width !== 1 && beforeData(row) && !isComment(row.text)))
   );
 }
 

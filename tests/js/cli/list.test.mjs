@@ -36,6 +36,7 @@ const FORMS = {
   'no scheme': 'example.com/a\n//example.com/b?ids=1,2\nEXAMPLE.org/café',
   'a title': `Links to fetch, as of May\n\n${TEXT}`,
   'a Markdown fence': `\`\`\`\n${TEXT}\`\`\``,
+  'a Markdown table': `| n | url |\n|---|---|\n| 1 | ${A} |\n| 2 | ${B} |\n| 3 | ${TYPED_C} |`,
   'one column with a header': `URL\n${TEXT}`,
   'one quoted column': `"url"\n"${A}"\n"${B}"\n"${TYPED_C}"`,
   CSV: `id,Url,name\n1,${A},x\n2,"${B}","y, ""z"""\n3,${TYPED_C},5" disk`,
@@ -96,6 +97,11 @@ test('a bad line is reported with its number, and the rest go on', async () => {
   ];
   const { urls, bad } = await read(lines.join('\r\n'));
   assert.deepEqual({ urls, bad }, { urls: [A, B], bad: [1, 3, 4, 5, 6, 7, 8] });
+});
+
+test('no line above the first URL of a plain list goes unmentioned', async () => {
+  const { urls, remarks } = await read(`not a url\noops\n${A}`);
+  assert.deepEqual([urls, remarks.map(({ line }) => line)], [[A], [1, 2]]);
 });
 
 test('an unclosed quote costs one row', async () => {
