@@ -72,7 +72,7 @@ class Sender {
     const { url, proxy, context } = trip;
     const request = await wireRequest(url, init);
     const viaProxy = url.protocol === 'http:' ? proxy : undefined;
-    if (viaProxy) request.headers.push(...proxyHeaders(viaProxy));
+    if (viaProxy) Object.assign(request.headers, proxyHeaders(viaProxy));
     const path = `${viaProxy ? url.origin : ''}${url.pathname}${url.search}`;
 
     // A connection serves only requests that would have been let dial it.
@@ -97,7 +97,8 @@ class Sender {
         throw networkError(proxyError(viaProxy, 'it answered 407'));
       }
       if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
-      return { ...head, body, read: decoded(body, head.headers.get('content-encoding')) };
+      const { status, statusText, headers } = head;
+      return { status, statusText, headers, body, read: decoded(body, headers.get('content-encoding')) };
     }
   }
 

@@ -11,9 +11,8 @@ export function parseProxy(proxy: string | URL): URL {
   throw new TypeError("nodeTransport: proxy must be an http: or https: URL, such as 'http://user:password@host:8080'");
 }
 
-/** Names and values in turn. */
-export function proxyHeaders(proxy: URL): string[] {
-  return proxy.username || proxy.password ? ['proxy-authorization', basicAuthorization(proxy)] : [];
+export function proxyHeaders(proxy: URL): Record<string, string> {
+  return proxy.username || proxy.password ? { 'proxy-authorization': basicAuthorization(proxy) } : {};
 }
 
 export function proxyError(proxy: URL, cause: unknown): Error {
@@ -28,8 +27,7 @@ export function proxyError(proxy: URL, cause: unknown): Error {
 /** Asks the proxy at the other end of `socket` to join it to `authority`, a host and port. */
 export function tunnel(socket: Socket, proxy: URL, authority: string, signal: AbortSignal | undefined): Promise<void> {
   return abortable(signal, (resolve, reject) => {
-    const [name, value] = proxyHeaders(proxy);
-    const headers = { host: authority, connection: 'keep-alive', ...(name && { [name]: value }) };
+    const headers = { host: authority, connection: 'keep-alive', ...proxyHeaders(proxy) };
     const asking = request({ method: 'CONNECT', path: authority, headers, createConnection: () => socket });
     asking.once('connect', ({ statusCode = 0 }) => {
       if (statusCode >= 200 && statusCode < 300) resolve();

@@ -5,18 +5,23 @@ import { ACCEPT_ENCODING } from './decode.js';
 /** A request as it goes on the wire. */
 export interface WireRequest {
   method: string;
-  /** Names and values in turn. */
-  headers: string[];
+  headers: Record<string, string>;
   body: Uint8Array | AsyncIterable<Uint8Array> | null;
 }
 
 /** What Node's fetch would send, so that a server answers both transports alike. */
-const DEFAULT_HEADERS = { accept: '*/*', 'accept-language': '*', 'user-agent': 'node' };
+const DEFAULT_HEADERS = {
+  host: '',
+  accept: '*/*',
+  'accept-language': '*',
+  'user-agent': 'node',
+  'accept-encoding': ACCEPT_ENCODING,
+};
 
 /** Reads fetch's `init`. A bad header or body throws the `TypeError` that fetch would. */
 export async function wireRequest(url: URL, init: TransportInit): Promise<WireRequest> {
   const method = methodOf(init.method ?? 'GET');
-  const headers: Record<string, string> = { ...DEFAULT_HEADERS, 'accept-encoding': ACCEPT_ENCODING };
+  const headers: Record<string, string> = { ...DEFAULT_HEADERS };
   if (url.username || url.password) headers.authorization = basicAuthorization(url);
 
   let body: WireRequest['body'] = null;
@@ -31,7 +36,7 @@ export async function wireRequest(url: URL, init: TransportInit): Promise<WireRe
     for (const [name, value] of given) headers[name] = value;
   }
   headers.host = url.host;
-  return { method, headers: Object.entries(headers).flat(), body };
+  return { method, headers, body };
 }
 
 function methodOf(method: string): string {
