@@ -18,13 +18,17 @@ export function toResponse(
   redirected: boolean,
 ): Response {
   const { status, headers } = reply;
+  const [address = url] = url.split('#', 1);
+  const statusText = /^[\t\x20-\x7e\x80-\xff]*$/.test(reply.statusText) ? reply.statusText : '';
+  if (reply.Page && status === 200 && body instanceof Uint8Array) {
+    return new reply.Page({ status, statusText, headers }, body as Uint8Array<ArrayBuffer>, address, redirected);
+  }
   const own: PropertyDescriptorMap = {
-    url: { value: url.split('#', 1)[0], configurable: true },
+    url: { value: address, configurable: true },
     redirected: { value: redirected, configurable: true },
   };
   const isOrdinary = status >= 200 && status <= 599;
   if (!isOrdinary) own.status = { value: status, configurable: true };
-  const statusText = /^[\t\x20-\x7e\x80-\xff]*$/.test(reply.statusText) ? reply.statusText : '';
   return dress(
     new Response(BODILESS.includes(status) ? null : body, { status: isOrdinary ? status : 599, statusText, headers }),
     own,

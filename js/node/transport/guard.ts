@@ -10,8 +10,3 @@ export function permitted(url: URL, addresses: string[], allow: readonly string[
   const subject = isLiteral ? `${addresses[0]} is` : `${url.hostname} resolves to ${addresses[0]},`;
   throw new GuardError('address_refused', `${subject} ${refusals[0]}, and guard.allow does not list it`);
 }
-
-/** A proxy picks the address itself, and other runtimes' sockets are not known to dial only what they are given. */
-export function canGuard(hasProxy: boolean): boolean {
-  return !hasProxy && process.versions.bun === undefined && process.versions.deno === undefined;
-}

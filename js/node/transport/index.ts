@@ -6,8 +6,8 @@ import { type Chunks, decoded } from './decode.js';
 import { Dialer, type Trip } from './dialer.js';
 import { networkError } from './errors.js';
 import { Exchange, type Head } from './exchange.js';
-import { canGuard } from './guard.js';
 import { checkOptions, type NodeTransportOptions } from './options.js';
+import { Page } from './page.js';
 import { type Connection, Pool } from './pool.js';
 import { parseProxy, proxyError, proxyHeaders } from './proxy.js';
 import { wireRequest } from './request.js';
@@ -53,6 +53,7 @@ function streamOf({ read, body }: Opened): ReadableStream<Uint8Array> {
 
 class Sender {
   readonly canGuard: boolean;
+  readonly #isNode = process.versions.bun === undefined && process.versions.deno === undefined;
   readonly #book = new AddressBook();
   readonly #pool = new Pool();
   readonly #dialer: Dialer;
@@ -63,7 +64,8 @@ class Sender {
     const parsed = (each: string | URL | undefined) => (each == null ? undefined : parseProxy(each));
     const fixed = typeof proxy === 'function' ? undefined : parsed(proxy);
     this.#proxyFor = typeof proxy === 'function' ? (identity) => parsed(proxy(identity)) : () => fixed;
-    this.canGuard = canGuard(proxy != null);
+    // A proxy picks the address itself, and other runtimes' sockets are not known to dial only what they are given.
+    this.canGuard = proxy == null && this.#isNode;
     this.#dialer = new Dialer(options, this.#book);
   }
 
@@ -98,7 +100,9 @@ class Sender {
       }
       if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
       const { status, statusText, headers } = head;
-      return { status, statusText, headers, body, read: decoded(body, headers.get('content-encoding')) };
+      const read = decoded(body, headers.get('content-encoding'));
+      // Deno's and Bun's servers read a response's body natively, and would not find a Page's.
+      return { status, statusText, headers, body, read, Page: this.#isNode ? Page : undefined };
     }
   }
 

@@ -1,0 +1,86 @@
+// Making a web stream of a body that is already in memory, only for `text()` to take it apart again, costs more than
+// the request did. This response makes its stream when someone asks for one.
+import type { Head } from './exchange.js';
+
+const decoder = new TextDecoder();
+
+/** A 200 response whose whole body is at hand. */
+export class Page extends Response {
+  readonly #bytes: Uint8Array<ArrayBuffer>;
+  readonly #url: string;
+  readonly #redirected: boolean;
+  #isUsed = false;
+  /** An ordinary response with the same body, which from then on answers for it. */
+  #streamed: Response | undefined;
+
+  constructor(head: Head, bytes: Uint8Array<ArrayBuffer>, url: string, redirected: boolean) {
+    super(null, head);
+    this.#bytes = bytes;
+    this.#url = url;
+    this.#redirected = redirected;
+  }
+
+  override get url(): string {
+    return this.#url;
+  }
+
+  override get redirected(): boolean {
+    return this.#redirected;
+  }
+
+  override get body(): Response['body'] {
+    return this.#ordinary().body;
+  }
+
+  override get bodyUsed(): boolean {
+    return this.#streamed?.bodyUsed ?? this.#isUsed;
+  }
+
+  override async text(): Promise<string> {
+    return this.#take() ? decoder.decode(this.#bytes) : this.#ordinary().text();
+  }
+
+  override async json(): Promise<unknown> {
+    return JSON.parse(await this.text());
+  }
+
+  override async arrayBuffer(): Promise<ArrayBuffer> {
+    return this.#take() ? new Uint8Array(this.#bytes).buffer : this.#ordinary().arrayBuffer();
+  }
+
+  override async bytes(): Promise<Uint8Array<ArrayBuffer>> {
+    return new Uint8Array(await this.arrayBuffer());
+  }
+
+  override blob(): Promise<Blob> {
+    return this.#ordinary().blob();
+  }
+
+  override formData(): Promise<FormData> {
+    return this.#ordinary().formData();
+  }
+
+  override clone(): Response {
+    if (this.bodyUsed || this.#streamed?.body?.locked)
+      throw new TypeError('Response.clone: Body has already been consumed.');
+    return new Page(this, this.#bytes, this.#url, this.#redirected);
+  }
+
+  /** Claims the bytes, unless they are used or have become a stream. */
+  #take(): boolean {
+    if (this.#isUsed || this.#streamed) return false;
+    this.#isUsed = true;
+    return true;
+  }
+
+  #ordinary(): Response {
+    if (!this.#streamed) {
+      this.#streamed = new Response(this.#bytes, this);
+      if (this.#isUsed) void this.#streamed.arrayBuffer();
+    }
+    return this.#streamed;
+  }
+}
+
+// It is a Response to those who go by the name, too.
+Object.defineProperty(Page, 'name', { value: 'Response' });
