@@ -8,7 +8,7 @@ import type { Tried } from './pursue.js';
 import type { Outgoing } from './request.js';
 import { toResponse } from './response.js';
 import type { Sent } from './session.js';
-import type { Reply, Transport, TransportInit } from './transport.js';
+import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
 import { Watchdog } from './watchdog.js';
 
 /** An error page is read only to see whether it is a block, and must not delay the host's pause for long. */
@@ -123,7 +123,14 @@ async function check(
 export async function exchange(request: Outgoing, sent: Sent, settings: ExchangeSettings): Promise<Exchange> {
   const { clock, guard, signal } = settings;
   const transport = settings.transport ?? runtimeFetch();
-  const watchdog = new Watchdog(clock, sent.timeouts, transport.capabilities?.phases === true, signal);
+  const Controller = (transport as Partial<DirectTransport>)[OPEN]?.Controller ?? AbortController;
+  const watchdog = new Watchdog(
+    clock,
+    sent.timeouts,
+    transport.capabilities?.phases === true,
+    signal,
+    new Controller(),
+  );
   try {
     settings.onSignal?.(watchdog.signal);
     const reply = await watchdog.watch(

@@ -57,5 +57,9 @@ export interface Reply {
 export const OPEN: unique symbol = Symbol.for('forbear.open');
 
 export interface DirectTransport extends Transport {
-  [OPEN](url: string, init: TransportInit): Promise<Reply>;
+  [OPEN]: {
+    (url: string, init: TransportInit): Promise<Reply>;
+    /** Makes `init.signal`, for a transport that can do with less than a real one. */
+    Controller?: new () => AbortController;
+  };
 }

@@ -25,7 +25,7 @@ export class Watchdog {
 
   readonly #clock: Clock;
   readonly #timeouts: Timeouts;
-  readonly #controller = new AbortController();
+  readonly #controller: AbortController;
   /** Empty once the attempt is over. */
   readonly #onFinish: (() => void)[];
   #totalAt: number;
@@ -40,7 +40,14 @@ export class Watchdog {
   #timer: { at: number; stop(): void } | undefined;
   #interrupt: ((error: unknown) => void) | undefined;
 
-  constructor(clock: Clock, timeouts: Timeouts, tellsPhases: boolean, signal: AbortSignal | null | undefined) {
+  constructor(
+    clock: Clock,
+    timeouts: Timeouts,
+    tellsPhases: boolean,
+    signal: AbortSignal | null | undefined,
+    controller = new AbortController(),
+  ) {
+    this.#controller = controller;
     this.#clock = clock;
     this.#timeouts = timeouts;
     this.#phaseAt = clock.now();

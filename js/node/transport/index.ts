@@ -6,6 +6,7 @@ import { type Chunks, decoded } from './decode.js';
 import { Dialer, type Trip } from './dialer.js';
 import { networkError } from './errors.js';
 import { Exchange, type Head } from './exchange.js';
+import { LightController } from './light-controller.js';
 import { checkOptions, type NodeTransportOptions } from './options.js';
 import { Page } from './page.js';
 import { type Connection, Pool } from './pool.js';
@@ -36,7 +37,10 @@ export function nodeTransport(options: NodeTransportOptions = {}): Transport {
     return toResponse(reply, streamOf(reply), url, false);
   };
   const capabilities = { phases: true, guard: sender.canGuard };
-  const transport: DirectTransport = Object.assign(fetch, { capabilities, [OPEN]: open });
+  const transport: DirectTransport = Object.assign(fetch, {
+    capabilities,
+    [OPEN]: Object.assign(open, { Controller: LightController }),
+  });
   return transport;
 }
 
