@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import { attemptsOf, BlockedError, GuardError } from 'forbear';
-import { eventsOf, failure, onBoth, redirect, reply, statusOf } from './rig.mjs';
+import { blockPage, eventsOf, failure, onBoth, redirect, reply, statusOf } from './rig.mjs';
 
 const linesOf = ({ requests }) => requests.map(({ method, path, body }) => `${method} ${path} ${body}`.trim());
 
@@ -69,6 +69,17 @@ onBoth('after POST and 303 the GET is retried, never the POST', async ({ create,
     assert.equal((await create()(server.url, init)).status, 200);
     assert.deepEqual(linesOf(server), ['POST / order', 'GET /receipt', 'GET /receipt']);
     assert.equal(server.requests[1].headers['content-type'], undefined);
+  }
+});
+
+onBoth('a GET that is redirected to a block page starts over, and a POST does not', async ({ create, serve }) => {
+  for (const [init, lines] of [
+    [{}, ['GET /', 'GET /sorry', 'GET /']],
+    [{ method: 'POST', body: 'order' }, ['POST / order', 'GET /sorry', 'GET /sorry']],
+  ]) {
+    const server = await serve(redirect('/sorry'), blockPage(), 200);
+    assert.equal((await create({ block: { pauseMs: 50 } })(server.url, init)).status, 200);
+    assert.deepEqual(linesOf(server), lines);
   }
 });
 

@@ -34,7 +34,7 @@ const configuration = (port, upstream) => `
       listen 127.0.0.1:${port};
       error_page 429 @refused;
       location @refused { add_header Retry-After 1 always; return 429; }
-      location / { limit_req zone=all burst=5 nodelay; proxy_pass http://127.0.0.1:${upstream}; }
+      location / { limit_req zone=all burst=3 nodelay; proxy_pass http://127.0.0.1:${upstream}; }
     }
   }`;
 
