@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { describe, test } from 'node:test';
 import { Queue, Worker } from 'bullmq';
 import { bullmqProcessor, range, redisHosts, skip, startRedis, startSite, until } from './rig.mjs';
@@ -28,9 +29,10 @@ async function setUp(t, answer) {
       const worker = new Worker('pages', processor, { connection });
       stops.push(() => worker.close());
     },
-    spawn() {
+    async spawn() {
       const child = fork(new URL('queue-worker.mjs', import.meta.url), [redis.url]);
       stops.push(() => child.kill('SIGKILL'));
+      await once(child, 'message');
       return child;
     },
   };
@@ -111,10 +113,10 @@ describe('the BullMQ processor', { skip, concurrency: 3 }, () => {
   test('a POST whose worker was killed is not sent again', async (t) => {
     const { site, queue, add, ended, spawn } = await setUp(t, () => ({ ms: Number.POSITIVE_INFINITY }));
     await add([{ url: site.url, method: 'POST', body: 'order' }]);
-    const first = spawn();
+    const first = await spawn();
     await until('it is sent', () => site.requests.length === 1);
     first.kill('SIGKILL');
-    spawn();
+    await spawn();
     await ended(1);
     assert.match((await queue.getFailed())[0].failedReason, /^outcome_unknown: /);
     assert.equal(site.requests.length, 1);
@@ -128,9 +130,9 @@ describe('the BullMQ processor', { skip, concurrency: 3 }, () => {
     test(`no URL is lost when ${what}`, async (t) => {
       const { redis, site, queue, add, ended, spawn } = await setUp(t, () => ({ ms: 150 }));
       const paths = range(120).map((page) => `/${page}`);
+      const workers = await Promise.all([spawn(), spawn()]);
       await add(paths.map((path) => site.url + path));
-      const workers = [spawn(), spawn()];
-      await until('both are busy', () => site.inFlight > 4);
+      await until('both are busy', async () => site.requests.length > 10 && (await queue.getActiveCount()) > 4);
       await strike(redis, workers);
       await ended(paths.length);
       const pages = (await queue.getCompleted()).map(({ returnvalue }) => returnvalue);

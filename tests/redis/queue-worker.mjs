@@ -7,4 +7,6 @@ const connection = new Redis(process.argv[2], { maxRetriesPerRequest: null, retr
 connection.on('error', Boolean);
 const processor = bullmqProcessor({ shared: redisHosts(connection), onEvent() {}, onPage: (page) => page.text() });
 const options = { connection, concurrency: 4, lockDuration: 2000, stalledInterval: 1000, maxStalledCount: 10 };
-new Worker('pages', processor, { ...options, runRetryDelay: 200 }).on('error', Boolean);
+const worker = new Worker('pages', processor, { ...options, runRetryDelay: 200 }).on('error', Boolean);
+await worker.waitUntilReady();
+process.send('ready');
