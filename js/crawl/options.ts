@@ -7,7 +7,7 @@ export interface CrawlRequest {
   url: string | URL;
   /** Default: GET. */
   method?: string;
-  headers?: RequestInit['headers'];
+  headers?: HeadersInit;
   body?: string | Uint8Array | URLSearchParams;
   /** Whether sending it twice is harmless. Default: by its method. */
   idempotent?: boolean;
@@ -50,7 +50,7 @@ export interface CrawlOptions extends FetchOptions {
   /** The most URLs at once, over all hosts. A URL counts until its `onPage` resolves. Default: 32. */
   concurrency?: number;
   /** Headers for every request, or a function of the URL that gives them. They are never stored. */
-  headers?: RequestInit['headers'] | ((url: string) => RequestInit['headers']);
+  headers?: HeadersInit | ((url: string) => HeadersInit | undefined);
   /** Where progress is kept, such as `folderStore(dir)`. A crawl goes on from what it holds. Default: memory. */
   store?: Store;
   /** Whether dead letters get a second pass at the end. Default: `true`. */

@@ -158,7 +158,7 @@ function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
 }
 
 /** The request's own headers go over the `common` ones. */
-export function outgoing({ stored, secrets, job }: Task, common: RequestInit['headers']): Outgoing {
+export function outgoing({ stored, secrets, job }: Task, common: HeadersInit | undefined): Outgoing {
   const headers = common || stored.headers || secrets ? new Headers(common) : undefined;
   for (const [name, value] of Object.entries({ ...stored.headers, ...secrets })) headers?.set(name, value);
   const body = stored.bodyBase64 === undefined ? stored.body : bytesOf(stored.bodyBase64);

@@ -21,7 +21,7 @@ export interface Outgoing {
   url: string;
   method: string;
   headers: Headers | undefined;
-  body: NonNullable<RequestInit['body']> | undefined;
+  body: BodyInit | undefined;
   /** The body is a stream. */
   once: boolean;
   /** The caller's other options, for the transport. */

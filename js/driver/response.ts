@@ -13,7 +13,7 @@ function dress(response: Response, own: PropertyDescriptorMap): Response {
 /** A real `Response` for a reply whose body has been taken over. */
 export function toResponse(
   reply: Omit<Reply, 'read'>,
-  body: RequestInit['body'],
+  body: BodyInit | null,
   url: string,
   redirected: boolean,
 ): Response {

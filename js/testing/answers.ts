@@ -31,7 +31,7 @@ export type FaultName = (typeof FAULTS)[number];
 export interface Answer {
   what: number | FaultName | Error;
   latencyMs: number;
-  headers?: RequestInit['headers'];
+  headers?: HeadersInit;
   body?: string | Uint8Array | undefined;
 }
 

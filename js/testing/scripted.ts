@@ -7,7 +7,7 @@ import { type TestTransport, testTransport } from './test-transport.js';
 export interface ScriptedResponse {
   /** Default 200. */
   status?: number;
-  headers?: RequestInit['headers'];
+  headers?: HeadersInit;
   /** Default: a page that names the URL, or a short error page. */
   body?: string | Uint8Array;
   /** The time until the headers come. Default: the transport's `latencyMs`. */
