@@ -39,6 +39,7 @@
 
 mod backoff;
 mod block;
+#[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package meets the errors of JavaScript"))]
 mod classify;
 mod decision;
 mod engine;
