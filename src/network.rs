@@ -59,6 +59,11 @@ impl Network {
         }
     }
 
+    /// For an engine that does not watch the network, and so would never see the outage end.
+    pub(crate) fn forget_outage(&mut self) {
+        *self = Self { answered: self.answered, ..Self::default() };
+    }
+
     pub(crate) fn disown(&mut self) {
         self.gate.disown();
         self.failed_last = 0;

@@ -53,6 +53,9 @@ impl Engine {
     #[must_use]
     pub fn with_snapshot(self, snapshot: Snapshot) -> Self {
         let Snapshot { at, hosts, totals, watch, mut network, .. } = snapshot;
+        if !self.rules.base().watches_network() {
+            network.forget_outage();
+        }
         network.gate.free_probe();
         anchor(&mut network, 0, ms(at));
         let mut engine = Self { seed: self.seed, totals, watch, ..Self::with_rules(self.rules) };

@@ -137,3 +137,9 @@ fn the_hold_survives_a_restart_and_follows_a_clock_that_is_set_back() {
     rig.now += rig.waits(&page(0), Reason::NetworkDown);
     assert!(matches!(rig.admit(&page(0)), Admission::Send { .. }));
 }
+
+#[test]
+fn an_engine_that_does_not_watch_the_network_does_not_inherit_the_hold() {
+    let engine = Rig::fixed().engine.with_snapshot(down().engine.snapshot(START));
+    Rig { engine, now: START }.send_pages(8);
+}
