@@ -75,7 +75,8 @@ export async function navigate<T>(page: BrowserPage, go: () => Promise<T>): Prom
       cut.signal,
       onceStill(() => page.content()),
     );
-    return { outcome: { ...headOf(latest), body }, result };
+    // If a script has moved the page on, `goto` still gives the response that it began with.
+    return { outcome: { ...headOf(latest), body }, result: latest as T };
   } catch (error) {
     // Chromium fails the navigation for an error status with no body. The status and its Retry-After still count.
     if (latest && latest.status() >= 400) return { outcome: headOf(latest), error };

@@ -70,6 +70,17 @@ for (const [library, launch] of Object.entries(LAUNCHERS)) {
       assert.ok(firstGap(server) >= 3000);
     });
 
+    test('a challenge that gives way to the page by itself is no block', async (t) => {
+      const challenge = {
+        status: 403,
+        body: BLOCK.body.replace('<head>', '<head><script>location.replace("/next")</script>'),
+      };
+      const server = await host(t, { '/': [challenge], '/next': [200] });
+      const response = await createGoto({ ...QUICK, patienceMs: 0 })(page, server.origin);
+      assert.deepEqual([response.status(), await page.title()], [200, 'Catalogue']);
+      assert.equal(server.requests.length, 2);
+    });
+
     test('an abort ends a navigation, and the page can be used again', async (t) => {
       const controller = new AbortController();
       const server = await host(t, (count) => {

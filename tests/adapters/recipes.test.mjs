@@ -33,7 +33,7 @@ before(() => {
 function run({ code, library }, server) {
   const file = join(project, `${new URL(server.origin).port}.mjs`);
   writeFileSync(file, code.replaceAll('https://example.com', server.origin));
-  const env = { PATH: process.env.PATH, CHROMIUM: chromium.path, CRAWLEE_PERSIST_STORAGE: 'false' };
+  const env = { PATH: process.env.PATH, CHROMIUM: chromium.path };
   const node = NEED_NODE_22.includes(library) ? newNode : process.execPath;
   return new Promise((resolve) => execFile(node, [file], { cwd: project, env }, (_, out, err) => resolve(out + err)));
 }
