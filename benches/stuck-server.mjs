@@ -70,6 +70,11 @@ for (const [phase, start] of Object.entries(STUCK)) {
   urls[phase] = (await web(scope, (_, response) => response.end(FILE), { host: B, port, secure: true })).url;
 }
 
+// Each client's first downloads compile its code.
+for (const download of Object.values(CLIENTS)) {
+  for (let n = 0; n < 10; n++) await download(urls.tls, resolving(B));
+}
+
 console.log(`Files got, and the 99th percentile of the time to a file or an error (${DOWNLOADS} downloads a cell)\n`);
 console.log(`| DNS order | Client | ${Object.keys(urls).join(' | ')} |\n|${'---|'.repeat(6)}`);
 for (const [orderName, order] of Object.entries(ORDERS)) {
