@@ -19,7 +19,7 @@ const LONGEST_GAP_MS: f64 = 60_000.0;
 
 /// The requests since the last lesson.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct Span {
     pub(super) began: f64,
     /// When the first and the last of those accepted were sent.
