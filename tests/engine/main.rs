@@ -5,6 +5,7 @@ mod blocks;
 mod breaker;
 mod canary;
 mod clock;
+mod frozen;
 mod hints;
 mod merge;
 mod network;

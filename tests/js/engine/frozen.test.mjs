@@ -1,0 +1,44 @@
+// Every release must open the snapshots of the releases before it. The fixture is never written again.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { Engine } from 'forbear';
+import { attempt, permitFor } from './rig.mjs';
+
+const snapshot = JSON.parse(readFileSync(new URL('../../fixtures/snapshot-v1.json', import.meta.url), 'utf8'));
+const open = () => new Engine({ watchNetwork: true }, { snapshot });
+
+/** Each value under its path. */
+function leaves(value, path = '') {
+  if (typeof value !== 'object' || value === null) return [[path, value]];
+  return Object.entries(value).flatMap(([key, inner]) => leaves(inner, `${path}.${key}`));
+}
+
+test('a version 1 snapshot opens whole, and only its probe is freed', () => {
+  const kept = new Map(leaves(open().snapshot(snapshot.at)));
+  const lost = leaves(snapshot).filter(([path, value]) => kept.get(path) !== value);
+  assert.deepEqual(
+    lost.map(([path]) => path.split('.').at(-1)),
+    ['probeUntil'],
+  );
+});
+
+test('its pauses and breakers hold, less the time that has passed', () => {
+  const [engine, now] = [open(), snapshot.at + 20_000];
+  assert.deepEqual(engine.stats(now).paused, [
+    { host: 'blocked.test', reason: 'blocked', waitMs: 90_000 },
+    { host: 'blocked.test', identity: 'proxy', reason: 'blocked', waitMs: 90_000 },
+    { host: 'limited.test', reason: 'server_wait', waitMs: 30_000 },
+    { host: 'quota.test', identity: 'account', reason: 'quota_spent', waitMs: 60_000 },
+    { host: 'resting.test', reason: 'server_wait', waitMs: 170_000 },
+    { host: 'down.test', reason: 'breaker_open', waitMs: 30_000 },
+  ]);
+  assert.equal(engine.admit({ url: 'https://down.test/' }, now).reason, 'breaker_open');
+});
+
+test('its learned rate holds', () => {
+  const [engine, now, url] = [open(), snapshot.at + 60_000, 'https://limited.test/'];
+  attempt(engine, 'https://new.test/', { status: 200 }, now);
+  permitFor(engine, url, now);
+  assert.deepEqual(engine.admit({ url }, now), { action: 'wait', host: 'limited.test', reason: 'pace', waitMs: 582 });
+});
