@@ -8,9 +8,14 @@ use crate::{
     time::{ms, whole},
 };
 
-/// Why nothing may go and for how long. A clock that was set back does not lengthen it.
+/// The time by the host's own records, which have not yet followed a clock that was set back.
+fn time_of(host: &Host, now: f64) -> f64 {
+    if now < host.touched - super::CLOCK_SLACK_MS { host.touched } else { now }
+}
+
+/// Why nothing may go and for how long.
 fn pause(host: &Host, lane: Option<&Lane>, now: f64) -> Option<(Reason, u64)> {
-    let now = if now < host.touched - super::CLOCK_SLACK_MS { host.touched } else { now };
+    let now = time_of(host, now);
     let obstacle = Obstacle::find(host, lane, now).filter(|obstacle| obstacle.reason != Reason::Probing)?;
     Some((obstacle.reason, whole(obstacle.until - now)))
 }
@@ -28,7 +33,7 @@ impl Engine {
         let (paused, full) = (pause(host, lane, now), configured_timeouts(policy));
         Ok(HostStatus {
             host: name,
-            breaker: match host.breaker.gate(now) {
+            breaker: match host.breaker.gate(time_of(host, now)) {
                 Gate::Closed => BreakerState::Closed,
                 Gate::Open { .. } => BreakerState::Open,
                 Gate::Ajar { .. } | Gate::Probing { .. } => BreakerState::HalfOpen,
@@ -39,7 +44,7 @@ impl Engine {
             in_flight: host.in_flight.saturating_sub(overdue as u32),
             concurrency: host.slots(policy),
             per_second: learned.into_iter().chain(policy.pace.per_second).reduce(f64::min),
-            quota_remaining: lane.and_then(|lane| lane.quota.as_ref()).map(|quota| quota.remaining(now)),
+            quota_remaining: lane.and_then(|lane| lane.quota.as_ref()).map(|quota| quota.remaining(time_of(host, now))),
             timeouts: if policy.timeouts.learn { host.timers.shorten(full) } else { full },
             requests: whole(host.watch.requests),
             ratios: host.watch.ratios(),

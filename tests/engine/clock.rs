@@ -1,6 +1,6 @@
 //! Clocks that jump: no negative wait, no pause that never ends, and none cut short.
 
-use forbear::{Action, Reason};
+use forbear::{Action, BreakerState, Reason};
 use serde_json::json;
 
 use crate::rig::*;
@@ -22,6 +22,15 @@ fn a_clock_set_back_does_not_lengthen_a_pause() {
             _ = rig.send(&page(1));
         }
     }
+}
+
+#[test]
+fn a_clock_set_back_does_not_show_a_breaker_as_open_again() {
+    let mut rig = Rig::fixed();
+    _ = rig.fail(5);
+    _ = rig.send_when_ready(&page(0));
+    rig.now -= HOUR;
+    assert_eq!(rig.host().breaker, BreakerState::HalfOpen);
 }
 
 #[test]
