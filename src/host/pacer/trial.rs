@@ -53,7 +53,7 @@ impl Trial {
         self.doubts = if is_doubtful { self.doubts.saturating_add(1) } else { self.doubts / 2 };
         if self.doubts >= DOUBTS && self.share() < 0.6 {
             (self.left, self.strikes, self.run) =
-                ((7.0 / self.share()).max(20.0).min(140.0) * f64::from(self.cures.min(3) + 1), 0, 0);
+                ((7.0 / self.share()).clamp(20.0, 140.0) * f64::from(self.cures.min(3) + 1), 0, 0);
         }
         self.is_running()
     }
