@@ -17,7 +17,7 @@ const { values: flags } = parseArgs({
     burst: text('10'),
     pages: text('800'),
     latency: text('20'),
-    rounds: text('3'),
+    rounds: text('2'),
     only: text(''),
     'retry-after': { type: 'boolean' },
     'shared-only': { type: 'boolean' },
@@ -25,10 +25,11 @@ const { values: flags } = parseArgs({
 });
 const [rate, burst, pages, latency] = [flags.rate, flags.burst, flags.pages, flags.latency].map(Number);
 const WORKER = fileURLToPath(new URL('../tests/redis/crawl-worker.mjs', import.meta.url));
-const HEALTHY = { hosts: 200, pages: 8000, workers: 4 };
+const HEALTHY = { hosts: 100, pages: 4000, workers: 4 };
 
 const redis = await startRedis();
 const admin = redis.client();
+const warmUp = await startSite();
 
 /** What clients sent to Redis, and the time that it spent on it, which includes the calls inside the script. */
 async function redisWork() {
@@ -41,7 +42,7 @@ async function redisWork() {
 async function run(size, urls, shared) {
   await admin.flushall();
   await admin.config('RESETSTAT');
-  const workers = range(size).map(() => fork(WORKER, shared ? [redis.url] : []));
+  const workers = range(size).map(() => fork(WORKER, [shared ? redis.url : '', warmUp.url]));
   await Promise.all(workers.map((worker) => once(worker, 'message')));
   const began = performance.now();
   const results = workers.map(async (worker, index) => {
@@ -116,5 +117,6 @@ try {
   if (flags.only !== 'healthy') await limited();
   if (flags.only !== 'limited') await healthy();
 } finally {
+  warmUp.close();
   await redis.close();
 }

@@ -59,6 +59,8 @@ pub(crate) struct Lease {
     /// When the last exchange began, and when the last one ended.
     pub(crate) asked_at: f64,
     pub(crate) heard_at: f64,
+    /// How long one usually takes.
+    pub(crate) trip_ms: f64,
     /// How long the claim lasts from when it was asked.
     pub(crate) length_ms: f64,
     /// Nobody will miss the slots before it ends.

@@ -219,6 +219,7 @@ impl Engine {
         if must_retell || lease.told != fingerprint(host) {
             (lease.has_news, lease.is_urgent) = (true, true);
         }
+        lease.trip_ms += (now - lease.asked_at - lease.trip_ms) / 4.0;
         (lease.heard_at, lease.revision, lease.is_telling) = (now, answer.revision, false);
 
         for (at, state) in &answer.states {

@@ -54,8 +54,9 @@ fn limit(host: &Host, lease: &Lease, identity: Option<&str>, policy: &Policy, no
     let slots = host.slots(policy).min(quota_left(host, identity, now));
     let (number, interval) = timeline(host, identity, policy);
     let is_whole_host = number == 0 && (host.identities.is_empty() || policy.pace.per_second.is_some());
-    let is_queued = lease.slots.allowed > 0 || lease.tracks.iter().any(|track| track.is_queued);
-    let enough = ((host.concurrency.calm_ms() + FRESH_MS) / interval).ceil() + 1.0;
+    let is_queued =
+        lease.tracks.iter().any(|track| track.is_queued) || (lease.slots.allowed > 0 && host.lane.pacer.is_green());
+    let enough = ((host.concurrency.calm_ms() + FRESH_MS + 2.0 * lease.trip_ms) / interval).ceil() + 1.0;
     Limit { slots, senders: if is_whole_host && is_queued { slots.min(enough as u32) } else { slots } }
 }
 
