@@ -30,6 +30,7 @@ fn now() -> u64 {
 impl Scraper {
     pub fn new(policy: Policy) -> Result<Self, Box<dyn Error>> {
         #[cfg(feature = "https")]
+        #[allow(deprecated, reason = "ring builds quickly; for post-quantum TLS use the rustls feature of reqwest")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // The engine follows redirects, so that each hop is admitted under its own host.
         let client = Client::builder()
