@@ -145,7 +145,9 @@ export class Engine {
         break;
       }
     }
-    const answer: Step | string | undefined = this.#core.admit(url, details, checkNow(now));
+    checkNow(now);
+    const isSent = !details && this.#instance.putUrl(url) && this.#core.admitPlain(url.length, now);
+    const answer: Step | string | undefined = isSent ? undefined : this.#core.admit(url, details, now);
     if (typeof answer === 'object') return answer;
     const sent = this.#instance.lastSent() as unknown as SentNumbers;
     const ticket: Ticket = { slot: sent[0], serial: sent[1], seal: sent[2], url };
@@ -206,6 +208,10 @@ export class Engine {
     const lines = headerLines(headers);
     const start = bodyStart(body);
     const final = url ? checkUrl(url) : undefined;
+    if (!(lines || start || final || said || observed))
+      return this.#core.reportStatus(slot, serial, seal, now, checkStatus(status))
+        ? undefined
+        : this.#core.takeDecision();
     return this.#core.report(
       slot,
       serial,

@@ -14,16 +14,32 @@ export class Instance {
   readonly glue: Glue;
   engines = 0;
   #sent: Float64Array = new Float64Array(0);
+  #url: Uint8Array = new Uint8Array(0);
 
   constructor() {
     module ??= compile();
     this.glue = instantiate(module);
   }
 
-  /** The numbers of the last send. The view is made again when the memory has grown. */
+  /** The numbers of the last send. Each view is made again when the memory has grown. */
   lastSent(): Float64Array {
     if (this.#sent.length === 0) this.#sent = new Float64Array(this.glue.memory.buffer, this.glue.sentAddress(), 9);
     return this.#sent;
+  }
+
+  /** Writes a URL for `admitPlain`, if it is ASCII and fits. */
+  putUrl(url: string): boolean {
+    if (this.#url.length === 0) this.#url = new Uint8Array(this.glue.memory.buffer, this.glue.urlAddress(), 1024);
+    const bytes = this.#url;
+    const { length } = url;
+    if (length > bytes.length) return false;
+    let bits = 0;
+    for (let i = 0; i < length; i++) {
+      const code = url.charCodeAt(i);
+      bytes[i] = code;
+      bits |= code;
+    }
+    return bits < 0x80;
   }
 }
 

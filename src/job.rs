@@ -99,14 +99,23 @@ impl Job {
     /// A GET for an absolute `http` or `https` URL.
     pub fn new(url: impl AsRef<str>) -> Result<Self, Error> {
         let url = url.as_ref();
-        let (host, host_hash) = match location::plain_host(url) {
-            Some(range) => (HostName::Within(range.start as u32..range.end as u32), hash::text(&url[range])),
-            None => {
-                let host = location::host(url).ok_or(Error::InvalidUrl)?;
-                (HostName::Respelled(host.as_str().into()), hash::text(&host))
-            }
-        };
-        Ok(Self { url: url.into(), host, url_hash: hash::text(url), host_hash, attempts: 0, details: None })
+        if let Some(job) = Self::spelt_plainly(url) {
+            return Ok(job);
+        }
+        let host = location::host(url).ok_or(Error::InvalidUrl)?;
+        Ok(Self::on(url, HostName::Respelled(host.as_str().into()), &host))
+    }
+
+    /// `None` unless the host stands in the URL in its one right spelling.
+    pub(crate) fn spelt_plainly(url: &str) -> Option<Self> {
+        let range = location::plain_host(url)?;
+        Some(Self::on(url, HostName::Within(range.start as u32..range.end as u32), &url[range]))
+    }
+
+    #[inline(always)]
+    fn on(url: &str, host: HostName, name: &str) -> Self {
+        let (url_hash, host_hash) = (hash::text(url), hash::text(name));
+        Self { url: url.into(), host, url_hash, host_hash, attempts: 0, details: None }
     }
 
     /// Sets the HTTP method, in any letter case.
@@ -165,7 +174,7 @@ impl Job {
     /// Whether it may be sent again after it may have taken effect.
     pub fn is_idempotent(&self) -> bool {
         let by_method = || matches!(self.method(), "GET" | "HEAD" | "OPTIONS" | "TRACE" | "PUT" | "DELETE");
-        self.details().idempotent.unwrap_or_else(by_method)
+        self.details.as_ref().is_none_or(|details| details.idempotent.unwrap_or_else(by_method))
     }
 
     /// The attempts spent so far.

@@ -4,10 +4,18 @@ use std::ops::Range;
 
 /// Where the host's name stands in `url`, if it is already in its one right spelling. Most URLs end here.
 pub(crate) fn plain_host(url: &str) -> Option<Range<usize>> {
-    let start = if url.starts_with("https://") { 8 } else { url.starts_with("http://").then_some(7)? };
-    let rest = &url.as_bytes()[start..];
-    let is_name = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'.' || byte == b'-';
-    let name_end = rest.iter().position(|&byte| !is_name(byte)).unwrap_or(rest.len());
+    let (start, rest) = match url.as_bytes() {
+        [b'h', b't', b't', b'p', b's', b':', b'/', b'/', rest @ ..] => (8, rest),
+        [b'h', b't', b't', b'p', b':', b'/', b'/', rest @ ..] => (7, rest),
+        _ => return None,
+    };
+    let (mut name_end, mut last_label) = (0, 0);
+    while let Some(&byte @ (b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-')) = rest.get(name_end) {
+        name_end += 1;
+        if byte == b'.' {
+            last_label = name_end;
+        }
+    }
     let mut end = name_end;
     if rest.get(end) == Some(&b':') {
         end += 1 + rest[end + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -17,8 +25,7 @@ pub(crate) fn plain_host(url: &str) -> Option<Range<usize>> {
         }
     }
     // A last label that begins with a digit may be an IPv4 address, which has many spellings.
-    let last_label = rest[..name_end].rsplit(|&byte| byte == b'.').next()?;
-    let is_plain = last_label.first()?.is_ascii_lowercase() || is_dotted_quad(&url[start..start + name_end]);
+    let is_plain = rest.get(last_label)?.is_ascii_lowercase() || is_dotted_quad(&url[start..start + name_end]);
     (is_plain && matches!(rest.get(end), None | Some(b'/' | b'?' | b'#'))).then_some(start..start + end)
 }
 

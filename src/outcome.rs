@@ -173,9 +173,9 @@ impl Outcome<'_> {
         self
     }
 
-    pub(crate) fn observe(self, job: &Job, policy: &Policy, now: u64) -> Observation {
-        let Self { response, mut known } = self;
-        let Some(response) = response else { return known };
+    /// Adds what the response shows to `known`.
+    pub(crate) fn reduce(&mut self, job: &Job, policy: &Policy, now: u64) {
+        let Self { response: Some(response), known } = self else { return };
         known.status = Some(response.status);
         if !response.headers.is_empty() {
             let hints = server_hint::read(&response.headers, now, policy.pace.reset_in_ms);
@@ -185,20 +185,19 @@ impl Outcome<'_> {
             let base = response.url.unwrap_or(job.url());
             let resolved =
                 |to: &str| location::resolve(to, Some(base)).map(location::without_credentials).unwrap_or_default();
-            known.location = known.location.or_else(|| response.headers.get("location").map(resolved));
+            known.location = known.location.take().or_else(|| response.headers.get("location").map(resolved));
         }
         if response.body.is_some() {
             known.bytes = known.bytes.or(Some(response.length as u64));
         }
         if let Some(blocking) = &policy.block {
             let extras = block::Extras { markers: &blocking.markers, login_paths: &blocking.login_paths };
-            let seen = block::inspect(&response, Some(job.first_url()), extras);
+            let seen = block::inspect(response, Some(job.first_url()), extras);
             let login = || block::login_redirect(job.first_url(), known.location.as_deref()?, extras);
             known.block = seen.block.or_else(login).or(known.block.take());
             if blocking.canary {
                 known.likeness = seen.likeness.or(known.likeness);
             }
         }
-        known
     }
 }

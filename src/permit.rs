@@ -67,38 +67,39 @@ impl Permits {
         (self.free.last().copied().unwrap_or(self.slots.len() as u32), self.issued + 1)
     }
 
+    #[inline(always)]
     pub(crate) fn issue(&mut self, ticket: Ticket, seed: u64) -> Permit {
         let (slot, serial) = self.upcoming();
         let permit = Permit { slot, serial, seal: seal(seed, ticket.job.url_hash) };
         self.issued = serial;
         self.expect_expiry(ticket.expires_at);
-        match self.free.pop() {
-            Some(slot) => self.slots[slot as usize] = Some(ticket),
-            None => self.slots.push(Some(ticket)),
+        if self.free.pop().is_none() {
+            self.slots.push(None);
         }
+        self.slots[slot as usize] = Some(ticket);
         permit
     }
 
     pub(crate) fn get(&self, permit: &Permit, seed: u64) -> Result<&Ticket, Error> {
-        let is_ours = (1..=self.issued).contains(&permit.serial) && permit.seal >> 14 == seal(seed, 0) >> 14;
+        let is_ours = || (1..=self.issued).contains(&permit.serial) && permit.seal >> 14 == seal(seed, 0) >> 14;
         match self.slots.get(permit.slot as usize) {
             Some(Some(ticket)) if ticket.serial == permit.serial => {
-                (permit.seal == seal(seed, ticket.job.url_hash)).then_some(ticket).ok_or(Error::PermitForeign)
+                if permit.seal == seal(seed, ticket.job.url_hash) {
+                    Ok(ticket)
+                } else {
+                    Err(Error::PermitForeign)
+                }
             }
-            Some(_) if is_ours => Err(Error::PermitUsed),
+            Some(_) if is_ours() => Err(Error::PermitUsed),
             _ => Err(Error::PermitForeign),
         }
     }
 
-    pub(crate) fn redeem(&mut self, permit: &Permit, seed: u64) -> Result<Ticket, Error> {
-        self.get(permit, seed)?;
-        self.remove(permit.slot).ok_or(Error::PermitUsed)
-    }
-
-    fn remove(&mut self, slot: u32) -> Option<Ticket> {
-        let ticket = self.slots[slot as usize].take()?;
+    /// Ends a permit, and gives back its job.
+    pub(crate) fn remove(&mut self, slot: u32) -> Option<Job> {
+        let job = self.slots[slot as usize].take()?.job;
         self.free.push(slot);
-        Some(ticket)
+        Some(job)
     }
 
     fn expect_expiry(&mut self, at: f64) {
@@ -142,7 +143,7 @@ impl Permits {
         }
     }
 
-    fn ticket_mut(&mut self, slot: u32, serial: u64) -> Option<&mut Ticket> {
+    pub(crate) fn ticket_mut(&mut self, slot: u32, serial: u64) -> Option<&mut Ticket> {
         self.slots.get_mut(slot as usize)?.as_mut().filter(|ticket| ticket.serial == serial)
     }
 

@@ -13,6 +13,14 @@ pub(crate) fn whole(ms: f64) -> u64 {
     (ms.ceil() as u64).min(100 * FOREVER_MS)
 }
 
+/// The greater of two times or durations, of those that are there.
+pub(crate) fn later(a: Option<f64>, b: Option<f64>) -> Option<f64> {
+    match (a, b) {
+        (Some(a), Some(b)) => Some(a.max(b)),
+        _ => a.or(b),
+    }
+}
+
 /// State that holds instants. Moving them all makes state relative for export, or follows a clock that was set back.
 pub(crate) trait Shift {
     fn each_instant(&mut self, visit: &mut dyn FnMut(&mut f64));

@@ -6,7 +6,7 @@ use crate::{
     host::{Host, Lane, breaker::Gate, pacer, table::HostId},
     permit::{Generations, Ticket},
     policy::Policy,
-    time::{ms, whole},
+    time::{later, ms, whole},
 };
 
 /// A permit outlasts the total timer by at least this, so that a report of that timer is still in time.
@@ -76,8 +76,8 @@ impl Engine {
                 wait(obstacle.reason, obstacle.until - now + obstacle.spread * Self::chance(seed, job, job.attempts))
             });
         }
-        let replaced =
-            u32::from(silent_probes(host, lane, now).any(|(slot, serial)| self.permits.is_out(slot, serial)));
+        let is_out = |(slot, serial)| self.permits.is_out(slot, serial);
+        let replaced = u32::from(!host.is_clear(lane) && silent_probes(host, lane, now).any(is_out));
         let is_over_quota = |lane: &Lane| {
             lane.quota.as_ref().is_some_and(|quota| lane.in_flight.saturating_sub(replaced) >= quota.slots(now))
         };
@@ -88,7 +88,7 @@ impl Engine {
             let trial = lane.pacer.per_second().filter(|_| lane.blocks.suspects(job.memo(), &lane.pacer));
             Some(lane.pacer.next_at? + trial.map_or(0.0, |per_second| FAIR_TRIAL * 1000.0 / per_second))
         });
-        if let Some(at) = host.next_at.into_iter().chain(learned).reduce(f64::max).filter(|&at| at > now) {
+        if let Some(at) = later(host.next_at, learned).filter(|&at| at > now) {
             return Some(wait(Reason::Pace, at - now));
         }
         let is_budgeted = job.attempts > 0 && policy.retry.budget.is_some();
@@ -98,7 +98,7 @@ impl Engine {
     fn send(&mut self, id: HostId, job: &Job, seed: u64, now: f64) -> Admission {
         let host = &self.hosts[id].host;
         let lane = host.lane(job.identity());
-        if !host.breaker.is_closed() || lane.is_some_and(|lane| !lane.blocks.gate.is_closed()) {
+        if !host.is_clear(lane) {
             for (slot, serial) in silent_probes(host, lane, now).collect::<Vec<_>>() {
                 self.permits.lapse(slot, serial, |id, job| self.hosts[id].host.release(job.identity()));
             }
@@ -172,8 +172,8 @@ fn gap_after_pause(pause: &Option<Box<crate::host::pause::Pause>>, policy: &Poli
 /// Sets the lane's next send. Returns the learned rate, if this one went as soon as that allowed.
 fn space_lane(lane: &mut Lane, host_gap: Option<f64>, policy: &Policy, now: f64) -> Option<f64> {
     let (due, per_second) = (lane.pacer.next_at, lane.pacer.per_second().filter(|_| policy.pace.learn));
-    let gaps = host_gap.into_iter().chain(gap_after_pause(&lane.pause, policy, now)).map(|gap| now + gap);
-    lane.pacer.next_at = gaps.chain(per_second.map(|rate| pacer::space(due, rate, now))).reduce(f64::max);
+    let after_gap = later(host_gap, gap_after_pause(&lane.pause, policy, now)).map(|gap| now + gap);
+    lane.pacer.next_at = later(after_gap, per_second.map(|rate| pacer::space(due, rate, now)));
     lane.pacer.send(now);
     per_second.filter(|rate| due.is_some_and(|due| now - due <= (500.0 / rate).max(2.0)))
 }

@@ -2,17 +2,25 @@
 
 use super::{Engine, admit::polling_hint, obstacle::Obstacle, report::Turn};
 use crate::{
-    Action, Decision, Reason, backoff,
+    Action, Reason, backoff,
     host::{breaker::Gate, pause},
-    time::{ms, whole},
+    time::{later, ms, whole},
     verdict::Verdict,
 };
 
 /// A blocked job comes back this long after the pause, so that another URL is the probe if there is one.
 const STAND_BACK_MS: f64 = 50.0;
 
+/// The part of a [`Decision`](crate::Decision) that the turn does not already hold.
+pub(super) struct Ruling {
+    pub(super) action: Action,
+    pub(super) reason: Reason,
+    pub(super) cause: Option<Reason>,
+    pub(super) resend_after_ms: Option<u64>,
+}
+
 impl Turn<'_> {
-    pub(super) fn decide(mut self) -> Decision {
+    pub(super) fn decide(&mut self) -> Ruling {
         let cause = self.verdict.reason();
         self.charge();
         let mut resend_after_ms = None;
@@ -38,10 +46,12 @@ impl Turn<'_> {
         if matches!(action, Action::GiveUp | Action::DeadLetter { .. }) && !self.verdict.is_served() {
             self.abandon_holds();
         }
-        let mut job = self.ticket.job;
+        let job = &mut self.ticket.job;
         // The page that a blocked request was sent to is a block page whenever it is asked for.
-        if self.hold.is_some() || (self.verdict == Verdict::Blocked && action != Action::GiveUp) {
-            job = job.started_over().unwrap_or(job);
+        if (self.hold.is_some() || (self.verdict == Verdict::Blocked && action != Action::GiveUp))
+            && let Some(first) = job.started_over()
+        {
+            *job = first;
         }
         if action == Action::Accept && (!job.is_idempotent() || job.details().once) {
             job.edit().memo.answered = true;
@@ -50,7 +60,7 @@ impl Turn<'_> {
             job.edit().rank = 1;
         }
         let cause = (cause != reason).then_some(cause);
-        Decision { action, reason, cause, resend_after_ms, job, hold: self.hold, events: self.events }
+        Ruling { action, reason, cause, resend_after_ms }
     }
 
     /// Counts the attempt, and gives back those that an outage of our own network cost before it was noticed.
@@ -119,8 +129,7 @@ impl Turn<'_> {
 
         let asked = self.seen.server_wait();
         let obstacle = Obstacle::find(self.host, self.host.lane(job.identity()), now);
-        let not_before =
-            asked.map(|wait| now + wait).into_iter().chain(obstacle.map(|each| each.until)).reduce(f64::max);
+        let not_before = later(asked.map(|wait| now + wait), obstacle.map(|each| each.until));
         let dead_letter = Action::DeadLetter { not_before: not_before.map(whole) };
         if self.is_stubborn {
             return (dead_letter, cause);

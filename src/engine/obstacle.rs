@@ -24,6 +24,9 @@ pub(super) struct Obstacle {
 impl Obstacle {
     /// The one that ends last. A probe in flight counts only where there is nothing else, since it may end any moment.
     pub(super) fn find(host: &Host, lane: Option<&Lane>, now: f64) -> Option<Self> {
+        if host.is_clear(lane) {
+            return None;
+        }
         let asked =
             |pause: &Pause| Self { reason: pause.reason, until: pause.until, spread: pause.spread(), since: None };
         let gated = |gate: Gate, reason: Reason| match gate {

@@ -1,8 +1,8 @@
 //! The end of an attempt: its permit comes back, the host learns from it, and the job gets its decision.
 
-use super::Engine;
+use super::{Engine, decide::Ruling};
 use crate::{
-    Decision, Error, Event, Job, Observation, Outcome, Permit,
+    Decision, Error, Event, Observation, Outcome, Permit,
     host::{Host, change::Change, table::HostId, watch::Watch},
     network::Network,
     permit::Ticket,
@@ -21,7 +21,7 @@ pub(super) struct Turn<'a> {
     /// The policy without any host's overrides.
     pub(super) base: &'a Policy,
     /// Its job becomes the decision's.
-    pub(super) ticket: Ticket,
+    pub(super) ticket: &'a mut Ticket,
     pub(super) seen: &'a Observation,
     pub(super) verdict: Verdict,
     pub(super) change: Change,
@@ -40,8 +40,7 @@ impl Engine {
     ///
     /// A result that comes after its permit has expired still gets one, and a wait that it asks for still counts.
     pub fn report<'a>(&mut self, permit: Permit, outcome: impl Into<Outcome<'a>>, now: u64) -> Result<Decision, Error> {
-        let seen = self.observe(&permit, outcome, now)?;
-        self.settle(&permit, &seen, now)
+        self.settle(&permit, &mut outcome.into(), now)
     }
 
     /// Reduces an outcome to what its decision depends on, and changes nothing. Log the result, and report it in the
@@ -52,15 +51,26 @@ impl Engine {
         outcome: impl Into<Outcome<'a>>,
         now: u64,
     ) -> Result<Observation, Error> {
+        let mut outcome = outcome.into();
+        self.reduce(permit, &mut outcome, now)?;
+        Ok(outcome.known)
+    }
+
+    /// Returns the permit's host, unless it has expired.
+    fn reduce(&self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Option<HostId>, Error> {
         let ticket = self.permits.get(permit, self.seed.ok_or(Error::PermitForeign)?)?;
         let policy =
             ticket.host.map_or_else(|| self.policy_for(&ticket.job), |id| self.rules.get(self.hosts[id].rules));
-        Ok(outcome.into().observe(&ticket.job, policy, now))
+        outcome.reduce(&ticket.job, policy, now);
+        Ok(ticket.host)
     }
 
-    pub(crate) fn settle(&mut self, permit: &Permit, seen: &Observation, now: u64) -> Result<Decision, Error> {
-        let now = ms(now);
-        let (ticket, id, seed) = self.redeem(permit, now)?;
+    /// The outcome and the ticket are large, and are worked on where they lie: in wasm, each move is a slow call.
+    pub(crate) fn settle(&mut self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Decision, Error> {
+        let host = self.reduce(permit, outcome, now)?;
+        let (seen, seed, now) = (&outcome.known, self.seed(), ms(now));
+        let id = self.check_in(permit, host, now)?;
+        let ticket = self.permits.ticket_mut(permit.slot, permit.serial).ok_or(Error::PermitUsed)?;
         let entry = &mut self.hosts[id];
         let policy = self.rules.get(entry.rules);
         let mut turn = Turn {
@@ -84,15 +94,19 @@ impl Engine {
         let failures = turn.host.breaker.failures();
         turn.learn();
         turn.tally(failures);
-        let decision = turn.decide();
+        let Ruling { action, reason, cause, resend_after_ms } = turn.decide();
+        let Turn { hold, events, .. } = turn;
+        let job = self.permits.remove(permit.slot).ok_or(Error::PermitUsed)?;
+        let decision = Decision { action, reason, cause, resend_after_ms, job, hold, events };
         self.totals.count(&decision, now);
         Ok(decision)
     }
 
     /// Gives back a permit whose request was abandoned. It costs no attempt, and the host is not blamed.
     pub fn cancel(&mut self, permit: Permit, now: u64) -> Result<(), Error> {
-        let now = ms(now);
-        let (ticket, id, seed) = self.redeem(&permit, now)?;
+        let (seed, now) = (self.seed(), ms(now));
+        let id = self.check_in(&permit, self.permits.get(&permit, seed)?.host, now)?;
+        let ticket = self.permits.get(&permit, seed)?;
         let (host, change) = (&mut self.hosts[id].host, Self::change(seed, ticket.serial, !ticket.job.digest(), now));
         let withdraw = |gate: &mut crate::host::breaker::Breaker, generation: u32| {
             if gate.generation == generation && ticket.host.is_some() {
@@ -102,25 +116,28 @@ impl Engine {
         withdraw(&mut host.breaker, ticket.generations.breaker);
         withdraw(&mut host.lane_mut(ticket.job.identity()).blocks.gate, ticket.generations.block);
         withdraw(&mut self.network.gate, ticket.generations.network);
+        self.permits.remove(permit.slot);
         Ok(())
     }
 
-    /// Takes a permit back and frees its slot.
-    fn redeem(&mut self, permit: &Permit, now: f64) -> Result<(Ticket, HostId, u64), Error> {
-        let seed = self.seed();
-        if let Some(id) = self.permits.get(permit, seed)?.host {
+    /// Frees a valid permit's slot on its host. `host` is the one on its ticket, which is left for the caller to remove.
+    fn check_in(&mut self, permit: &Permit, host: Option<HostId>, now: f64) -> Result<HostId, Error> {
+        if let Some(id) = host {
             self.follow_clock(id, now);
         }
         self.expire_permits(now);
-        let ticket = self.permits.redeem(permit, seed)?;
-        let job: &Job = &ticket.job;
-        let id = ticket.host.unwrap_or_else(|| self.find_or_add(job.host(), job.host_hash, now));
-        self.follow_clock(id, now);
-        let host = &mut self.hosts[id].host;
-        host.touch(now);
-        if ticket.host.is_some() {
-            host.release(job.identity());
-        }
-        Ok((ticket, id, seed))
+        let ticket = self.permits.ticket_mut(permit.slot, permit.serial).ok_or(Error::PermitUsed)?;
+        let id = if let Some(id) = ticket.host {
+            self.hosts[id].host.touch(now);
+            self.hosts[id].host.release(ticket.job.identity());
+            id
+        } else {
+            let job = ticket.job.clone();
+            let id = self.find_or_add(job.host(), job.host_hash, now);
+            self.follow_clock(id, now);
+            self.hosts[id].host.touch(now);
+            id
+        };
+        Ok(id)
     }
 }

@@ -120,8 +120,16 @@ impl Host {
         self.position(identity).ok().map(|index| &self.identities[index].lane)
     }
 
+    #[inline]
     pub(crate) fn lane_mut(&mut self, identity: Option<&str>) -> &mut Lane {
-        let Some(identity) = identity else { return &mut self.lane };
+        match identity {
+            None => &mut self.lane,
+            Some(identity) => self.named_lane_mut(identity),
+        }
+    }
+
+    #[inline(never)]
+    fn named_lane_mut(&mut self, identity: &str) -> &mut Lane {
         if self.identities.len() >= MOST_LANES && self.position(identity).is_err() {
             let now = self.touched;
             self.identities.retain(|named| named.lane.is_holding(now) || named.lane.has_trouble());
@@ -143,6 +151,12 @@ impl Host {
 
     pub(crate) fn lanes_mut(&mut self) -> impl Iterator<Item = &mut Lane> {
         std::iter::once(&mut self.lane).chain(self.identities.iter_mut().map(|named| &mut named.lane))
+    }
+
+    /// It has no pause and no gate that is not closed, for this lane. Nearly every request finds it so.
+    pub(crate) fn is_clear(&self, lane: Option<&Lane>) -> bool {
+        let is_lane_clear = |lane: &Lane| lane.pause.is_none() && lane.blocks.gate.is_closed();
+        self.pause.is_none() && self.breaker.is_closed() && lane.is_none_or(is_lane_clear)
     }
 
     pub(crate) fn touch(&mut self, now: f64) {

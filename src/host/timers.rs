@@ -21,11 +21,14 @@ pub(crate) struct Timers {
 }
 
 impl Timers {
-    pub(crate) fn observe(&mut self, timings: &Timings, elapsed: f64) {
-        let first_byte = timings.first_byte_ms.unwrap_or(elapsed);
-        let phases = [timings.dns_ms, timings.connect_ms, timings.tls_ms].into_iter().flatten().reduce(|a, b| a + b);
+    pub(crate) fn observe(&mut self, timings: Option<&Timings>, elapsed: f64) {
+        let first_byte = timings.and_then(|timings| timings.first_byte_ms).unwrap_or(elapsed);
+        let longest_silence = timings.and_then(|timings| timings.longest_silence_ms).unwrap_or(0.0);
+        let phases = timings.and_then(|timings| {
+            [timings.dns_ms, timings.connect_ms, timings.tls_ms].into_iter().flatten().reduce(|a, b| a + b)
+        });
         self.samples = self.samples.saturating_add(1);
-        self.silence_ms = (self.silence_ms * FADE).max(first_byte).max(timings.longest_silence_ms.unwrap_or(0.0));
+        self.silence_ms = (self.silence_ms * FADE).max(first_byte).max(longest_silence);
         // A client that does not time its phases has the connection inside its first byte.
         match phases {
             Some(connect) => self.connect_ms = (self.connect_ms * FADE).max(connect),

@@ -1,14 +1,17 @@
 //! The engine, for js/engine.ts. Objects cost thousands of nanoseconds to cross, so a send and a plain accept cross
 //! as numbers, and only the rarer answers go through serde.
 
-use std::cell::Cell;
+use std::{
+    cell::{Cell, RefCell},
+    ops::Range,
+};
 
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::{from_js, outcome, to_js};
 use crate::{
-    Action, Admission, Engine, Job, Permit, Reason,
+    Action, Admission, Decision, Engine, Error, Job, Permit, Reason, Response, Timeouts,
     job::Stored,
     location,
     policy::{Policy, Rules, Value},
@@ -17,6 +20,13 @@ use crate::{
 thread_local! {
     /// The last send: its permit, where the host stands in the URL, and its timers.
     static SENT: Cell<[f64; 9]> = const { Cell::new([0.0; 9]) };
+    /// Where JavaScript writes a URL for `admit_plain`.
+    static URL: RefCell<[u8; 1024]> = const { RefCell::new([0; 1024]) };
+}
+
+#[wasm_bindgen(js_name = urlAddress)]
+pub fn url_address() -> *const u8 {
+    URL.with(|url| url.as_ptr().cast_const().cast())
 }
 
 #[wasm_bindgen(js_name = sentAddress)]
@@ -51,8 +61,30 @@ pub(super) fn job(url: &str, details: JsValue) -> Result<Option<Job>, JsValue> {
     Ok(job.ok())
 }
 
+fn note_send(job: &Job, permit: &Permit, timeouts: &Timeouts) {
+    let Range { start, end } = job.host_range().unwrap_or_default();
+    SENT.set([
+        permit.slot.into(),
+        permit.serial as f64,
+        permit.seal.into(),
+        start.into(),
+        end.into(),
+        timeouts.connect_ms as f64,
+        timeouts.silence_ms as f64,
+        timeouts.total_ms as f64,
+        timeouts.min_bytes_per_second.into(),
+    ]);
+}
+
+/// A plain GET was accepted at its first try with no events, so JavaScript can write the decision itself.
+fn is_usual(decision: &Decision) -> bool {
+    let Decision { action, events, job, .. } = decision;
+    matches!(action, Action::Accept) && events.is_empty() && job.is_plain() && job.attempts() == 1
+}
+
+/// The engine, and the answer that `report_status` has left for `take_decision`.
 #[wasm_bindgen]
-pub struct Core(pub(super) Engine);
+pub struct Core(pub(super) Engine, Option<Result<Decision, Error>>);
 
 #[wasm_bindgen]
 impl Core {
@@ -75,7 +107,18 @@ impl Core {
         if !snapshot.is_undefined() {
             engine = engine.with_snapshot(from_js(snapshot, "the snapshot cannot be read")?);
         }
-        Ok(Self(engine))
+        Ok(Self(engine, None))
+    }
+
+    /// `admit` for a plain GET of the first `length` bytes in `URL`. Returns whether it is a send that `SENT` tells
+    /// in full. If not, nothing has changed, and `admit` has the answer.
+    #[wasm_bindgen(js_name = admitPlain)]
+    pub fn admit_plain(&mut self, length: usize, now: f64) -> bool {
+        let job = URL.with_borrow(|url| Job::spelt_plainly(str::from_utf8(url.get(..length)?).ok()?));
+        let Some(job) = &job else { return false };
+        let Admission::Send { permit, timeouts } = &self.0.admit(job, now as u64) else { return false };
+        note_send(job, permit, timeouts);
+        true
     }
 
     /// For a send it fills `SENT` and returns nothing, or the host if that is not spelt so in the URL.
@@ -87,20 +130,8 @@ impl Core {
         let Some(job) = &job else { return refuse("give_up", "", Reason::InvalidUrl, None, None) };
         match self.0.admit(job, now as u64) {
             Admission::Send { permit, timeouts } => {
-                let range = job.host_range();
-                let (start, end) = range.as_ref().map_or((0, 0), |range| (range.start, range.end));
-                SENT.set([
-                    permit.slot.into(),
-                    permit.serial as f64,
-                    permit.seal.into(),
-                    start.into(),
-                    end.into(),
-                    timeouts.connect_ms as f64,
-                    timeouts.silence_ms as f64,
-                    timeouts.total_ms as f64,
-                    timeouts.min_bytes_per_second.into(),
-                ]);
-                Ok(if range.is_some() { JsValue::UNDEFINED } else { job.host().into() })
+                note_send(job, &permit, &timeouts);
+                Ok(if job.host_range().is_some() { JsValue::UNDEFINED } else { job.host().into() })
             }
             Admission::Wait { wait_ms, reason } => refuse("wait", job.host(), reason, Some(wait_ms), None),
             Admission::DeadLetter { reason, not_before } => refuse("dead_letter", job.host(), reason, None, not_before),
@@ -108,8 +139,25 @@ impl Core {
         }
     }
 
-    /// Returns nothing for a plain GET that was accepted at its first try with no events. With `observed` it always
-    /// returns the decision and the observation, as a pair.
+    /// `report` for a status alone. Returns whether the decision is the usual one; if not, call `take_decision`.
+    #[wasm_bindgen(js_name = reportStatus)]
+    pub fn report_status(&mut self, slot: u32, serial: f64, seal: u32, now: f64, status: u16) -> bool {
+        let permit = Permit { slot, serial: serial as u64, seal };
+        let mut outcome = Response::new(status).into();
+        let answer = self.0.settle(&permit, &mut outcome, now as u64);
+        if answer.as_ref().is_ok_and(is_usual) {
+            return true;
+        }
+        self.1 = Some(answer);
+        false
+    }
+
+    #[wasm_bindgen(js_name = takeDecision)]
+    pub fn take_decision(&mut self) -> Result<JsValue, JsValue> {
+        to_js(&self.1.take().transpose()?)
+    }
+
+    /// Returns nothing for the usual decision. With `observed` it always returns the decision and the observation.
     #[expect(clippy::too_many_arguments, reason = "an object would cost more than the decision")]
     pub fn report(
         &mut self,
@@ -129,17 +177,12 @@ impl Core {
         let permit = Permit { slot, serial: serial as u64, seal };
         let response =
             status.map(|status| outcome::response(status, headers.as_deref(), body.as_deref(), length, url.as_deref()));
-        let seen = self.0.observe(&permit, outcome::outcome(response, causes, said)?, now as u64)?;
-        let decision = self.0.settle(&permit, &seen, now as u64)?;
+        let mut outcome = outcome::outcome(response, causes, said)?;
+        let decision = self.0.settle(&permit, &mut outcome, now as u64)?;
         if observed {
-            return to_js(&(decision, seen));
+            return to_js(&(decision, outcome.known));
         }
-        let is_usual = decision.action == Action::Accept && decision.events.is_empty();
-        if is_usual && decision.job.is_plain() && decision.job.attempts() == 1 {
-            Ok(JsValue::UNDEFINED)
-        } else {
-            to_js(&decision)
-        }
+        if is_usual(&decision) { Ok(JsValue::UNDEFINED) } else { to_js(&decision) }
     }
 
     pub fn cancel(&mut self, slot: u32, serial: f64, seal: u32, now: f64) -> Result<(), JsValue> {

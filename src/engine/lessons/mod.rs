@@ -39,7 +39,7 @@ impl Turn<'_> {
             self.learn_pace(is_late_for_pace, block_pause);
         }
         if self.policy.timeouts.learn && self.verdict.is_served() {
-            self.host.timers.observe(&self.seen.timings.unwrap_or_default(), self.now - self.ticket.sent_at);
+            self.host.timers.observe(self.seen.timings.as_ref(), self.now - self.ticket.sent_at);
         }
         self.watch_ratios();
     }
@@ -98,8 +98,8 @@ impl Turn<'_> {
         // Where no rate is learned, a bare 429 holds the whole host for as long as its own job waits.
         let is_bare = self.verdict == Verdict::Throttled && !self.policy.pace.learn;
         let job = &self.ticket.job;
-        let chance = Engine::chance(self.seed, job, job.attempts.saturating_add(1));
-        let bare = is_bare.then(|| backoff::delay(&self.policy.retry, job.attempts, chance));
+        let chance = || Engine::chance(self.seed, job, job.attempts.saturating_add(1));
+        let bare = is_bare.then(|| backoff::delay(&self.policy.retry, job.attempts, chance()));
         let (length, reason) = match (asked, seen.quota_wait(), bare) {
             (Some(wait), ..) => (wait, Reason::ServerWait),
             (_, Some(wait), _) => (wait, Reason::QuotaSpent),

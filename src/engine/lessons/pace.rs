@@ -44,7 +44,7 @@ impl Turn<'_> {
         };
 
         if self.verdict == Verdict::Good && self.hold.is_none() {
-            let first_byte = self.seen.timings.and_then(|timings| timings.first_byte_ms).unwrap_or(elapsed);
+            let first_byte = self.seen.timings.as_ref().and_then(|timings| timings.first_byte_ms).unwrap_or(elapsed);
             let (is_strained, ceiling) = (self.lane().pacer.is_strained(), self.policy.pace.concurrency);
             let moved = self.host.concurrency.observe(first_byte, self.ticket.load, ceiling, is_strained, change);
             if moved == Some(PaceReason::Latency) {
