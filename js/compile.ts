@@ -1,15 +1,24 @@
 // The module comes from text in the code, so no bundler can part the two. The build for workerd replaces this file.
-import { WASM_BASE64 } from './generated/embedded.js';
+import { BYTES, LETTERS, TEXT } from './generated/embedded.js';
 
+const FIRST_PREFIX = 0x7d;
 const POLICY_LINE = `"content_security_policy": { "extension_pages": "script-src 'self' 'wasm-unsafe-eval'; object-src 'self'" }`;
 
-function decode(base64: string): Uint8Array<ArrayBuffer> {
-  const buffer = (globalThis as { Buffer?: { from(text: string, encoding: string): Uint8Array<ArrayBuffer> } }).Buffer;
-  if (buffer) return buffer.from(base64, 'base64');
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
+/** Undoes `embed` in scripts/wasm.mjs, in place. */
+function decode(): Uint8Array<ArrayBuffer> {
+  const table = new Uint8Array(3 * 128);
+  BYTES.forEach((byte, rank) => {
+    table[Math.floor(rank / LETTERS.length) * 128 + LETTERS.charCodeAt(rank % LETTERS.length)] = byte;
+  });
+  const bytes = new TextEncoder().encode(TEXT) as Uint8Array<ArrayBuffer>;
+  let length = 0;
+  for (let i = 0, end = bytes.length; i < end; i++) {
+    const code = bytes[i] as number;
+    bytes[length++] = table[
+      code < FIRST_PREFIX ? code : (code - FIRST_PREFIX + 1) * 128 + (bytes[++i] as number)
+    ] as number;
+  }
+  return bytes.subarray(0, length);
 }
 
 /** What to change, if the runtime refused to compile. */
@@ -24,7 +33,7 @@ function remedy(error: unknown): string | undefined {
 
 export function compile(): WebAssembly.Module {
   try {
-    return new WebAssembly.Module(decode(WASM_BASE64));
+    return new WebAssembly.Module(decode());
   } catch (cause) {
     const advice = remedy(cause);
     throw advice ? new Error(`forbear may not compile its WebAssembly here. ${advice}`, { cause }) : cause;

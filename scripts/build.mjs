@@ -1,4 +1,4 @@
-// Builds dist/: ES modules and CommonJS, file by file, with declarations. `--quick` skips those and wasm-opt.
+// Builds dist/: ES modules and CommonJS, file by file, with declarations. `--quick` skips those.
 import { copyFileSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { build } from 'esbuild';
@@ -9,7 +9,7 @@ const quick = process.argv.includes('--quick');
 const filesIn = (folder, pattern) => readdirSync(folder, { recursive: true }).filter((file) => pattern.test(file));
 
 process.chdir(ROOT);
-buildWasm({ quick });
+buildWasm();
 rmSync('dist', { recursive: true, force: true });
 
 const isCommand = (file) => /^cli[\\/]/.test(file);

@@ -1,8 +1,7 @@
-// Compiles the crate to wasm and writes js/generated/: the glue, the module, and the module as base64 text.
+// Compiles the crate to wasm and writes js/generated/: the glue, the module, and the module as text.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { needRust, WASM_TARGET } from './setup.mjs';
@@ -35,11 +34,31 @@ function wrapGlue() {
   appendFileSync(`${OUT}/glue.d.ts`, `${types.join('\n')}\n`);
 }
 
-/** Does nothing if js/generated/ is up to date. `quick` leaves out wasm-opt. */
-export function buildWasm({ quick }) {
+/**
+ * The module as ASCII, for js/compile.ts. A common byte is one letter, and any other is one of two prefixes and a
+ * letter. Base64 would hide the module's repeats from gzip, which costs a quarter more in a bundle.
+ */
+function embed(bytes) {
+  const counts = new Uint32Array(256);
+  for (const byte of bytes) counts[byte]++;
+  const order = [...counts.keys()].sort((a, b) => counts[b] - counts[a] || a - b);
+  const printable = Array.from({ length: 95 }, (_, i) => String.fromCharCode(32 + i));
+  const letters = printable.filter((letter) => !'\'"`\\<~}'.includes(letter));
+  const words = ['', '}', '~'].flatMap((prefix) => letters.map((letter) => prefix + letter));
+  const spelling = order.map((_, byte) => words[order.indexOf(byte)]);
+  const text = Array.from(bytes, (byte) => spelling[byte]).join('');
+  return [
+    `export const LETTERS: string = '${letters.join('')}';`,
+    `export const BYTES: number[] = [${order}];`,
+    `export const TEXT: string = '${text}';\n`,
+  ].join('\n');
+}
+
+/** Does nothing if js/generated/ is up to date. */
+export function buildWasm() {
   const hash = sourceHash();
   const stamp = existsSync(`${OUT}/stamp`) ? readFileSync(`${OUT}/stamp`, 'utf8') : '';
-  if (stamp === hash || (quick && stamp === `${hash} quick`)) return;
+  if (stamp === hash) return;
 
   needRust();
   console.error('Compiling the engine to wasm…');
@@ -57,11 +76,6 @@ export function buildWasm({ quick }) {
   const compiled = resolve(process.env.CARGO_TARGET_DIR ?? 'target', WASM_TARGET, 'wasm', 'forbear.wasm');
   run('cargo', ['run', '--locked', '--quiet', '--package', 'xtask', '--', compiled, OUT]);
   wrapGlue();
-  if (!quick) {
-    const wasmOpt = createRequire(import.meta.url).resolve('binaryen/bin/wasm-opt');
-    run(process.execPath, [wasmOpt, '-Os', '--strip-debug', MODULE, '-o', MODULE]);
-  }
-  const base64 = readFileSync(MODULE, 'base64');
-  writeFileSync(`${OUT}/embedded.ts`, `export const WASM_BASE64: string = '${base64}';\n`);
-  writeFileSync(`${OUT}/stamp`, quick ? `${hash} quick` : hash);
+  writeFileSync(`${OUT}/embedded.ts`, embed(readFileSync(MODULE)));
+  writeFileSync(`${OUT}/stamp`, hash);
 }
