@@ -48,6 +48,7 @@ function lint() {
   for (const project of find('.', /^tsconfig\.json$/).filter((path) => !path.startsWith('tests'))) {
     check(`tsc (${project})`, 'npx', ['tsc', '--noEmit', '--project', project]);
   }
+  check('API reports', process.execPath, ['scripts/api/index.mjs', '--check']);
 }
 
 function testFiles(argument) {

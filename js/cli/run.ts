@@ -8,7 +8,7 @@ import { EXIT, InputError } from './errors.js';
 import { type Command, columns, commandHelp, didYouMean, parseCommand } from './flags.js';
 import { hidePasswords, printable } from './format.js';
 
-const COMMANDS: Record<string, Command> = { fetch: fetchCommand, retry, report, practice };
+export const COMMANDS: Record<string, Command> = { fetch: fetchCommand, retry, report, practice };
 
 function overview(): string {
   const rows = Object.entries(COMMANDS).map(([name, { argument = '', summary }]): [string, string] => [
