@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use serde::Serialize;
-
 use crate::{Error, Job, hash, host::table::HostId, time::instants};
 
 /// Permits that expired unreported and can still get a decision. Older ones are forgotten, so memory is bounded.
@@ -11,7 +9,7 @@ const MOST_LAPSED: usize = 65_536;
 
 /// Stands for one attempt. Hand it back through [`Engine::report`](crate::Engine::report) or
 /// [`Engine::cancel`](crate::Engine::cancel); if it is dropped, its slot comes free only when it expires.
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Permit {
     pub(crate) slot: u32,

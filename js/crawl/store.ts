@@ -81,27 +81,35 @@ export interface PageWriter {
   discard(): Later<void>;
 }
 
-/**
- * `add`, `host` and `log` may gather their records, but must keep them before a later `commit`, `fail` or `sending`
- * returns. If any method throws, the crawl stops and rejects with that error, and no URL is charged for it.
- */
+declare const opaque: unique symbol;
+
+/** Where a crawl keeps its progress: `folderStore(dir)` or `extensionStore()`. Its methods are for `crawl` alone. */
 export interface Store {
+  readonly [opaque]?: 'store';
+  // `add`, `host` and `log` may gather their records, but must keep them before a later `commit`, `fail` or `sending`
+  // returns. If any method throws, the crawl stops and rejects with that error, and no URL is charged for it.
+  /** @internal */
   open(): Later<Saved>;
+  /** @internal */
   add(job: StoredJob): void;
-  /** A request that must not be repeated is about to go out (`true`), or is known to have had no effect (`false`). */
+  /** @internal A request that must not be repeated is about to go out (`true`), or had no effect (`false`). */
   sending(key: string, mayTakeEffect: boolean): Later<void>;
+  /** @internal */
   page(job: StoredJob, head: ResponseHead): Later<PageWriter>;
-  /** Keeps a response for a person to look at, and says where. */
+  /** @internal Keeps a response for a person to look at, and says where. */
   evidence(key: string, head: ResponseHead, body: Uint8Array): Later<string | undefined>;
-  /** It replaces any earlier failure with the same key. */
+  /** @internal It replaces any earlier failure with the same key. */
   fail(failure: Failure): Later<void>;
   /**
+   * @internal
    * A job has spent an attempt, or a failure is being tried again. Without this, each run starts a job afresh, so a
    * crawl that is stopped at every long wait would never give up.
    */
   tried?(key: string, tries: Tries): void;
+  /** @internal */
   host(state: HostState, at: number): void;
-  /** Every send and its outcome. A store that has no use for them leaves this out. */
+  /** @internal Every send and its outcome. A store that has no use for them leaves this out. */
   log?(record: LogRecord): void;
+  /** @internal */
   close(): Later<void>;
 }

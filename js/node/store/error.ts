@@ -3,7 +3,7 @@ export type FolderErrorReason = 'in_use' | 'disk_full' | 'not_a_run_folder' | 'n
 
 /** A run folder could not be opened or written. What it already holds is intact. */
 export class FolderError extends Error {
-  override name = 'FolderError';
+  override readonly name = 'FolderError';
   readonly reason: FolderErrorReason;
 
   constructor(reason: FolderErrorReason, message: string, options?: ErrorOptions) {
