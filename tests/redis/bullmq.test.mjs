@@ -3,7 +3,8 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, test } from 'node:test';
 import { Queue, Worker } from 'bullmq';
-import { bullmqProcessor, range, redisHosts, skip, startRedis, startSite, until } from './rig.mjs';
+import { until } from '../js/support/until.mjs';
+import { bullmqProcessor, range, redisHosts, skip, startRedis, startSite } from './rig.mjs';
 
 async function setUp(t, answer) {
   const [redis, site] = await Promise.all([startRedis({ persistent: true }), startSite(answer)]);
@@ -21,8 +22,7 @@ async function setUp(t, answer) {
     site,
     queue,
     add: (all) => queue.addBulk(all.map((data) => ({ name: 'page', data: data.url ? data : { url: data } }))),
-    ended: (count) =>
-      until(`${count} jobs end`, async () => (await queue.getJobCountByTypes('completed', 'failed')) >= count, 40_000),
+    ended: (count) => until(async () => (await queue.getJobCountByTypes('completed', 'failed')) >= count),
     work(options) {
       const connection = connect();
       const processor = bullmqProcessor({ shared: redisHosts(connection), onPage: (page) => page.text(), ...options });
@@ -84,7 +84,7 @@ describe('the BullMQ processor', { skip, concurrency: 3 }, () => {
 
     delete answers['/broken'];
     await (await queue.getJob(jobs[1].id)).retry();
-    await until('the retry is done', async () => (await queue.getCompletedCount()) === 1);
+    await until(async () => (await queue.getCompletedCount()) === 1);
   });
 
   test('a pause that is too long to wait fails the jobs that meet it', async (t) => {
@@ -114,11 +114,24 @@ describe('the BullMQ processor', { skip, concurrency: 3 }, () => {
     const { site, queue, add, ended, spawn } = await setUp(t, () => ({ ms: Number.POSITIVE_INFINITY }));
     await add([{ url: site.url, method: 'POST', body: 'order' }]);
     const first = await spawn();
-    await until('it is sent', () => site.requests.length === 1);
+    await until(() => site.requests.length === 1);
     first.kill('SIGKILL');
     await spawn();
     await ended(1);
     assert.match((await queue.getFailed())[0].failedReason, /^outcome_unknown: /);
+    assert.equal(site.requests.length, 1);
+  });
+
+  test('jobs that were delayed with notes in format 1 go on', async (t) => {
+    const { site, queue, add, ended, spawn } = await setUp(t, () => ({ status: 502 }));
+    await add([
+      { url: site.url, forbear: { version: 1, job: { url: site.url, method: 'GET', attempts: 4 } } },
+      { url: site.url, method: 'POST', forbear: { version: 1, sent: true } },
+    ]);
+    await spawn();
+    await ended(2);
+    const reasons = (await queue.getFailed()).map(({ failedReason }) => failedReason.split(':')[0]);
+    assert.deepEqual(reasons.sort(), ['attempts_spent', 'outcome_unknown']);
     assert.equal(site.requests.length, 1);
   });
 
@@ -132,7 +145,7 @@ describe('the BullMQ processor', { skip, concurrency: 3 }, () => {
       const paths = range(120).map((page) => `/${page}`);
       const workers = await Promise.all([spawn(), spawn()]);
       await add(paths.map((path) => site.url + path));
-      await until('both are busy', async () => site.requests.length > 10 && (await queue.getActiveCount()) > 4);
+      await until(async () => site.requests.length > 10 && (await queue.getActiveCount()) > 4);
       await strike(redis, workers);
       await ended(paths.length);
       const pages = (await queue.getCompleted()).map(({ returnvalue }) => returnvalue);

@@ -19,11 +19,6 @@ export const { skip } = server;
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 
-export async function until(what, test, ms = 20_000) {
-  for (const end = Date.now() + ms; !(await test()); await sleep(10))
-    if (Date.now() > end) throw new Error(`gave up waiting until ${what}`);
-}
-
 async function freePort() {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { after, before, describe, test } from 'node:test';
-import { bucket, createFetch, range, redisHosts, skip, sleep, startRedis, startSite, until } from './rig.mjs';
+import { until } from '../js/support/until.mjs';
+import { bucket, createFetch, range, redisHosts, skip, sleep, startRedis, startSite } from './rig.mjs';
 
 describe('a fleet', { skip, concurrency: 4 }, () => {
   let redis;
@@ -61,13 +62,11 @@ describe('a fleet', { skip, concurrency: 4 }, () => {
     const busy = (async () => {
       while (pausedAt === undefined || Date.now() < pausedAt + 500) await workers[0](`${site.url}/page`);
     })();
-    await until('it is busy', () => sent.length > 20);
+    await until(() => sent.length > 20);
     await workers[1](`${site.url}/stop`);
     // On a loaded machine the write itself may be slow, so the time runs from when Redis has it.
     const admin = redis.client();
-    await until('it is stored', async () =>
-      (await admin.hvals(`forbear:host:${site.host}`)).join().includes('"pause"'),
-    );
+    await until(async () => (await admin.hvals(`forbear:host:${site.host}`)).join().includes('"pause"'));
     const storedAt = Date.now();
     await busy;
     assert.deepEqual(
@@ -158,7 +157,7 @@ describe('a fleet', { skip, concurrency: 4 }, () => {
       t.after(() => doomed.kill('SIGKILL'));
       await once(doomed, 'message');
       doomed.send({ urls: [`${site.url}/hang`], options });
-      await until('it hangs', () => isHung);
+      await until(() => isHung);
 
       const next = workers[0](`${site.url}/next`);
       await sleep(5000);

@@ -6,7 +6,8 @@ import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { Cluster } from 'ioredis';
 import { createClient, createCluster } from 'redis';
-import { createFetch, range, redisHosts, skip, sleep, startRedis, startSite, until } from './rig.mjs';
+import { until } from '../js/support/until.mjs';
+import { createFetch, range, redisHosts, skip, sleep, startRedis, startSite } from './rig.mjs';
 
 const PAUSE = { status: 429, headers: { 'retry-after': '1000' } };
 const isPaused = { name: 'HostUnavailableError', reason: 'server_wait' };
@@ -34,7 +35,7 @@ describe('the record', { skip, concurrency: 3 }, () => {
     const other = await createClient({ url: redis.url }).on('error', Boolean).connect();
     t.after(() => other.destroy());
     await worker(other).fetch(site.url);
-    await until('it is stored', isStored);
+    await until(isStored);
     await admin.script('FLUSH');
     await assert.rejects(worker(redis.client()).fetch(site.url), isPaused);
     await admin.script('FLUSH');
@@ -47,13 +48,13 @@ describe('the record', { skip, concurrency: 3 }, () => {
   test('both kinds of cluster client work', async (t) => {
     const { redis, site, admin, isStored } = await setUp(t, () => PAUSE, { cluster: true });
     await admin.cluster('ADDSLOTS', ...range(16384));
-    await until('the cluster is up', async () => (await admin.cluster('INFO')).includes('cluster_state:ok'));
+    await until(async () => (await admin.cluster('INFO')).includes('cluster_state:ok'));
     const one = new Cluster([redis.url]).on('error', Boolean);
     const other = createCluster({ rootNodes: [{ url: redis.url }] }).on('error', Boolean);
     await other.connect();
     t.after(() => [one.disconnect(), other.destroy()]);
     await worker(one).fetch(site.url);
-    await until('it is stored', isStored);
+    await until(isStored);
     await assert.rejects(worker(other).fetch(site.url), isPaused);
   });
 
@@ -111,10 +112,7 @@ describe('the record', { skip, concurrency: 3 }, () => {
   test('the client stays usable, claims are given back, and the process can exit', async (t) => {
     const { redis, site, admin, key } = await setUp(t);
     await worker(admin, {}, { pace: { concurrency: 1 } }).fetch(site.url);
-    await until(
-      'the claim is gone',
-      async () => !(await admin.hkeys(key)).some((field) => field.startsWith('worker:')),
-    );
+    await until(async () => !(await admin.hkeys(key)).some((field) => field.startsWith('worker:')));
     assert.ok((await admin.pttl(key)) > 0);
 
     const child = fork(new URL('crawl-worker.mjs', import.meta.url), [redis.url], { stdio: 'pipe' });
@@ -141,9 +139,9 @@ describe('the record', { skip, concurrency: 3 }, () => {
       assert.deepEqual(types(), ['sharing_lost']);
 
       await mend(redis);
-      await until('it is back', async () => (await fetch(site.url)) && types().length > 1);
+      await until(async () => (await fetch(site.url)) && types().length > 1);
       assert.deepEqual(types(), ['sharing_lost', 'sharing_restored']);
-      await until('it is stored', isStored);
+      await until(isStored);
       await assert.rejects(worker(redis.client()).fetch(site.url, { forbear: { identity: 'a' } }), isPaused);
     });
   }

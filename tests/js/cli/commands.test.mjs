@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { scratch } from '../support/scratch.mjs';
-import { answer, everythingIn, forbear, pageFor, parseLines, records, serve, until, writeList } from './support.mjs';
+import { until } from '../support/until.mjs';
+import { answer, everythingIn, forbear, pageFor, parseLines, records, serve, writeList } from './support.mjs';
 
 const FETCH = ['fetch', 'list.txt', '--out', 'run'];
 const well = ({ path }, response) => answer(response, 200, pageFor(path));

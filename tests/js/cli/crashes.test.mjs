@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { scratch } from '../support/scratch.mjs';
-import { answer, CLI, forbear, launch, pageFor, records, serve, until, writeList } from './support.mjs';
+import { until } from '../support/until.mjs';
+import { answer, CLI, forbear, launch, pageFor, records, serve, writeList } from './support.mjs';
 
 const FETCH = ['fetch', 'list.txt', '--out', 'run'];
 const hangsOnce = ({ path, tries }, response) =>

@@ -68,9 +68,3 @@ export function everythingIn(dir) {
   const files = readdirSync(dir, { recursive: true }).filter((name) => statSync(join(dir, name)).isFile());
   return files.map((name) => `${name}\n${readFileSync(join(dir, name), 'utf8')}`).join('\n');
 }
-
-export async function until(condition) {
-  for (const deadline = Date.now() + 30_000; !condition(); await new Promise((resolve) => setTimeout(resolve, 10))) {
-    if (Date.now() > deadline) throw new Error(`never came true: ${condition}`);
-  }
-}

@@ -6,7 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { createFetch } from 'forbear';
 import { ROOT } from '../support/needs.mjs';
-import { drip, eventsOf, failure, onBoth, reply, reset, silence, stall, statusOf, until } from './rig.mjs';
+import { until } from '../support/until.mjs';
+import { drip, eventsOf, failure, onBoth, reply, reset, silence, stall, statusOf } from './rig.mjs';
 
 const REASON = new Error('the caller has had enough');
 

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { attemptsOf, GuardError } from 'forbear';
-import { cut, drip, failure, onBoth, reply, reset, stall, statusOf, until } from './rig.mjs';
+import { until } from '../support/until.mjs';
+import { cut, drip, failure, onBoth, reply, reset, stall, statusOf } from './rig.mjs';
 
 function form() {
   const data = new FormData();

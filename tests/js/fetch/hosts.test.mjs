@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createFetch, Engine, HostUnavailableError } from 'forbear';
-import { blockPage, eventsOf, failure, onBoth, reply, silence, statusOf, until } from './rig.mjs';
+import { until } from '../support/until.mjs';
+import { blockPage, eventsOf, failure, onBoth, reply, silence, statusOf } from './rig.mjs';
 
 const many = (count, call) => Promise.all(Array.from({ length: count }, (_, i) => call(i)));
 

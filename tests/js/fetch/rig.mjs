@@ -2,7 +2,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createFetch } from 'forbear';
 import { nodeTransport } from 'forbear/node';
 
@@ -83,11 +82,3 @@ export const failure = (promise) =>
 
 export const statusOf = (fetch, { url }) => fetch.engine.host(url, Date.now());
 export const eventsOf = (fetch, type) => fetch.events.filter((event) => event.type === type);
-
-/** Resolves once `condition` holds, and rejects if it does not come to. */
-export async function until(condition) {
-  for (let tries = 0; !condition(); tries++) {
-    if (tries === 4000) throw new Error(`never true: ${condition}`);
-    await sleep(5);
-  }
-}

@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../../js/support/until.mjs';
 import { launch, noChromium } from '../support/chromium.mjs';
 import { recipe } from '../support/docs.mjs';
-import { buildExtension, openPopup, readTable, until } from '../support/extension.mjs';
+import { buildExtension, openPopup, readTable } from '../support/extension.mjs';
 import { consumerProject } from '../support/project.mjs';
 import { reply, silence, startSite } from '../support/site.mjs';
 

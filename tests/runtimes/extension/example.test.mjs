@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { ROOT } from '../../js/support/needs.mjs';
 import { projectWithPackage } from '../../js/support/packed.mjs';
+import { until } from '../../js/support/until.mjs';
 import { launch, noChromium } from '../support/chromium.mjs';
-import { openPopup, until } from '../support/extension.mjs';
+import { openPopup } from '../support/extension.mjs';
 import { run } from '../support/project.mjs';
 import { reply, silence, startSite } from '../support/site.mjs';
 

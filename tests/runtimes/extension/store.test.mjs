@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { ROOT } from '../../js/support/needs.mjs';
 import { tempFolder } from '../../js/support/packed.mjs';
+import { until } from '../../js/support/until.mjs';
 import { launch, noChromium } from '../support/chromium.mjs';
-import { buildExtension, openPopup, until } from '../support/extension.mjs';
+import { buildExtension, openPopup } from '../support/extension.mjs';
 import { consumerProject } from '../support/project.mjs';
 import { reply, silence, startSite } from '../support/site.mjs';
 

@@ -1,21 +1,11 @@
 // Builds extensions on the packed package, and drives them in Chromium.
-import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { tempFolder } from '../../js/support/packed.mjs';
+import { until } from '../../js/support/until.mjs';
 import { recipe } from './docs.mjs';
-
-/** Polls until `check` gives something truthy, and returns that. */
-export async function until(check, ms = 90_000) {
-  for (const end = Date.now() + ms; Date.now() < end; await sleep(50)) {
-    const value = await check();
-    if (value) return value;
-  }
-  assert.fail(`never came true: ${check}`);
-}
 
 /** An extension with the documented manifest. Its blank page has `forbear` and `forbear/extension` in `forbear`. */
 export async function buildExtension(project, worker, edit = () => {}) {
