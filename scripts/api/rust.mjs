@@ -25,7 +25,8 @@ const oneLine = (text) =>
 
 /** The signatures of one level (`h3` for an impl, `h4` for a method) in one of a page's sections. */
 function signatures(page, section, level) {
-  const [, html = ''] = page.match(new RegExp(`<h2 id="${section}"(.*?)(<h2 id="[\\w-]*implementations"|$)`, 's')) ?? [];
+  const [, html = ''] =
+    page.match(new RegExp(`<h2 id="${section}"(.*?)(<h2 id="[\\w-]*implementations"|$)`, 's')) ?? [];
   const found = html.matchAll(new RegExp(`<${level} class="code-header">(.*?)</${level}>`, 'gs'));
   return [...found].map(([, signature]) => oneLine(plain(signature)));
 }

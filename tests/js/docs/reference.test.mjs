@@ -29,7 +29,7 @@ test('the README links to every page', () => {
 });
 
 test('every relative link leads to a file', () => {
-  const broken = ['README.md', ...pages].flatMap((page) => {
+  const broken = ['README.md', 'ARCHITECTURE.md', 'CONTRIBUTING.md', ...pages].flatMap((page) => {
     const links =
       read(page)
         .replace(/```.*?```/gs, '')
