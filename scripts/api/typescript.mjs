@@ -14,7 +14,7 @@ const textOf = (node) =>
     .replace(/ ?\/\*\*.*?\*\//gs, '')
     .replace(/, \n +/g, ', ')
     .replace(/^(export )?(declare )?/, '')
-    .replace(/^type .{120,}$/, (union) => union.replaceAll(' | ', '\n    | '));
+    .replace(/^type \w+ = [\w' |]{100,};$/, (union) => union.replaceAll(' | ', '\n    | '));
 
 function namesIn(node, found = []) {
   if (node.kind === SyntaxKind.Identifier) found.push(node);
