@@ -1,11 +1,13 @@
-// Every release must open the snapshots of the releases before it. The fixture is never written again.
+// Every release must read what the releases before it stored. The fixtures are never written again.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { Engine } from 'forbear';
+import { replay } from 'forbear/testing';
 import { attempt, permitFor } from './rig.mjs';
 
-const snapshot = JSON.parse(readFileSync(new URL('../../fixtures/snapshot-v1.json', import.meta.url), 'utf8'));
+const read = (name) => readFileSync(new URL(`../../fixtures/${name}`, import.meta.url), 'utf8');
+const snapshot = JSON.parse(read('snapshot-v1.json'));
 const open = () => new Engine({ watchNetwork: true }, { snapshot });
 
 /** Each value under its path. */
@@ -41,4 +43,18 @@ test('its learned rate holds', () => {
   attempt(engine, 'https://new.test/', { status: 200 }, now);
   permitFor(engine, url, now);
   assert.deepEqual(engine.admit({ url }, now), { action: 'wait', host: 'limited.test', reason: 'pace', waitMs: 582 });
+});
+
+test('a job that was stored between attempts goes on', () => {
+  const [engine, stored] = [new Engine(), JSON.parse(read('job-v1.json'))];
+  const { action, job } = attempt(engine, stored, { status: 200 }, stored.memo.failedAt + 5000);
+  assert.equal(action, 'accept');
+  assert.deepEqual([job.attempts, job.hops, job.firstUrl], [2, 1, 'https://moved.example/old']);
+  assert.deepEqual(engine.stats(stored.memo.failedAt + 5000).rescued, [
+    { cause: 'server_error', pages: 1, retries: 1, delayMs: 5000 },
+  ]);
+});
+
+test('attempts.jsonl in format 1 replays', () => {
+  assert.deepEqual(replay(read('run-v1/attempts.jsonl')), { matched: 7, difference: null });
 });
