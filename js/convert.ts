@@ -64,7 +64,8 @@ export function bodyStart(body: BodyLike | null | undefined): Uint8Array | undef
   if (ArrayBuffer.isView(body))
     return new Uint8Array(body.buffer, body.byteOffset, Math.min(body.byteLength, scanBytes));
   if (typeof body.byteLength === 'number') return new Uint8Array(body, 0, Math.min(body.byteLength, scanBytes));
-  throw new TypeError(`body must be a string or bytes, not ${describe(body)}`);
+  const given = 'getReader' in Object(body) ? 'a stream: read it first, as with response.text()' : describe(body);
+  throw new TypeError(`body must be a string or bytes, not ${given}`);
 }
 
 /** The length of the whole body, negative for text. */

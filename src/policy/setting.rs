@@ -59,14 +59,20 @@ impl<G: Group> Setting for G {
 
 pub(super) fn merge_group<G: Group>(group: &mut G, value: &Value, others: &[&str]) -> Result<(), Error> {
     for (key, value) in value.entries()?.iter().filter(|(key, _)| !others.contains(&key.as_str())) {
-        let merged = group.merge_key(key, value).unwrap_or_else(|| Err(unknown(key, &[G::KEYS, others].concat())));
+        let merged = group.merge_key(key, value);
+        let merged = merged.unwrap_or_else(|| Err(unknown(key, &[G::KEYS, others].concat(), &group.entries())));
         merged.map_err(|error| error.under(&key.replace(char::is_control, " ")))?;
     }
     Ok(())
 }
 
-fn unknown(key: &str, known: &[&str]) -> Error {
-    Error::policy(format!("is unknown. Did you mean \"{}\"?", nearest(key, known)))
+/// A key may be misspelt, or be right and one level too high, like `attempts` outside `retry`.
+fn unknown(key: &str, known: &[&str], groups: &[(String, Value)]) -> Error {
+    let meant = match groups.iter().find(|(_, group)| group.get(key).is_some()) {
+        Some((name, _)) => [name, ".", key].concat(),
+        None => nearest(key, known).to_owned(),
+    };
+    Error::policy(format!("is unknown. Did you mean \"{meant}\"?"))
 }
 
 /// The known word that takes the fewest edits to reach, with a word that contains the other counted as close.

@@ -14,6 +14,8 @@ fn read(options: Value) -> Result<Policy, String> {
 fn an_unknown_key_is_named_with_the_nearest_right_one() {
     let cases = [
         (json!({ "retries": {} }), "retries", "retry"),
+        (json!({ "concurrency": 2 }), "concurrency", "pace.concurrency"),
+        (json!({ "hosts": { "a.test": { "perSecond": 2 } } }), "hosts.a.test.perSecond", "pace.perSecond"),
         (json!({ "retry": { "atempts": 3 } }), "retry.atempts", "attempts"),
         (json!({ "timeouts": { "connect": 3 } }), "timeouts.connect", "connectMs"),
         (json!({ "hosts": { "a.test": { "pace": { "persecond": 1 } } } }), "hosts.a.test.pace.persecond", "perSecond"),

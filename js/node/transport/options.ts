@@ -13,7 +13,11 @@ export interface NodeTransportOptions {
   tls?: SecureContextOptions & { rejectUnauthorized?: boolean };
 }
 
-export function checkOptions({ proxy: _, lookup, tls, ...unknown }: NodeTransportOptions): void {
+export function checkOptions(options: NodeTransportOptions): void {
+  if (typeof options !== 'object' || options === null) {
+    throw new TypeError('nodeTransport takes options and makes a transport: write `transport: nodeTransport()`');
+  }
+  const { proxy: _, lookup, tls, ...unknown } = options;
   for (const key of Object.keys(unknown)) {
     throw new TypeError(
       `nodeTransport: unknown option '${key}'. The options are proxy, lookup and tls (which takes ca)`,

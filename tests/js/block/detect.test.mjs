@@ -49,3 +49,7 @@ test('finds 95% of the saved block pages, with no false alarm', { skip: corpus.s
   assert.deepEqual(pages.filter(({ label }) => label === 'ordinary').filter(flagged), []);
   assert.ok(blocks.filter(flagged).length / blocks.length >= 0.95);
 });
+
+test('a Response given as it is gets advice, since its body is a stream', () => {
+  assert.throws(() => detectBlock(new Response('page')), /not a stream: read it first/);
+});

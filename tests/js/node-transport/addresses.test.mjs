@@ -97,6 +97,7 @@ describe('connections', { skip }, () => {
 });
 
 test('a bad option is refused at once, by name', () => {
+  assert.throws(() => nodeTransport('https://example.com/'), /write `transport: nodeTransport\(\)`/);
   assert.throws(() => nodeTransport({ ca: 'x' }), /unknown option 'ca'/);
   assert.throws(() => nodeTransport({ lookup: '127.0.0.1' }), /lookup must be a function/);
   assert.throws(() => nodeTransport({ tls: true }), /tls must be an object/);
