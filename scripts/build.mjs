@@ -1,6 +1,5 @@
 // Builds dist/: ES modules and CommonJS, file by file, with declarations. `--quick` skips those.
-import { copyFileSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { copyFileSync, cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { ROOT, run } from './setup.mjs';
 import { buildWasm } from './wasm.mjs';
@@ -31,8 +30,8 @@ writeFileSync(
 
 if (!quick) {
   run('npx', ['tsc']);
-  for (const file of filesIn('dist/esm', /\.d\.ts$/).filter((file) => !isCommand(file))) {
-    mkdirSync(dirname(`dist/cjs/${file}`), { recursive: true });
-    copyFileSync(`dist/esm/${file}`, `dist/cjs/${file}`);
+  for (const file of filesIn('dist/esm', /\.d\.ts$/)) {
+    if (isCommand(file)) rmSync(`dist/esm/${file}`);
+    else cpSync(`dist/esm/${file}`, `dist/cjs/${file}`);
   }
 }
