@@ -81,11 +81,13 @@ async function sample(
   return { delimiter, header, rows: rows.filter((row) => row.line > (header?.line ?? 0) && holdsUrl(row)) };
 }
 
+const beforeRemark = (text: string): string => text.replace(/\s+#.*/, '');
+
 /** Commas, semicolons and bars also occur inside URLs: `https://example.com/@51.5,-0.1` is no table. */
 function couldBeOneUrl(row: Row, delimiter: string): boolean {
   const text = tidy(row.text);
   const secondUrl = row.cells.slice(1).some((cell) => /^https?:\/\//i.test(cell));
-  return !/[\s"]/.test(text.replace(/\s+#.*/, '')) && !text.endsWith(delimiter) && !secondUrl && !!readUrl(text).url;
+  return !/[\s"]/.test(beforeRemark(text)) && !text.endsWith(delimiter) && !secondUrl && !!readUrl(text).url;
 }
 
 /** How strongly a sample speaks for its delimiter: 0 if it does not. */
@@ -108,7 +110,7 @@ function score({ delimiter, header, rows }: Sample, options: ListOptions): numbe
 /** With no header, `https://example.com/a,1` on every line can be read two ways. Says which was taken. */
 function remarkOnDoubt(taken: Sample, commas: Sample, options: ListOptions): void {
   const [first] = commas.rows;
-  const doubtful = commas.rows.every((row) => row.cells.length > 1 && couldBeOneUrl(row, ','));
+  const doubtful = commas.rows.every((row) => beforeRemark(row.text).includes(',') && couldBeOneUrl(row, ','));
   if (!first || !doubtful || taken.header || options.column !== undefined) return;
   const message =
     taken.delimiter === ','

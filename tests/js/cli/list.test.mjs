@@ -141,6 +141,11 @@ test('commas that could belong to the URLs are never read in silence', async () 
   assert.match((await read(`url,n\n${B},1`)).remarks[0].message, /more cells than the header/);
 });
 
+test('a comma in a remark raises no doubt', async () => {
+  const { urls, remarks } = await read(`${A}  # slow, then fine\n${C}  # gone, for now\n`);
+  assert.deepEqual({ urls, remarks }, { urls: [A, C], remarks: [] });
+});
+
 test('a file that is no list is refused by name', async () => {
   await assert.rejects(read('PK\x03\x04....', { name: 'urls.xlsx' }), /urls.xlsx is a spreadsheet.*save it as CSV/);
   await assert.rejects(read('<?xml version="1.0"?>\n<urlset>'), /is XML or HTML/);
