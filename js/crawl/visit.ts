@@ -88,6 +88,7 @@ export class Visit {
     const call: Call = {
       key,
       signal,
+      mustEnd: !options.onPage,
       beforeSend: (sent) => {
         this.#sent = sent;
         task.notBefore = undefined;

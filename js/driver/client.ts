@@ -34,6 +34,7 @@ export interface Call {
   /** Awaited before each request goes out. */
   beforeSend?(sent: Sent): void | Promise<void>;
   onSignal?: ExchangeSettings['onSignal'];
+  mustEnd?: ExchangeSettings['mustEnd'];
   onDecision?(decision: Decision, tried: Exchange): void;
   /** Hears of the request for each hop of a redirect. */
   onHop?(request: Outgoing): void;
@@ -127,6 +128,7 @@ export class Client implements Driver {
         expect,
         signal,
         onSignal: call.onSignal,
+        mustEnd: call.mustEnd,
       });
     };
     const follow = (next: Job): boolean => {

@@ -25,6 +25,8 @@ export interface ExchangeSettings {
   transport: Transport | undefined;
   guard: ResolvedPolicy['guard'];
   readAheadBytes: number;
+  /** Nobody will stop reading, so an event stream has the same timers as any other body. */
+  mustEnd?: boolean;
   expect: Expect | undefined;
   signal: AbortSignal | null | undefined;
   /** Hears of the signal that the transport is about to get. */
@@ -93,7 +95,7 @@ async function readAhead(reply: Reply, body: Body, watchdog: Watchdog, settings:
   if (reply.status < 200 || reply.status > 299) {
     // The status is the news. A fault in an error page shows only to a caller who reads it.
     await body.readAhead(ERROR_BODY.bytes, { clock: settings.clock, ms: ERROR_BODY.ms }).catch(() => {});
-  } else if (/^\s*text\/event-stream/i.test(reply.headers.get('content-type') ?? '')) {
+  } else if (!settings.mustEnd && /^\s*text\/event-stream/i.test(reply.headers.get('content-type') ?? '')) {
     watchdog.allowEndless();
     watchdog.rest();
   } else {

@@ -154,4 +154,19 @@ describe('the command line', { concurrency: 2 }, () => {
       .split('\n');
     assert.deepEqual([urls.length, (await fetch(urls[0])).status], [8, 200]);
   });
+
+  test('an event stream that never ends is stopped by the total timer', async (t) => {
+    const dir = scratch(t);
+    const host = await serve(t, (_, response) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      const ticks = setInterval(() => response.write('data: tick\n\n'), 20);
+      response.on('close', () => clearInterval(ticks));
+    });
+    writeList(dir, [host.url]);
+    const run = forbear(dir, [...FETCH, '--total-timeout', '500ms', '--attempts', '1', '--no-requeue']);
+    t.after(() => run.child.kill());
+    await until(() => run.child.exitCode !== null);
+    assert.equal((await run).code, 1);
+    assert.equal(records(dir, 'run', 'failed.jsonl')[0].cause, 'timeout');
+  });
 });
