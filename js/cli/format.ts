@@ -44,7 +44,7 @@ export function shorten(text: string, length: number): string {
 
 /** For any text that may hold a URL, even a broken one. */
 export function hidePasswords(text: string): string {
-  return text.replace(/([^\s/:@]{1,256}):(?!\/\/)[^\s/]{1,1024}@/g, '$1:***@');
+  return text.replace(/([^\s/:@]{1,256}):(?!\/\/)(?:[^\s/]{1,1024}|(?!\d+\/)\S{1,1024}?)@/g, '$1:***@');
 }
 
 /** A command as the user would type it. Under npm, the program is not on their PATH. */

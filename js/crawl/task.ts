@@ -98,7 +98,8 @@ export function prepare(input: CrawlInput, isSecret: IsSecret, base?: string): P
   const prepared: Prepared = { stored: { key: '', url: url && base ? url.href : given } };
   const { stored } = prepared;
   if (!url) {
-    stored.url = given.replace(/(?<=^|\/\/)[^/]*@/, '');
+    // A slash in a password is one way to spoil a URL.
+    stored.url = given.replace(/(?<=^|\/\/)(?:[^/]*|[^/:]*:(?!\/\/|\d+\/).*)@/, '');
     prepared.problem = { reason: 'invalid_url' };
   } else if (url.username || url.password) {
     prepared.secrets = { authorization: basicAuthorization(url) };

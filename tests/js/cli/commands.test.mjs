@@ -169,4 +169,10 @@ describe('the command line', { concurrency: 2 }, () => {
     assert.equal((await run).code, 1);
     assert.equal(records(dir, 'run', 'failed.jsonl')[0].cause, 'timeout');
   });
+
+  test('a bad line is shown without its password, even one with a slash', async (t) => {
+    const list = 'https://a.test/\nhttps://me:SECRET/SECRET@a.test/b\n';
+    const { stderr } = await forbear(scratch(t), ['fetch', '-', '--dry-run'], list);
+    assert.match(stderr, /line 2: .*: https:\/\/me:\*\*\*@a.test\/b\n$/);
+  });
 });

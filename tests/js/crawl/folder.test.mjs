@@ -212,3 +212,13 @@ test('a folder in format 1, as a crash left it, goes on', async (t) => {
     ],
   );
 });
+
+test('a password that spoils its URL is not written', async (t) => {
+  const dir = scratch(t);
+  await run(dir, ['https://me:SECRET/SECRET@a.test/1', 'https://me:SECRET#@a.test/2', 'ftp://a.test:21/@3'], [200]);
+  assert.deepEqual(
+    records(dir, 'failed.jsonl').map(({ url }) => url),
+    ['https://a.test/1', 'https://a.test/2', 'ftp://a.test:21/@3'],
+  );
+  assert.doesNotMatch(everythingIn(dir), /SECRET/);
+});
