@@ -3,9 +3,10 @@ export interface ListJob {
   url: string;
   method?: string;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Uint8Array;
   idempotent?: boolean;
   identity?: string;
+  key?: string;
 }
 
 /** Something to tell the user about one line. */

@@ -86,7 +86,13 @@ function requestFields(record: Fields): Omit<ListJob, 'url'> | string {
     if (typeof identity !== 'string') return '"identity" must be a string';
     job.identity = identity;
   }
-  return job;
+  return { ...job, ...failureFields(record) };
+}
+
+/** What a line of failed.jsonl adds. In any other record, "key" is its own data, and need not be unique. */
+function failureFields({ reason, retryable, key, bodyBase64 }: Fields): Pick<ListJob, 'key' | 'body'> {
+  if (typeof reason !== 'string' || typeof retryable !== 'boolean' || typeof key !== 'string') return {};
+  return typeof bodyBase64 === 'string' ? { key, body: Buffer.from(bodyBase64, 'base64') } : { key };
 }
 
 function toJob({ value, text, tooLong }: Item, urlField: string): ListJob | string {

@@ -159,3 +159,16 @@ test('the first URL comes before a pipe gives more', async () => {
   }
   assert.deepEqual((await readList(stalls(), { name: 'stdin', onRemark: assert.fail }).next()).value, { url: A });
 });
+
+test('a line of failed.jsonl keeps its key and its bytes, and no other record has a key', async () => {
+  const failure = {
+    url: A,
+    reason: 'attempts_spent',
+    retryable: true,
+    key: 'first',
+    method: 'PUT',
+    bodyBase64: 'Acg=',
+  };
+  const { jobs } = await read(`${JSON.stringify(failure)}\n${JSON.stringify({ url: B, key: 'shoes' })}`);
+  assert.deepEqual(jobs, [{ url: A, method: 'PUT', key: 'first', body: Buffer.from([1, 200]) }, { url: B }]);
+});
