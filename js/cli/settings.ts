@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { secretTest } from '../crawl/secrets.js';
+import { isGuarded } from '../driver/session.js';
 import { Engine } from '../engine.js';
 import { folderError } from '../node/store/error.js';
 import { writeWhole } from '../node/store/layout.js';
@@ -83,10 +84,16 @@ export async function readSettings(
   };
   const fromFile = values.policy === undefined ? base.policy : await readPolicyFile(values.policy, checkPolicy);
   const policy = merge(fromFile, fromFlags) as Policy;
+  let engine: Engine;
   try {
-    checkPolicy(policy);
+    engine = new Engine(policy);
   } catch (cause) {
     throw new InputError((cause as Error).message, { cause });
+  }
+  if (values.proxy && isGuarded(engine)) {
+    throw new InputError(
+      '--proxy cannot go with guard.publicOnly, which userUrl turns on: a proxy picks the address itself',
+    );
   }
   const headers = Object.entries({ ...base.headers, ...parseHeaders(values.header) });
   return {

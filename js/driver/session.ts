@@ -96,10 +96,8 @@ export class Session {
       this.#member = joinable(shared).join(this.engine, this.clock, onEvent && ((event) => this.emit(event)));
   }
 
-  /** Whether any host's policy has `guard.publicOnly`. */
   get isGuarded(): boolean {
-    const { policy } = this.engine;
-    return [policy, ...Object.values(policy.hosts ?? {})].some(({ guard }) => guard.publicOnly);
+    return isGuarded(this.engine);
   }
 
   /** Records the starting point of a replay. */
@@ -182,4 +180,9 @@ export class Session {
       console.warn('forbear: onEvent threw. The work goes on, and this is not logged again.', error);
     this.#hasWarned = true;
   }
+}
+
+/** Whether any host's policy has `guard.publicOnly`. */
+export function isGuarded({ policy }: Engine): boolean {
+  return [policy, ...Object.values(policy.hosts ?? {})].some(({ guard }) => guard.publicOnly);
 }

@@ -175,4 +175,12 @@ describe('the command line', { concurrency: 2 }, () => {
     const { stderr } = await forbear(scratch(t), ['fetch', '-', '--dry-run'], list);
     assert.match(stderr, /line 2: .*: https:\/\/me:\*\*\*@a.test\/b\n$/);
   });
+
+  test('a proxy with the guard is refused in one line', async (t) => {
+    const [dir, host] = [scratch(t), await serve(t, well)];
+    writeList(dir, [host.url]);
+    const { code, stderr } = await forbear(dir, [...FETCH, '--preset', 'userUrl', '--proxy', host.url]);
+    assert.deepEqual([code, host.requests], [2, []]);
+    assert.match(stderr, /^forbear: --proxy cannot go with guard.publicOnly.*\n$/);
+  });
 });
