@@ -33,14 +33,14 @@ class OpenFolder {
     adopt(dir);
     dropPartialPages(dir);
     if (this.lock.afterCrash) dropLostPages(dir);
-    const { failed, pending, sending } = readRun(dir);
+    const { failed, pending, sending, tries } = readRun(dir);
     rewriteJournal(join(dir, FILES.failed), failed.values());
     const hosts = compactHosts(dir);
     PageFile.prepare(dir);
     for (const name of JOURNALS)
       this.journals[name] = new Journal(join(dir, FILES[name]), name === 'attempts' ? withoutPasswords : undefined);
     for (const key of failed.keys()) this.#failed.add(key);
-    return { done: doneKeys(dir), failed: failed.values(), pending: pending.values(), sending, hosts };
+    return { done: doneKeys(dir), failed: failed.values(), pending: pending.values(), sending, tries, hosts };
   }
 
   /** Gathers the records of one turn of the event loop into one write. */
@@ -169,6 +169,7 @@ export function folderStore(dir: string): Store {
         if (sending) folder.journals.jobs.sync();
         else folder.flush();
       }),
+    tried: (key, tries) => using((folder) => folder.gather('jobs', { key, tries })),
     page,
     evidence: (key, head, body) =>
       using(() => {

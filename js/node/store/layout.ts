@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KeySet } from '../../crawl/key-set.js';
-import type { Failure, StoredJob } from '../../crawl/store.js';
+import type { Failure, StoredJob, Tries } from '../../crawl/store.js';
 import { FolderError } from './error.js';
 import { DRAFT_ENDING, readJournal } from './journal.js';
 import { isClaim } from './lock.js';
@@ -40,7 +40,7 @@ export interface Result {
 }
 
 /** A line of jobs.jsonl. */
-export type JobRecord = StoredJob | { key: string; sending: boolean };
+export type JobRecord = StoredJob | { key: string; sending: boolean } | { key: string; tries: Tries };
 
 /** Throws unless `dir` is a run folder that this version can read. */
 export function checkFormat(dir: string): void {
@@ -109,16 +109,26 @@ export interface RunState {
   failed: Map<string, Failure>;
   pending: Map<string, StoredJob>;
   sending: Set<string>;
+  /** Of pending jobs only. */
+  tries: Map<string, Tries>;
 }
 
 /** Counts come from the records alone. A result outranks a failure, and either outranks being queued. */
 export function readRun(dir: string): RunState {
   const done = new KeySet();
   for (const key of doneKeys(dir)) done.add(key);
-  const state: RunState = { done, failed: readFailures(dir, done), pending: new Map(), sending: new Set() };
+  const state: RunState = {
+    done,
+    failed: readFailures(dir, done),
+    pending: new Map(),
+    sending: new Set(),
+    tries: new Map(),
+  };
   for (const record of keyed<JobRecord>(dir, FILES.jobs)) {
     if (done.has(record.key)) continue;
-    if (!('sending' in record)) {
+    if ('tries' in record) {
+      if (state.pending.has(record.key)) state.tries.set(record.key, record.tries);
+    } else if (!('sending' in record)) {
       if (!state.failed.has(record.key) && typeof record.url === 'string') state.pending.set(record.key, record);
     } else if (record.sending) {
       state.sending.add(record.key);

@@ -222,3 +222,16 @@ test('a password that spoils its URL is not written', async (t) => {
   );
   assert.doesNotMatch(everythingIn(dir), /SECRET/);
 });
+
+test('a resumed URL keeps the attempts it has spent', async (t) => {
+  const dir = scratch(t);
+  const stop = new AbortController();
+  const options = { retry: { attempts: 4, baseMs: 20, jitter: 0 }, requeue: false };
+  const onEvent = ({ type, attempt }) => type === 'attempt' && attempt === 2 && stop.abort();
+  const first = await run(dir, ['https://a.test/'], [500], { ...options, onEvent, signal: stop.signal });
+  const second = await run(dir, [], [500], options);
+  assert.deepEqual([first.sent.length, second.sent.length, second.summary], [2, 2, counts(1, 0, 1)]);
+  assert.equal(records(dir, 'failed.jsonl')[0].attempts, 4);
+  assert.deepEqual((await run(dir, [], [500], options)).sent, []);
+  assert.equal((await run(dir, [], [500], { ...options, retryFailed: true })).sent.length, 4);
+});
