@@ -1,11 +1,12 @@
 import { pipeline } from 'node:stream/promises';
 import { codeOf } from '../../node/store/error.js';
-import { EXIT } from '../errors.js';
+import { EXIT, InputError } from '../errors.js';
 import type { Command, Values } from '../flags.js';
+import { printable } from '../format.js';
 import type { ListJob } from '../list/index.js';
 import { ListSource } from '../list/source.js';
 import { conclude, runSession } from '../session.js';
-import { CRAWL_FLAGS, readSettings, remember, type Settings } from '../settings.js';
+import { CRAWL_FLAGS, readSettings, recall, remember, type Settings } from '../settings.js';
 import { View } from '../view/index.js';
 
 export const DEFAULT_FOLDER = 'forbear-run';
@@ -30,6 +31,16 @@ async function printList(jobs: AsyncIterable<ListJob>, json: boolean | undefined
   });
 }
 
+/** `retry` refuses to go on without them. Here the flags say what the user wants, but may have been cut short. */
+function warnOfMissingSecrets(dir: string, values: Values<typeof flags>, view: View): void {
+  try {
+    recall(dir, values);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    view.warn(printable(`warning: ${error.message}`));
+  }
+}
+
 async function fetchList(
   file: string,
   list: ListSource,
@@ -46,7 +57,10 @@ async function fetchList(
   list.warn = (line) => view.warn(line);
   view.watch.unread = (known) => list.unread(known);
   if (!values.quiet) list.measure();
-  const onOpen = (): void => remember(dir, settings);
+  const onOpen = (): void => {
+    warnOfMissingSecrets(dir, values, view);
+    remember(dir, settings);
+  };
   const ending = await runSession(jobs, { dir, settings, view, onOpen, options: { requeue: !values['no-requeue'] } });
   const toGoOn = `To go on, run the same command again${file === '-' ? ', with the same input' : ''}.`;
   const unread = ending.interrupted ? (list.unread(ending.total) ?? 0) : 0;

@@ -183,4 +183,13 @@ describe('the command line', { concurrency: 2 }, () => {
     assert.deepEqual([code, host.requests], [2, []]);
     assert.match(stderr, /^forbear: --proxy cannot go with guard.publicOnly.*\n$/);
   });
+
+  test('fetch warns when it resumes without a secret header', async (t) => {
+    const [dir, host] = [scratch(t), await serve(t, well)];
+    writeList(dir, [host.url]);
+    await forbear(dir, [...FETCH, '-H', 'Authorization: SECRET']);
+    const { code, stderr } = await forbear(dir, FETCH);
+    assert.equal(code, 0);
+    assert.match(stderr, /^warning: this run sent the header authorization, which is never stored/);
+  });
 });
