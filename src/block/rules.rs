@@ -2,7 +2,7 @@
 //!
 //! - *docs*: the vendor's documentation or published source.
 //! - *corpus*: saved pages in the corpus that `npm run score` reads.
-//! - *reports*: pages as users and scraping tools describe them; no specimen is in the corpus.
+//! - *reports*: pages as users, scraping tools and firewall fingerprint lists describe them; no specimen is in the corpus.
 //! - *usage*: how such a thing is commonly worded. Translations are model-written.
 //!
 //! A rule counts once, whichever of its patterns match. In a pattern, `|` parts alternatives, and `~` lets a few
@@ -110,7 +110,7 @@ pub(super) static RULES: &[Rule] = &[
     by("akamai", Challenge, Markup, SURE, &["bm-verify="]),
     // Corpus for the incident frame. Reports for the rest: the sensor is a challenge when it is all there is.
     by("imperva", Denied, Markup, PROOF, &["_Incapsula_Resource?CWUDNSAI|_Incapsula_Resource?SWUDNSAI"]),
-    by("imperva", Denied, Text, QUOTE, &["incapsula incident id|request was blocked by the security rules"]),
+    by("imperva", Denied, Text, QUOTE, &["incapsula incident id|sitelock incident id|information. the incident id is|request was blocked by the security rules"]),
     by("imperva", Challenge, Stub, PROOF, &["/_Incapsula_Resource"]),
     by("imperva", Challenge, Markup, PROOF, &["distil_r_captcha|distil_r_blocked|distilIdentificationBlock|distilCaptchaForm|reeseSkipExpirationCheck"]),
     by("imperva", Challenge, Title, WEAK, &["pardon our interruption"]),
@@ -189,15 +189,20 @@ pub(super) static RULES: &[Rule] = &[
 
     // Corpus: a script that earns a cookie and asks again, with nothing else to show.
     rule(Challenge, Markup, SURE, &["slowAES.decrypt("]),
-    rule(Challenge, Markup, LIKELY, &["js_challenge|js-challenge|jschallenge|pow-challenge|pow_challenge|bot-challenge|browser-challenge"]),
+    // Corpus and reports: what such scripts and their boxes are named.
+    rule(Challenge, Markup, LIKELY, &["js_challenge|js-challenge|jschallenge|pow-challenge|pow_challenge|POW_CHALLENGE|_wafchallengeid|TEOCaptchaWidget|bot-challenge|browser-challenge"]),
     rule(Challenge, Blank, SURE, &["document.cookie ~ location.reload"]),
+    // Reports: the wordless checks of ByteDance, Tencent, River Security, Yunsuo, Zhihu, Variti and nginx's testcookie.
+    rule(Challenge, Blank, PROOF, &["__ac_nonce|EO_Bot_Ssid|/WafCaptcha|$_ts=|security_verify_data|zh-zse-ck|ipp_key|ckattempt="]),
     // Docs: where the common widgets are drawn. Usage: a form that exists for the test alone.
     rule(Captcha, Markup, WEAK, &["class=\"g-recaptcha\"|class='g-recaptcha'|h-captcha\"|cf-turnstile\"|turnstile-widget|geetest_|smart-captcha|frc-captcha",
         "class=\"captcha|id=\"captcha|name=\"captcha|/captcha.php|/captcha.jpg|/captcha.png|altcha-widget"]),
     rule(Challenge, Markup, WEAK, &["challenge-form|challenge-container|captcha-form|captcha-page|captcha_form|captchaForm|action=\"/captcha|action=\"/challenge"]),
+    // Usage: a widget with no page around it.
+    sign(Blank, WEAK, &["data-sitekey"]),
     sign(Markup, HINT, &["noindex|NOINDEX|http-equiv=\"refresh"]),
 
-    // ── Wording. Corpus for most of the English, and for some Russian and Chinese; usage for the rest. ──
+    // ── Wording. Corpus for most of the English, and for some Russian and Chinese; reports and usage for the rest. ──
 
     // The visitor must show that they are a person.
     rule(Captcha, Text, SURE, &[
@@ -205,10 +210,10 @@ pub(super) static RULES: &[Rule] = &[
         "are you a robot|are you human|are you a human|are you a bot|are you not a robot|are you a real person|robot or human|human or robot|bot or not|prove your humanity|whether you are a human|your human side|a human or a bot|a human and not a|made by a human|are you for real",
         "bestätig*|beweis*|zeigen sie|sicherstellen|sicherzustellen ~ kein roboter|kein bot|ein mensch", "als roboter|als bot ~ identifiziert|erkannt|eingestuft", "sind sie ein mensch|sind sie ein roboter|bist du ein mensch|bist du ein roboter",
         "confirm*|vérifi*|prouv*|assurer ~ pas un robot|êtes humain|êtes un humain|un être humain|bien un humain", "êtes-vous un robot|êtes-vous humain|êtes-vous un humain",
-        "verifi*|confirm*|demuestr*|comprueb*|comprob*|asegurar* ~ eres humano|es humano|un humano|ser humano|no eres un robot|no es un robot|una persona", "¿eres humano|eres un robot|es usted un robot",
+        "verifi*|confirm*|demuestr*|comprueb*|comprob*|asegurar* ~ eres humano|es humano|un humano|ser humano|no eres un robot|no es un robot|una persona", "¿eres humano|que eras un bot|eres un robot|es usted un robot",
         "confirm*|verifi*|prov*|comprov* ~ é humano|não é um robô|não é robô", "você é um robô|você é humano",
         "conferm*|verific*|dimostr* ~ essere umano|sei umano|sei un umano|non sei un robot|non essere un robot", "sei un robot|sei umano",
-        "bevestig*|verifieer|bewijs|controleer ~ geen robot|een mens|mens bent|geen bot", "ben je een robot|bent u een robot|ben je een mens|bent u een mens",
+        "bevestig*|verifi*|bewijs|controleer ~ echte mensen|geen robot|een mens|mens bent|geen bot", "ben je een robot|bent u een robot|ben je een mens|bent u een mens",
         "potwierd*|udowodn*|zweryfik* ~ jesteś człowiekiem|nie jesteś robotem|nie jesteś botem", "czy jesteś robotem|czy jesteś człowiekiem",
         "robot olmadığ*|insan olduğunu*|bot olmadığ*|robot musunuz|insan mısınız",
         "вы не робот|вы человек|вы не бот|вы робот|вы, а не робот|ви не робот|ви людина",
@@ -220,7 +225,7 @@ pub(super) static RULES: &[Rule] = &[
     rule(Captcha, Text, LIKELY, &[
         "complete|solve|pass|solving|completing|fill in|fill out ~ captcha|recaptcha|hcaptcha|security check|security verification|human verification|challenge below|following challenge|puzzle below|security challenge|verification below",
         "enter|type|retype ~ characters|letters|code|text ~ you see|in the image|in this image|in the picture|from the image",
-        "verify yourself to continue|tick the box to continue|check the box to continue|click the box below|check the box below|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
+        "verify yourself to continue|verify to continue|tick the box to continue|check the box to continue|click the box below|check the box below|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
         "drag|slide|move ~ slider|puzzle ~ verif*|complete|puzzle",
         "lösen sie|löse|résoudre|résolvez|complét*|resuelv*|complet*|resolv*|risolv*|los de|rozwiąż* ~ captcha|sicherheitsabfrage|sicherheitsüberprüfung",
         "geben sie die ~ zeichen", "saisissez les caractères|introduce los caracteres|digite os caracteres|inserisci i caratteri|captcha'yı",
@@ -229,7 +234,7 @@ pub(super) static RULES: &[Rule] = &[
     ]),
     // The visitor is being tested.
     rule(Challenge, Text, SURE, &[
-        "checking|verifying|validating|we verify|we check ~ your browser|security of your connection|site connection|connection is secure|you are human|you're human|you are a human|not a bot|not a robot",
+        "checking|verifying|validating|we verify|we check ~ your browser|user browser|your connection to|security of your connection|site connection|connection is secure|you are human|you're human|you are a human|not a bot|not a robot",
         "making sure ~ not a bot|not a robot|human", "review the security of your connection|performing security verification|your request is being verified|your browser is being|verifies you are not a bot",
         "ihr browser wird überprüft|ihr browser wird geprüft|überprüfung ihres browsers|überprüfen ihren browser|prüfen ihren browser|sicherheit ihrer verbindung überprüfen|ob sie ein mensch",
         "vérification de votre navigateur|vérifions votre navigateur|vérifier la sécurité de votre connexion",
@@ -241,8 +246,8 @@ pub(super) static RULES: &[Rule] = &[
     // A page named after the test.
     rule(Challenge, Headline, LIKELY, &[
         "human verification|bot verification|robot check|bot check|browser check|browser verification|bot protection|anti-bot check|robot challenge screen|verifying your request|please wait while we verify your request|ddos protection|bot detection",
-        "checking device|checking browser|device check|device verification|verifying browser|verifying connection|browser integrity check|javascript challenge|antibot|anti-bot",
-        "人机验证|人機驗證|访问验证|проверка на робота",
+        "checking device|checking browser|checking connection|device check|device verification|verifying browser|verifying connection|browser integrity check|javascript challenge|challenge validation|antibot challenge page|visitor anti-robot validation|humans only|antibot|anti-bot",
+        "人机验证|人机认证|人機驗證|访问验证|проверка на робота",
     ]),
     rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|i am not a robot|i'm not a robot|ich bin kein roboter|je ne suis pas un robot|no soy un robot|капча|验证码"]),
     rule(Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by|allow up to 5 seconds|this process is automatic"]),
@@ -269,7 +274,7 @@ pub(super) static RULES: &[Rule] = &[
         "détecté ~ trafic|activité*|comportement ~ inhabituel*|suspect*|exceptionnel|anormal*", "trafic inhabituel|activité inhabituelle|activité suspecte ~ détecté*|provenant|depuis votre",
         "detect* ~ tráfico|actividad|tráfego|atividade* ~ inusual|sospechos*|incomum|suspeit*|anómal*", "rilevato ~ traffico|attività ~ insolit*|sospett*|anomal*",
         "ongebruikelijk*|verdacht* ~ verkeer|activiteit* ~ gedetecteerd|vastgesteld|van uw|van je", "wykry* ~ nietypow*|podejrzan* ~ ruch*|aktywnoś*",
-        "olağan dışı|olağandışı|şüpheli|sıra dışı ~ trafik|etkinlik|aktivite ~ tespit|algıla*", "подозрительн* ~ активност*|трафик*|запрос*", "похожи на автоматические",
+        "olağan dışı|olağandışı|şüpheli|sıra dışı ~ erişim|trafik|etkinlik|aktivite ~ tespit|algıla*", "подозрительн* ~ активност*|трафик*|запрос*", "похожи на автоматические",
         "检测到|檢測到|偵測到|您的|你的 ~ 异常流量|異常流量|异常访问|访问异常|异常请求|存在异常|异常行为|可疑请求", "当前环境异常|通常と異なるトラフィック|異常なトラフィック|不審なアクセス|不正なアクセス|비정상적인 트래픽|비정상적인 접근|비정상적인 요청|비정상적인 검색",
     ]),
     // The visitor is refused.
@@ -277,8 +282,10 @@ pub(super) static RULES: &[Rule] = &[
         "you have been|you've been|you were|you are|you're ~ blocked|banned|blacklisted|denied access",
         "your ip|your access|your request|your connection|your network|your address|your browser|your country|this request|the request|this ip|access to this|access from your|requests from your ~ been|is|was|are|were ~ blocked|banned|blacklisted|denied|blocklisted|forbidden",
         "your access|your ip|access from your|access to this site|access to this website ~ been|is|was ~ limited|restricted|suspended|disabled|flagged",
-        "banned|blocked|blacklisted ~ your ip|your access|your request", "blocked|denied|rejected|forbidden ~ by|for|due to ~ security|firewall|waf|administrative rules|geolocation|network policy|abuse",
-        "ihre ip|ihr zugriff|ihre anfrage|deine ip|dein zugriff|der zugriff|sie wurden|du wurdest ~ gesperrt|blockiert|verweigert",
+        "banned|blocked|blacklisted ~ your ip|your access|your request", "blocked|denied|rejected|forbidden ~ by|for|due to|because of|in accordance ~ security|malicious|company policy|naxsi|spamfirewall|firewall|waf|administrative rules|geolocation|network policy|abuse",
+        "your user agent ~ not allowed|blocked|banned", "please set a user-agent|restricted due to a security rule|not allowed to proceed|problem providing the content you requested",
+        "this site|this website ~ not available|unavailable ~ your country|your region",
+        "ihre ip|ip-bereich|ihr zugriff|ihre anfrage|deine ip|dein zugriff|der zugriff|sie wurden|du wurdest ~ gesperrt|blockiert|verweigert",
         "votre adresse ip|votre ip|votre accès|votre requête|votre demande|vous avez été|l'accès à ~ bloqué*|banni*|interdit*",
         "tu ip|su ip|dirección ip|tu acceso|su acceso|su solicitud|tu solicitud|el acceso a|has sido|seu ip|endereço ip|seu acesso|sua solicitação|sua requisição|você foi|o acesso a ~ bloquead*|denegad*|negado|banid*",
         "indirizzo ip|tuo ip|tuo accesso|tua richiesta|sei stato|l'accesso a ~ bloccat*|negato", "uw ip|je ip|uw toegang|je toegang|uw verzoek|je bent|u bent|de toegang tot ~ geblokkeerd|geweigerd",
@@ -288,7 +295,7 @@ pub(super) static RULES: &[Rule] = &[
         "アクセス|リクエスト|ipアドレス ~ ブロックされ|拒否されました|制限されて|遮断され|制限させて|制限しています", "접근이|접속이|요청이|ip가|액세스가|주소가 ~ 차단|거부되|제한되",
     ]),
     rule(Denied, Headline, LIKELY, &[
-        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|web page blocked|page blocked|site blocked|visitor blocked|country blocked|security violation|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
+        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|web page blocked|web site blocked|error 999|page blocked|site blocked|visitor blocked|country blocked|security violation|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
         "zugriff verweigert|zugang verweigert|zugriff verboten|zugriff gesperrt|zugriff blockiert|zugriff eingeschränkt|accès refusé|accès interdit|accès bloqué|acceso denegado|acceso prohibido|acceso bloqueado|acesso negado|acesso bloqueado|acesso proibido",
         "accesso negato|accesso vietato|accesso bloccato|toegang geweigerd|geen toegang|toegang geblokkeerd|odmowa dostępu|dostęp zabroniony|brak dostępu|dostęp zablokowany|erişim engellendi|erişim reddedildi",
         "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단",
@@ -303,8 +310,8 @@ pub(super) static RULES: &[Rule] = &[
     rule(Denied, Text, WEAK, &["not available|unavailable|blocked|restricted|not accessible ~ your country|your region|your location", "blocked country"]),
     // A site's own page words it freely, but has two or more of these: a cause, a culprit, an effect, an appeal.
     rule(Denied, Text, WEAK, &[
-        "unusual|suspicious|automated|abnormal|malicious|bot-like|robotic|non-human|excessive ~ traffic|activit*|request*|behavio*|quer*|access|tool*|software|browsing",
-        "large|high|unusual ~ number of requests|volume of requests|amount of requests", "unauthorized activity|unauthorized request|robot policy|anti-bot|antibot|bot protection|web application firewall|against bots|from bots|keep bots|security rule*|potential threat",
+        "unusual|suspicious|automated|abnormal|malicious|bot-like|robotic|non-human|excessive ~ traffic|activit*|request*|behavio*|quer*|access|tool*|software|browsing|scraping",
+        "large|high|unusual ~ number of requests|volume of requests|amount of requests", "unauthorized activity|unauthorized request|robot policy|anti-bot|antibot|bot protection|web application firewall|against bots|from bots|keep bots|security rule*|attempted attack|were suspicious|potential threat",
         "ungewöhnliche*|verdächtige*|automatisierte*|auffällige* ~ datenverkehr|aktivität*|anfrage*|zugriff*|verhalten",
         "trafic|activité*|requête*|comportement ~ inhabituel*|suspect*|automatis*|anormal*", "tráfico|actividad|solicitudes|tráfego|atividade*|comportam*|traffico|attività|richieste ~ inusual*|sospech*|automatiz*|incomum|suspeit*|insolit*|sospett*|anomal*",
         "gran número de solicitudes|grand nombre de requêtes|grande volume de solicitações|geautomatiseerd*|ongebruikelijk verkeer|verdachte activiteit*|nietypowy ruch|podejrzaną aktywność|şüpheli etkinlik|olağan dışı trafik",
@@ -316,13 +323,13 @@ pub(super) static RULES: &[Rule] = &[
         "вашего ip|вашей сети|вашего адреса|отключите vpn|выключите vpn|您的网络|您的ip|お使いのネットワーク|お客様のipアドレス|사용 중인 네트워크|귀하의 ip",
     ]),
     sign(Text, WEAK, &[
-        "access denied|access blocked|access restricted|request blocked|request rejected|request denied|access has been restricted|request has been blocked|temporarily blocked|temporarily banned|we've blocked|we have blocked|we had to block|unblock|regain access|restore access",
-        "vorübergehend gesperrt|temporairement bloqué*|bloqueado temporalmente|temporariamente bloqueado|temporaneamente bloccato|tijdelijk geblokkeerd|tymczasowo zablokowan*|geçici olarak engellen*|временно заблокирован*|временно ограничен*|已被拦截|一時的に制限|일시적으로 제한",
+        "access denied|access blocked|access restricted|request blocked|request rejected|request denied|access has been restricted|request has been blocked|temporarily blocked|temporarily banned|we've blocked|we have blocked|we had to block|has been blocked|unblock|be unblocked|regain access|restore access",
+        "vorübergehend gesperrt|temporairement bloqué*|bloqueado temporalmente|temporariamente bloqueado|temporaneamente bloccato|tijdelijk geblokkeerd|tymczasowo zablokowan*|geçici olarak engellen*|временно заблокирован*|временно ограничен*|đã bị chặn|已被拦截|一時的に制限|일시적으로 제한",
     ]),
     rule(Denied, Text, WEAK, &["believe|think|feel ~ this|you ~ in error|by mistake|a mistake|some mistake|an error|mistakenly", "blocked in error|if you are a human|if you're a human|if you are not a bot|if you're not a robot"]),
     // The visitor asks too often.
     rule(RateLimit, Text, SURE, &[
-        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|too many page requests|browsing too fast|request was throttled|too many downloads|sending too many|making too many|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|excessive requests|excessive number of requests",
+        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|requests this quickly|doing that too much|few minutes before you try again|api call frequency|too many page requests|browsing too fast|request was throttled|too many downloads|sending too many|making too many|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|excessive requests|excessive number of requests",
         "rate limit|ratelimit|rate threshold|request limit|rate limits|requests limit ~ exceeded|reached|hit", "exceeded|reached|hit|triggered ~ rate limit*|request limit|number of requests|requests per|calls per",
         "you have|you've|your ip ~ exceeded ~ limit|quota", "ungewöhnlich viele anfragen|zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
         "te veel verzoeken|te veel aanvragen|zbyt wiele żądań|zbyt wiele zapytań|za dużo zapytań|çok fazla istek|слишком много запросов|превышен лимит запросов|забагато запитів|příliš mnoho požadavků|terlalu banyak permintaan",
@@ -344,7 +351,7 @@ pub(super) static RULES: &[Rule] = &[
     // ── Doubts. Usage: a page about blocks, a missing page and an outage use some of the same words. ──
 
     sign(Subject, -6, &[
-        "how to|how do|how does|how we|how i|what is|what are|what does|why do|why does|why is|why sites|why websites|explained|guide|tutorial|fix|fixing|bypass*|troubleshoot*|history of|tips|faq|glossary|documentation|docs|demo|blog|review|wikipedia|handling|understanding|rate limits|api reference|help center|help centre|pricing",
+        "how to|how do|how does|how we|how i|what is|what are|what does|why do|why does|why is|why sites|why websites|explained|guide|tutorial|fix|fixing|bypass*|troubleshoot*|history of|tips|faq|frequently asked|glossary|documentation|docs|demo|blog|review|wikipedia|handling|understanding|rate limits|api reference|help center|help centre|pricing",
         "was ist|was sind|qu'est-ce|qué es|qué son|o que é|cos'è|wat is|co to jest|czym jest|nedir|что такое|什么是|什麼是|とは|이란|anleitung|cómo|comment résoudre|как исправить|как обойти|如何|対処法|해결 방법",
     ]),
     sign(Text, -3, &["posted by|posted on|written by|published|min read|comments|replies|this article|this post|this guide|add to cart|add to basket|in stock|isbn|directed by|stands for|status code indicates"]),

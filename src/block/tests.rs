@@ -90,6 +90,43 @@ fn own_wording_is_read_in_many_languages() {
 }
 
 #[test]
+fn a_check_without_words_counts_only_on_a_blank_page() {
+    let (script, widget) = ("<script>$_ts={}</script>", "<div class=\"g-recaptcha\" data-sitekey=k></div>");
+    expect(200, Some(Challenge), &[script]);
+    expect(200, Some(Captcha), &[widget]);
+    expect(
+        200,
+        None,
+        &[&format!("Town hall|{script}"), &format!("Poll|{widget}"), &format!("<input type=email>{widget}")],
+    );
+}
+
+#[test]
+fn a_refusal_may_name_a_policy_a_client_or_a_place() {
+    expect(
+        200,
+        Some(Denied),
+        &[
+            "Shop|This call was rejected because of a security setting.",
+            "Shop|Your user agent is not allowed here.",
+            "Shop|This website is not available in your region.",
+            "Laden|Dieser IP-Bereich ist gesperrt.",
+        ],
+    );
+    expect(200, Some(RateLimit), &["Forum|We cannot answer requests this quickly."]);
+    expect(
+        200,
+        None,
+        &[
+            "Player|The pop-up has been blocked. Allow it and try again.",
+            "Unblocked games|Play from your computer at school.",
+            "Shop|This colour is not available in your region.",
+            "Frequently asked questions|<h2>Too many requests</h2><p>Each key may make ten calls a second.</p>",
+        ],
+    );
+}
+
+#[test]
 fn ordinary_pages_are_left_alone() {
     expect(
         200,
