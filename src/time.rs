@@ -21,6 +21,17 @@ pub(crate) fn later(a: Option<f64>, b: Option<f64>) -> Option<f64> {
     }
 }
 
+/// `f64::clamp` without its panic, whose message would bring float formatting into the wasm.
+pub(crate) fn within(value: f64, low: f64, high: f64) -> f64 {
+    if value < low {
+        low
+    } else if value > high {
+        high
+    } else {
+        value
+    }
+}
+
 /// State that holds instants. Moving them all makes state relative for export, or follows a clock that was set back.
 pub(crate) trait Shift {
     fn each_instant(&mut self, visit: &mut dyn FnMut(&mut f64));

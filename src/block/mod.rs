@@ -73,7 +73,7 @@ pub(crate) fn inspect(response: &Response, request_url: Option<&str>, extras: Ex
     if let Some(block) = announced(response) {
         return Inspection { block: Some(block), likeness: None };
     }
-    let mut inspection = inspect_body(response, extras).unwrap_or_default();
+    let mut inspection = response.body.and_then(|body| inspect_body(response, body, extras)).unwrap_or_default();
     if inspection.block.is_none() {
         inspection.block = request_url.zip(response.url).and_then(|(from, to)| login_redirect(from, to, extras));
     }
@@ -87,10 +87,11 @@ fn announced(response: &Response) -> Option<Block> {
         vendor: vendor.map(String::from),
         evidence: evidence.concat(),
     };
-    let by_header = response.headers.iter().find_map(|(name, value)| {
+    let by_rule = |(name, value): (&str, &str)| {
         let rule = rules::HEADERS.iter().find(|rule| rule.0 == name && rule.1.eq_ignore_ascii_case(value))?;
         Some(block(rule.2, Some(rule.3), &["the header \"", name, ": ", value, "\""]))
-    });
+    };
+    let by_header = if response.headers.is_empty() { None } else { response.headers.iter().find_map(by_rule) };
     by_header.or_else(|| {
         let (_, vendor) = rules::STATUSES.iter().find(|(status, _)| *status == response.status)?;
         Some(block(BlockKind::Denied, *vendor, &["the status ", &response.status.to_string()]))
@@ -98,9 +99,9 @@ fn announced(response: &Response) -> Option<Block> {
 }
 
 /// `None` if there is no text to read.
-fn inspect_body(response: &Response, extras: Extras) -> Option<Inspection> {
-    let body = response.body.filter(|body| !body.is_empty())?;
-    let body = &body[..body.len().min(SCAN_BYTES)];
+#[inline(never)]
+fn inspect_body(response: &Response, body: &[u8], extras: Extras) -> Option<Inspection> {
+    let body = Some(&body[..body.len().min(SCAN_BYTES)]).filter(|body| !body.is_empty())?;
     let whole = response.length <= body.len();
     let text = Text::new(response, body)?;
 

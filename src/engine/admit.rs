@@ -6,7 +6,7 @@ use crate::{
     host::{Host, Lane, breaker::Gate, pacer, table::HostId},
     permit::{Generations, Ticket},
     policy::Policy,
-    time::{later, ms, whole},
+    time::{later, ms, whole, within},
 };
 
 /// A permit outlasts the total timer by at least this, so that a report of that timer is still in time.
@@ -20,7 +20,7 @@ fn wait(reason: Reason, wait_ms: f64) -> Admission {
 
 /// How soon a caller that polls should ask again: sooner while the host is lively.
 pub(super) fn polling_hint(idle_ms: f64) -> f64 {
-    (idle_ms / 2.0).clamp(50.0, 5000.0)
+    within(idle_ms / 2.0, 50.0, 5000.0)
 }
 
 pub(super) fn configured_timeouts(policy: &Policy) -> Timeouts {

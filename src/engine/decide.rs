@@ -79,6 +79,7 @@ impl Turn<'_> {
         }
     }
 
+    #[cold]
     fn follow(&mut self) -> (Action, Reason) {
         let (job, status) = (&self.ticket.job, self.seen.status.unwrap_or_default());
         let reason = match job.redirected(status, self.seen.location.as_deref().unwrap_or_default()) {
@@ -97,6 +98,7 @@ impl Turn<'_> {
         (Action::GiveUp, reason)
     }
 
+    #[cold]
     fn retry(&mut self) -> (Action, Reason) {
         let (cause, retry, now) = (self.verdict.reason(), &self.policy.retry, self.now);
         let memo = &mut self.ticket.job.edit().memo;

@@ -62,6 +62,7 @@ impl Table {
         HostId(id)
     }
 
+    #[cold]
     fn sweep(&mut self, now: f64) {
         let at_rest =
             (0..).zip(&self.entries).filter(|(_, entry)| !entry.name.is_empty() && !entry.host.is_holding(now));

@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::time::within;
+
 /// Requests that only form the baseline.
 const WARM_UP: f64 = 50.0;
 /// The baseline follows about this many requests, and the current ratio about `WINDOW`.
@@ -92,7 +94,7 @@ impl Meter {
         if total > WARM_UP {
             let usual = (self.base_hits + 1.5) / (self.base_requests + 10.0);
             let leak = (0.025 + 3.0 * usual).min((1.0 + usual) / 2.0);
-            self.sum = (self.sum + hit - leak).clamp(0.0, 2.0 * ALARM);
+            self.sum = within(self.sum + hit - leak, 0.0, 2.0 * ALARM);
         }
         if self.sum == 0.0 {
             if !self.alerted {

@@ -19,9 +19,11 @@ impl Limit {
         let number = if let Value::Number(number) = value { *number } else { f64::NAN };
         match self {
             Self::Between(low, high) if (low..=high).contains(&number) => Ok(number),
-            Self::Between(low, high) => Err(value.is_not(&format!("a number from {low} to {high}"))),
+            Self::Between(low, high) => {
+                Err(value.is_not(&format!("a number from {} to {}", Value::Number(low), Value::Number(high))))
+            }
             Self::AtLeast(low) if number >= low => Ok(number),
-            Self::AtLeast(low) => Err(value.is_not(&format!("a number, {low} or more"))),
+            Self::AtLeast(low) => Err(value.is_not(&format!("a number, {} or more", Value::Number(low)))),
             Self::Positive if number > 0.0 => Ok(number),
             Self::Positive => Err(value.is_not("a number above 0")),
             _ => Self::AtLeast(0.0).number(value),

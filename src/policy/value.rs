@@ -47,6 +47,9 @@ impl fmt::Display for Value {
         match self {
             Self::Null => f.write_str("null"),
             Self::Bool(value) => value.fmt(f),
+            #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+            Self::Number(value) => f.write_str(&crate::wasm::number_text(*value)),
+            #[cfg(not(all(target_arch = "wasm32", target_os = "unknown")))]
             Self::Number(value) => value.fmt(f),
             Self::Text(text) => write!(f, "the string \"{}\"", text.replace(char::is_control, " ")),
             Self::List(_) => f.write_str("a list"),

@@ -4,6 +4,7 @@ mod engine;
 mod fleet;
 mod guard;
 mod outcome;
+mod read;
 
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
@@ -20,6 +21,10 @@ extern "C" {
 
     #[wasm_bindgen(method, getter, js_class = "URL")]
     fn href(this: &Url) -> String;
+
+    /// Rust's own float formatting would add 10 KB to a gzipped bundle.
+    #[wasm_bindgen(js_name = String)]
+    pub(crate) fn number_text(number: f64) -> String;
 }
 
 #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
@@ -33,10 +38,11 @@ fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
 
 /// Reads plain data. A failure becomes a `TypeError` that begins with `problem`.
 fn from_js<T: DeserializeOwned>(value: JsValue, problem: &str) -> Result<T, JsValue> {
-    serde_wasm_bindgen::from_value(value).map_err(|error| {
-        let cause = error.to_string().replace("Error: ", "");
-        js_sys::TypeError::new(&[problem, ": ", &cause].concat()).into()
-    })
+    T::deserialize(read::Reader(value)).map_err(|cause| type_error(problem, &cause))
+}
+
+fn type_error(problem: &str, cause: &read::Problem) -> JsValue {
+    js_sys::TypeError::new(&format!("{problem}: {cause}")).into()
 }
 
 impl From<Error> for JsValue {

@@ -21,6 +21,7 @@ use crate::{
         table::HostId,
     },
     policy::Policy,
+    time::within,
 };
 
 /// How long a record outlasts its last use: one with nothing but claims, and one with a lesson, past any pause.
@@ -246,7 +247,7 @@ impl Engine {
             let is_outage = !host.breaker.is_closed();
             let sample = Sample { sent_at: now, paced_at, late, is_outage, latency, load, weight: 1.0 };
             let Lane { pacer, pause, .. } = host.lane_mut(track.identity.as_deref());
-            let from = pause.as_ref().map_or(from, |pause| pause.until.clamp(from, now));
+            let from = pause.as_ref().map_or(from, |pause| within(pause.until, from, now));
             let generation = pacer.generation;
             lease.has_news |= teach(pacer, Tally { served, refused }, sample, from, change);
             lease.is_urgent |= pacer.generation != generation;

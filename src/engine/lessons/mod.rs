@@ -145,6 +145,7 @@ impl Turn<'_> {
         }
     }
 
+    #[cold]
     fn count_failure(&mut self) {
         let (breaker, policy) = (&mut self.host.breaker, self.policy);
         let counted_in = self.ticket.job.edit().memo.streak.replace(breaker.streak);

@@ -180,6 +180,7 @@ impl Pacer {
         self.noise *= 0.9998;
     }
 
+    #[cold]
     pub(crate) fn refuse(&mut self, refusal: Refusal, sample: Sample, change: Change) -> Option<PaceReason> {
         if sample.late {
             return None;

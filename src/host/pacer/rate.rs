@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Sample};
-use crate::time::instants;
+use crate::time::{instants, within};
 
 const SLOWEST: f64 = 1.0 / 600.0;
 const FASTEST: f64 = 100_000.0;
@@ -143,7 +143,7 @@ impl Rate {
         let (share, least) = match refusal {
             Refusal::Block(_) => (0.6, 1.5),
             Refusal::Timed(_) => (1.0, 3.0),
-            Refusal::Bare | Refusal::Unavailable => (1.0, (500.0 / latency).clamp(3.0, 30.0)),
+            Refusal::Bare | Refusal::Unavailable => (1.0, within(500.0 / latency, 3.0, 30.0)),
         };
         self.limit = (share * passed).max(least) / (seconds + 1.0);
         self.horizon = (passed * passed / 4.0).min(3.0 * passed).max(1.0);
@@ -175,7 +175,7 @@ impl Rate {
 
     /// Begins a new climb from this share of the limit.
     pub(super) fn restart(&mut self, share: f64) {
-        self.per_second = (self.limit * share).clamp(SLOWEST, FASTEST);
+        self.per_second = within(self.limit * share, SLOWEST, FASTEST);
         (self.told, self.climbed, self.step) = (self.per_second, 0.0, 0.0);
     }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::time::within;
+
 /// Refusals in a row that are a shut window, and no matter of chance.
 const WALL: u32 = 5;
 /// Separate refusals in a trial that show it is no cure. With no cure, about seven would be due.
@@ -53,7 +55,7 @@ impl Trial {
         self.doubts = if is_doubtful { self.doubts.saturating_add(1) } else { self.doubts / 2 };
         if self.doubts >= DOUBTS && self.share() < 0.6 {
             (self.left, self.strikes, self.run) =
-                ((7.0 / self.share()).clamp(20.0, 140.0) * f64::from(self.cures.min(3) + 1), 0, 0);
+                (within(7.0 / self.share(), 20.0, 140.0) * f64::from(self.cures.min(3) + 1), 0, 0);
         }
         self.is_running()
     }
