@@ -40,7 +40,12 @@ function chunksOf(response: Response, signal: AbortSignal | null | undefined): R
   const cancel = (): void => void reader.cancel().catch(() => {});
   if (signal?.aborted) cancel();
   else signal?.addEventListener('abort', cancel);
-  return async () => (await reader.read()).value;
+  return async () => {
+    const { value } = await reader.read();
+    // Node's fetch holds a signal until a full collection, and through this listener it would hold the whole response.
+    if (value === undefined) signal?.removeEventListener('abort', cancel);
+    return value;
+  };
 }
 
 /** Sends a request on any fetch-shaped transport. */

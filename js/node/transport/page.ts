@@ -4,8 +4,9 @@ import type { Head } from './exchange.js';
 
 const decoder = new TextDecoder();
 
-/** A 200 response whose whole body is at hand. */
+/** A 200 response whose whole body is at hand. It keeps the headers that it is given: a copy is dear too. */
 export class Page extends Response {
+  readonly #headers: Headers;
   readonly #bytes: Uint8Array<ArrayBuffer>;
   readonly #url: string;
   readonly #redirected: boolean;
@@ -14,10 +15,15 @@ export class Page extends Response {
   #streamed: Response | undefined;
 
   constructor(head: Head, bytes: Uint8Array<ArrayBuffer>, url: string, redirected: boolean) {
-    super(null, head);
+    super(null, { status: head.status, statusText: head.statusText });
+    this.#headers = head.headers;
     this.#bytes = bytes;
     this.#url = url;
     this.#redirected = redirected;
+  }
+
+  override get headers(): Headers {
+    return this.#headers;
   }
 
   override get url(): string {
@@ -63,7 +69,8 @@ export class Page extends Response {
   override clone(): Response {
     if (this.bodyUsed || this.#streamed?.body?.locked)
       throw new TypeError('Response.clone: Body has already been consumed.');
-    return new Page(this, this.#bytes, this.#url, this.#redirected);
+    const head = { status: this.status, statusText: this.statusText, headers: new Headers(this.#headers) };
+    return new Page(head, this.#bytes, this.#url, this.#redirected);
   }
 
   /** Claims the bytes, unless they are used or have become a stream. */
