@@ -1,10 +1,7 @@
 // Scores block detectors on the corpus in ../shared/pages, or in the folder given, and times them in the same run.
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { gunzipSync } from 'node:zlib';
 import isAntibot from 'is-antibot';
 import { detectBlock } from '../dist/esm/index.js';
+import { CORPUS, readCorpus } from './corpus.mjs';
 
 const ROUNDS = 7;
 const PHRASES = /captcha|access denied|unusual traffic|verify you are human/i;
@@ -15,23 +12,13 @@ const DETECTORS = {
   'is-antibot': ({ text }) => isAntibot({ html: text, statusCode: 200, headers: {} }).detected,
 };
 
-const folder = process.argv[2] ?? fileURLToPath(new URL('../../shared/pages', import.meta.url));
-const manifest = join(folder, 'manifest.jsonl');
-if (!existsSync(manifest)) {
-  console.error(`${manifest} is missing. Name the corpus: npm run score -- FOLDER`);
+const folder = process.argv[2] ?? CORPUS;
+const pages = readCorpus(folder);
+if (!pages) {
+  console.error(`${folder} has no manifest.jsonl. Name the corpus: npm run score -- FOLDER`);
   process.exit(2);
 }
 
-// A sign-in page is a block only when a redirect led to it, which a saved body cannot show.
-const pages = readFileSync(manifest, 'utf8')
-  .trim()
-  .split('\n')
-  .map((line) => JSON.parse(line))
-  .filter(({ kind }) => kind !== 'login')
-  .map(({ file, label }) => {
-    const bytes = gunzipSync(readFileSync(join(folder, file)));
-    return { file, isBlock: label === 'block', bytes, text: bytes.toString() };
-  });
 const blocks = pages.filter((page) => page.isBlock);
 const ordinary = pages.filter((page) => !page.isBlock);
 

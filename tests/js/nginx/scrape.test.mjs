@@ -1,19 +1,15 @@
 // 300 pages through a real nginx that limits the rate, with its upstream stopped for five seconds midway.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { connect } from 'node:net';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createFetch } from 'forbear';
 import { nodeTransport } from 'forbear/node';
-import { program } from '../support/needs.mjs';
-import { tempFolder } from '../support/packed.mjs';
+import { nginx, startNginx } from '../support/nginx.mjs';
 
-const nginx = program('nginx', 'apt-get install nginx');
 const PATHS = Array.from({ length: 300 }, (_, i) => `/page/${i}`);
 
 const pageAt = (path) => `<title>${path}</title>${`<p>All about ${path}.</p>`.repeat(500)}`;
@@ -21,53 +17,25 @@ const listen = async (server, port = 0) =>
   once(server.listen(port, '127.0.0.1'), 'listening').then(() => server.address().port);
 const close = (server) => new Promise((resolve) => server.close(resolve).closeAllConnections());
 
-const configuration = (port, upstream) => `
-  daemon off; master_process off; pid nginx.pid; error_log stderr crit;
-  events {}
-  http {
-    ${['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`).join(' ')}
-    log_format timed '$msec $request_time $status $http_x_refusals_heard $request_uri';
-    access_log access.log timed;
-    limit_req_zone $server_port zone=all:1m rate=20r/s;
-    limit_req_status 429;
-    server {
-      listen 127.0.0.1:${port};
-      error_page 429 @refused;
-      location @refused { add_header Retry-After 1 always; return 429; }
-      location / { limit_req zone=all burst=3 nodelay; proxy_pass http://127.0.0.1:${upstream}; }
-    }
+const configuration = (upstream) => (port) =>
+  `
+  log_format timed '$msec $request_time $status $http_x_refusals_heard $request_uri';
+  access_log access.log timed;
+  limit_req_zone $server_port zone=all:1m rate=20r/s;
+  limit_req_status 429;
+  server {
+    listen 127.0.0.1:${port};
+    error_page 429 @refused;
+    location @refused { add_header Retry-After 1 always; return 429; }
+    location / { limit_req zone=all burst=3 nodelay; proxy_pass http://127.0.0.1:${upstream}; }
   }`;
 
-/** Resolves once nginx is listening. `stop` gives its log. */
-async function startNginx(t, upstream) {
-  const [folder, placeholder] = [tempFolder('nginx'), createServer()];
-  const port = await listen(placeholder);
-  await close(placeholder);
-  writeFileSync(join(folder, 'nginx.conf'), configuration(port, upstream));
-  const child = spawn(nginx.path, ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr'], { stdio: ['ignore', 2, 2] });
-  t.after(() => child.kill());
-  for (let isUp = false; !isUp; await sleep(20)) {
-    assert.equal(child.exitCode, null, 'nginx did not start');
-    const socket = connect(port, '127.0.0.1');
-    isUp = await once(socket, 'connect').catch(() => false);
-    socket.destroy();
-  }
-  async function stop() {
-    child.kill();
-    await once(child, 'exit');
-    const lines = readFileSync(join(folder, 'access.log'), 'utf8').trim().split('\n');
-    return lines.map((line) => {
-      const [end, took, status, heard, path] = line.split(' ');
-      return {
-        start: Math.round((end - took) * 1000),
-        end: Math.round(end * 1000),
-        status,
-        heard: Number(heard),
-        path,
-      };
-    });
-  }
-  return { origin: `http://127.0.0.1:${port}`, stop };
+function readLog(folder) {
+  const lines = readFileSync(join(folder, 'access.log'), 'utf8').trim().split('\n');
+  return lines.map((line) => {
+    const [end, took, status, heard, path] = line.split(' ');
+    return { start: Math.round((end - took) * 1000), end: Math.round(end * 1000), status, heard: Number(heard), path };
+  });
 }
 
 async function scrape(t, send) {
@@ -80,7 +48,8 @@ async function scrape(t, send) {
   });
   const upstreamPort = await listen(upstream);
   t.after(() => close(upstream));
-  const { origin, stop } = await startNginx(t, upstreamPort);
+  const { origin, folder, stop } = await startNginx(configuration(upstreamPort));
+  t.after(stop);
 
   // Requests that were already on their way may land in a pause. So each says how many refusals had come back.
   const heard = [];
@@ -95,7 +64,8 @@ async function scrape(t, send) {
     [],
   );
 
-  const log = await stop();
+  await stop();
+  const log = readLog(folder);
   const [refusals, failures] = ['429', '502'].map((status) => log.filter((line) => line.status === status));
   t.diagnostic(`${log.length} requests: ${refusals.length} refused, ${failures.length} in the outage`);
   assert.ok(refusals.length > 0 && refusals.length === heard.length);
