@@ -29,6 +29,8 @@ interface PageEvents {
 
 const STILL = { tries: 20, gapMs: 100 };
 const IS_MOVING = /page is navigating|context was destroyed|interrupted by another navigation|ERR_ABORTED/i;
+/** What follows a failed try, the browser's error page or our own blank one, can arrive late and cut off the next. */
+const IS_OVERTAKEN = /interrupted by another navigation to "(about:blank|chrome-error:)/;
 /** A navigation that another has replaced, or a download. */
 const IS_DROPPED = /ERR_ABORTED|NS_BINDING_ABORTED|cancel/i;
 
@@ -80,6 +82,7 @@ export async function navigate<T>(page: BrowserPage, go: () => Promise<T>): Prom
   } catch (error) {
     // Chromium fails the navigation for an error status with no body. The status and its Retry-After still count.
     if (latest && latest.status() >= 400) return { outcome: headOf(latest), error };
+    if (IS_OVERTAKEN.test(String(error))) return { outcome: { fault: 'network_error' }, error };
     return { outcome: cut.signal.aborted ? { error, phase: 'body' } : { error }, error };
   } finally {
     for (const [event, listener] of listeners) events.off(event, listener);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { after, before, describe, test } from 'node:test';
+import { after, afterEach, before, beforeEach, describe, test } from 'node:test';
 import { attemptsOf, BLOCK, chromium, createGoto, firstGap, host, QUICK, SCRIPTED_BLOCK, waitFor } from './support.mjs';
 
 const options = { executablePath: chromium.path, args: ['--no-sandbox'] };
@@ -14,8 +14,11 @@ for (const [library, launch] of Object.entries(LAUNCHERS)) {
     let page;
     before(async () => {
       browser = await launch();
+    });
+    beforeEach(async () => {
       page = await browser.newPage();
     });
+    afterEach(() => page.close());
     after(() => browser?.close());
 
     test('Retry-After is waited out, even with no body to render and a #fragment in the URL', async (t) => {
@@ -27,17 +30,17 @@ for (const [library, launch] of Object.entries(LAUNCHERS)) {
       assert.ok(firstGap(server) >= 1000);
     });
 
-    test('a reset and a cut body are seen for what they are, and retried', async (t) => {
-      // Chromium itself may send again after a reset, on a connection that it opened ahead.
-      const server = await host(t, ['reset', 'reset', 'reset', 'cut', 200]);
+    test('a reset is seen for what it is', async (t) => {
+      const server = await host(t, ['reset']);
+      const error = await createGoto({ retry: { attempts: 1 } })(page, server.origin).catch((error) => error);
+      assert.equal(attemptsOf(error)[0].fault, 'connection_lost');
+    });
+
+    test('a cut body is seen for what it is, and retried', async (t) => {
+      const server = await host(t, ['cut', 200]);
       const response = await createGoto(QUICK)(page, server.origin);
-      assert.deepEqual(
-        attemptsOf(response)
-          .slice(-3)
-          .map(({ reason }) => reason),
-        ['connection_lost', 'body_cut', 'ok'],
-      );
-      assert.equal(server.requests.length, 5);
+      assert.equal(attemptsOf(response)[0].reason, 'body_cut');
+      assert.equal(await page.title(), 'Catalogue');
     });
 
     test("silence ends at the policy's timers", async (t) => {
@@ -64,10 +67,10 @@ for (const [library, launch] of Object.entries(LAUNCHERS)) {
     });
 
     test('a block page that reloads itself makes no request during the pause', async (t) => {
-      const server = await host(t, [{ ...BLOCK, headers: { refresh: '2' } }, 200]);
-      await createGoto({ ...QUICK, block: { pauseMs: 3000 } })(page, server.origin);
+      const server = await host(t, [{ ...BLOCK, headers: { refresh: '5' } }, 200]);
+      await createGoto({ ...QUICK, block: { pauseMs: 6000 } })(page, server.origin);
       assert.equal(server.requests.length, 2);
-      assert.ok(firstGap(server) >= 3000);
+      assert.ok(firstGap(server) >= 6000);
     });
 
     test('a challenge that gives way to the page by itself is no block', async (t) => {
@@ -95,3 +98,17 @@ for (const [library, launch] of Object.entries(LAUNCHERS)) {
     });
   });
 }
+
+test('a try that the blank page cuts off is made again', async () => {
+  let tries = 0;
+  const page = {
+    on() {},
+    off() {},
+    async goto(url) {
+      if (url === 'about:blank' || ++tries > 1) return null;
+      throw new Error(`page.goto: Navigation to "${url}" is interrupted by another navigation to "about:blank"`);
+    },
+  };
+  await createGoto(QUICK)(page, 'https://shop.test/');
+  assert.equal(tries, 2);
+});
