@@ -225,7 +225,6 @@ impl Job {
     }
 
     /// A GET with nothing else to it.
-    #[cfg(feature = "wasm")]
     pub(crate) fn is_plain(&self) -> bool {
         self.details.is_none()
     }

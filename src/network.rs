@@ -40,6 +40,11 @@ impl Network {
         !self.gate.is_closed() && self.gate.since().is_some_and(|since| now < since + patience)
     }
 
+    /// No host is out of reach, and the clock has not been set back since one was.
+    pub(crate) fn is_quiet(&self, now: f64) -> bool {
+        !self.gate.has_episode() && self.lost.is_empty() && self.gate.changed_at().is_none_or(|at| at <= now)
+    }
+
     /// What the gate says to a request for this host.
     pub(crate) fn gate(&self, host_hash: u64, now: f64, patience: f64) -> Gate {
         if !self.is_down(now, patience) {

@@ -2,7 +2,12 @@
 
 use std::collections::VecDeque;
 
-use crate::{Error, Job, hash, host::table::HostId, time::instants};
+use crate::{
+    Error, Job, hash,
+    host::{Lane, table::HostId},
+    network::Network,
+    time::instants,
+};
 
 /// Permits that expired unreported and can still get a decision. Older ones are forgotten, so memory is bounded.
 const MOST_LAPSED: usize = 65_536;
@@ -37,12 +42,23 @@ pub(crate) struct Ticket {
 instants!(Ticket: sent_at, expires_at);
 
 /// Each part of a host counts its own changes. A result from before a change is late, and does not move that part.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Generations {
     pub(crate) breaker: u32,
     pub(crate) block: u32,
     pub(crate) pace: u32,
     pub(crate) network: u32,
+}
+
+impl Generations {
+    pub(crate) fn of(breaker: u32, lane: &Lane, network: &Network) -> Self {
+        Self {
+            breaker,
+            block: lane.blocks.gate.generation,
+            pace: lane.pacer.generation,
+            network: network.gate.generation,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -139,6 +155,10 @@ impl Permits {
         {
             self.remove(slot);
         }
+    }
+
+    pub(crate) fn ticket(&self, slot: u32) -> Option<&Ticket> {
+        self.slots.get(slot as usize)?.as_ref()
     }
 
     pub(crate) fn ticket_mut(&mut self, slot: u32, serial: u64) -> Option<&mut Ticket> {

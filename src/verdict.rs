@@ -115,6 +115,10 @@ impl Observation {
         hash::mix(kind << 32 | remaining, self.server_wait().map_or(0, f64::to_bits))
     }
 
+    pub(crate) fn first_byte_ms(&self) -> Option<f64> {
+        self.timings.as_ref()?.first_byte_ms
+    }
+
     /// The time until a quota that is used up returns.
     pub(crate) fn quota_wait(&self) -> Option<f64> {
         self.quota.filter(|quota| quota.remaining == 0)?.reset_ms.filter(|&wait| wait > 0).map(ms)

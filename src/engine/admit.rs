@@ -33,12 +33,30 @@ pub(super) fn configured_timeouts(policy: &Policy) -> Timeouts {
     }
 }
 
+/// When a permit expires. It is rounded up to a second, so that permits expire in batches.
+pub(super) fn expiry(full: &Timeouts, now: f64) -> f64 {
+    let at = (now + ms(full.total_ms) + GRACE_MS) as i64;
+    ((at + 999) / 1000 * 1000) as f64
+}
+
 impl Engine {
     /// Asks whether a job may be sent now.
     pub fn admit(&mut self, job: &Job, now: u64) -> Admission {
         let now = ms(now);
         let seed = self.seed();
-        let id = self.hosts.find(job.host(), job.host_hash);
+        let mut id = self.hosts.find(job.host(), job.host_hash);
+        if self.is_routine(job, now) {
+            // A new host refuses no such job, so it is not added in vain.
+            let id = *id.get_or_insert_with(|| self.add(job.host(), job.host_hash, now));
+            if let Some(send) = self.send_routinely(id, job, seed, now) {
+                return send;
+            }
+        }
+        self.weigh(id, job, seed, now)
+    }
+
+    #[inline(never)]
+    fn weigh(&mut self, id: Option<HostId>, job: &Job, seed: u64, now: f64) -> Admission {
         if let Some(id) = id {
             self.follow_clock(id, now);
         }
@@ -139,18 +157,11 @@ impl Engine {
         let is_learned =
             |_: &f64| lane.pacer.per_second().is_some_and(|rate| policy.pace.per_second.is_none_or(|most| rate < most));
         let paced_at = fleet_rate.filter(is_learned).or(space_lane(lane, host_gap, policy, now));
-        let generations = Generations {
-            breaker,
-            block: lane.blocks.gate.generation,
-            pace: lane.pacer.generation,
-            network: self.network.gate.generation,
-        };
+        let generations = Generations::of(breaker, lane, &self.network);
 
         self.totals.requests = self.totals.requests.saturating_add(1);
         self.totals.retries = self.totals.retries.saturating_add(u64::from(job.attempts > 0));
-        // Rounded to a second, so that permits expire in batches.
-        let expires_at = ((now + lease[1] + GRACE_MS) / 1000.0).ceil() * 1000.0;
-        let (job, hurried) = (job.clone(), timeouts != full);
+        let (job, expires_at, hurried) = (job.clone(), expiry(&full, now), timeouts != full);
         let ticket =
             Ticket { job, serial, host: Some(id), sent_at: now, expires_at, generations, load, paced_at, hurried };
         Admission::Send { permit: self.permits.issue(ticket, seed), timeouts }

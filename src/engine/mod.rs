@@ -8,6 +8,7 @@ mod inspect;
 mod lessons;
 mod obstacle;
 mod report;
+mod routine;
 mod state;
 
 use self::obstacle::Obstacle;
@@ -80,8 +81,8 @@ impl Engine {
         self.rules.get(self.rules.find(job.host()))
     }
 
-    /// The seed. Some runtimes refuse randomness while they start up, so one is drawn only when it is first needed.
-    /// It has 53 bits, which JavaScript can hold.
+    /// The seed, given or drawn. Some runtimes refuse randomness while they start up, so one is drawn only when it is
+    /// first needed. It then has 53 bits, which JavaScript can hold.
     pub(crate) fn seed(&mut self) -> u64 {
         *self.seed.get_or_insert_with(|| getrandom::u64().unwrap_or_default() >> 11)
     }
@@ -123,6 +124,11 @@ impl Engine {
     }
 
     fn find_or_add(&mut self, name: &str, hash: u64, now: f64) -> HostId {
-        self.hosts.find(name, hash).unwrap_or_else(|| self.hosts.insert(name, hash, self.rules.find(name), now))
+        self.hosts.find(name, hash).unwrap_or_else(|| self.add(name, hash, now))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, name: &str, hash: u64, now: f64) -> HostId {
+        self.hosts.insert(name, hash, self.rules.find(name), now)
     }
 }

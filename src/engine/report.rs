@@ -57,6 +57,7 @@ impl Engine {
     }
 
     /// Returns the permit's host, unless it has expired.
+    #[inline]
     fn reduce(&self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Option<HostId>, Error> {
         let ticket = self.permits.get(permit, self.seed.ok_or(Error::PermitForeign)?)?;
         let policy =
@@ -68,7 +69,21 @@ impl Engine {
     /// The outcome and the ticket are large, and are worked on where they lie: in wasm, each move is a slow call.
     pub(crate) fn settle(&mut self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Decision, Error> {
         let host = self.reduce(permit, outcome, now)?;
-        let (seen, seed, now) = (&outcome.known, self.seed(), ms(now));
+        match self.accept_routinely(permit, &outcome.known, ms(now)) {
+            Some(job) => Ok(Decision::accept(job)),
+            None => self.take_turn(permit, host, &outcome.known, ms(now)),
+        }
+    }
+
+    #[inline(never)]
+    fn take_turn(
+        &mut self,
+        permit: &Permit,
+        host: Option<HostId>,
+        seen: &Observation,
+        now: f64,
+    ) -> Result<Decision, Error> {
+        let seed = self.seed();
         let id = self.check_in(permit, host, now)?;
         let ticket = self.permits.ticket_mut(permit.slot, permit.serial).ok_or(Error::PermitUsed)?;
         let entry = &mut self.hosts[id];

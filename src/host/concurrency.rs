@@ -52,6 +52,11 @@ impl Concurrency {
         self.calm_ms
     }
 
+    /// Whether a response may have stood in a queue of our making.
+    pub(crate) fn is_slow(&self, latency: f64, load: u32) -> bool {
+        load > 1 && latency > (self.calm_ms * SLOW_FACTOR).max(self.calm_ms + SLOW_MS)
+    }
+
     /// Takes in a healthy response. `strained` says that the host is also refusing, so less proof is needed.
     pub(crate) fn observe(
         &mut self,
@@ -65,11 +70,10 @@ impl Concurrency {
         if load > limit {
             return None;
         }
-        let is_slow = latency > (self.calm_ms * SLOW_FACTOR).max(self.calm_ms + SLOW_MS);
         let moved = if self.calm_ms == 0.0 {
             self.calm_ms = latency.max(1.0);
             None
-        } else if is_slow && load > 1 {
+        } else if self.is_slow(latency, load) {
             self.run = (self.run.0.saturating_add(1), self.run.1 + latency, self.run.2 + f64::from(load));
             let needed = if strained { 3 } else { limit.max(if self.lowered.is_some() { 6 } else { 12 }) };
             (self.run.0 >= needed).then(|| self.cut(strained))

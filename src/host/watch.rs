@@ -113,8 +113,7 @@ impl Watch {
     pub(crate) fn observe(&mut self, hits: [bool; 5], source: u32, mut alert: impl FnMut(Jump)) {
         if self.meters.is_empty() {
             if matches!(hits, [false, false, false, false, false]) {
-                self.requests += 1.0;
-                return;
+                return self.observe_nothing();
             }
             self.meters = vec![Meter { base_requests: self.requests.min(MEMORY), ..Meter::default() }; SIGNALS.len()];
         }
@@ -127,6 +126,17 @@ impl Watch {
                 alert(Jump { signal, ratio: meter.hits / meter.requests.max(1.0), baseline });
             }
         }
+    }
+
+    /// Whether an attempt could raise an alert without showing any signal itself.
+    pub(crate) fn is_roused(&self) -> bool {
+        self.meters.iter().any(|meter| meter.sum >= ALARM)
+    }
+
+    /// Takes in an attempt that showed no signal, while the watch is not roused.
+    #[inline]
+    pub(crate) fn observe_nothing(&mut self) {
+        if self.meters.is_empty() { self.requests += 1.0 } else { self.observe([false; 5], 0, |_| {}) }
     }
 
     pub(crate) fn ratios(&self) -> Ratios {

@@ -3,9 +3,29 @@
 use super::Turn;
 use crate::{
     Event, PaceReason,
-    host::pacer::{Refusal, Sample},
+    host::{
+        Host,
+        pacer::{Refusal, Sample},
+    },
+    permit::Ticket,
     verdict::Verdict,
 };
+
+impl Sample {
+    #[inline]
+    pub(in crate::engine) fn of(ticket: &Ticket, host: &Host, late: bool, now: f64) -> Self {
+        let calm_ms = host.concurrency.calm_ms();
+        Self {
+            sent_at: ticket.sent_at,
+            paced_at: ticket.paced_at,
+            late,
+            is_outage: !host.breaker.is_closed(),
+            latency: if calm_ms > 0.0 { calm_ms } else { (now - ticket.sent_at).max(1.0) },
+            load: ticket.load,
+            weight: host.lease.as_ref().map_or(1.0, |lease| lease.unheard + 1.0),
+        }
+    }
+}
 
 impl Turn<'_> {
     pub(super) fn is_late_for_pace(&mut self) -> bool {
@@ -31,20 +51,10 @@ impl Turn<'_> {
             return;
         }
         let (change, elapsed) = (self.change, self.now - self.ticket.sent_at);
-        let calm_ms = self.host.concurrency.calm_ms();
-        let latency = if calm_ms > 0.0 { calm_ms } else { elapsed.max(1.0) };
-        let sample = Sample {
-            sent_at: self.ticket.sent_at,
-            paced_at: self.ticket.paced_at,
-            late,
-            is_outage: !self.host.breaker.is_closed(),
-            latency,
-            load: self.ticket.load,
-            weight: self.host.lease.as_ref().map_or(1.0, |lease| lease.unheard + 1.0),
-        };
+        let sample = Sample::of(self.ticket, self.host, late, self.now);
 
         if self.verdict == Verdict::Good && self.hold.is_none() {
-            let first_byte = self.seen.timings.as_ref().and_then(|timings| timings.first_byte_ms).unwrap_or(elapsed);
+            let first_byte = self.seen.first_byte_ms().unwrap_or(elapsed);
             let (is_strained, ceiling) = (self.lane().pacer.is_strained(), self.policy.pace.concurrency);
             let moved = self.host.concurrency.observe(first_byte, self.ticket.load, ceiling, is_strained, change);
             if moved == Some(PaceReason::Latency) {

@@ -107,6 +107,11 @@ impl Pacer {
         self.strain >= 2.0
     }
 
+    /// It holds no request back, and a success cannot set a rate.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.learned.is_none() & self.next_at.is_none() & !self.is_strained()
+    }
+
     /// Whether it is judging refusals by their share of all requests, and not one by one.
     pub(crate) fn is_weighing(&self) -> bool {
         self.learned.as_ref().is_none_or(|learned| learned.trial.is_running())

@@ -3,6 +3,7 @@
 mod damage;
 mod outcomes;
 mod rules;
+mod twins;
 mod world;
 
 use std::collections::BTreeSet;
