@@ -111,6 +111,18 @@ function saidOf(outcome: object): object | undefined {
   return undefined;
 }
 
+/** A plain `{ status }`. An instance such as a `Response` may hold more than its keys show. */
+function isStatusAlone(outcome: Outcome): outcome is ResponseOutcome {
+  if (outcome?.constructor !== Object) return false;
+  for (const key in outcome) if (key !== 'status') return false;
+  return (outcome as Partial<ResponseOutcome>).status !== undefined;
+}
+
+/** The decision that the core tells by saying nothing: a plain GET is accepted at its first try, with no events. */
+function usual(url: string): Decision {
+  return { action: 'accept', reason: 'ok', job: { url, method: 'GET', attempts: 1 }, events: [] };
+}
+
 /**
  * Turns outcomes into decisions. It reads no clock and does no I/O: each call takes `now`, in Unix milliseconds.
  * For each attempt, `admit` the job, send it, then `report` or `cancel` its permit.
@@ -150,25 +162,29 @@ export class Engine {
     const answer: Step | string | undefined = isSent ? undefined : this.#core.admit(url, details, now);
     if (typeof answer === 'object') return answer;
     const sent = this.#instance.lastSent() as unknown as SentNumbers;
-    const ticket: Ticket = { slot: sent[0], serial: sent[1], seal: sent[2], url };
+    // They are whole already, but V8 would box each number that came straight from a Float64Array.
+    const { trunc } = Math;
+    const ticket: Ticket = { slot: trunc(sent[0]), serial: trunc(sent[1]), seal: trunc(sent[2]), url };
     return {
       action: 'send',
-      host: answer ?? url.slice(sent[3], sent[4]),
+      host: answer ?? url.slice(trunc(sent[3]), trunc(sent[4])),
       permit: ticket as unknown as Permit,
-      timeouts: { connectMs: sent[5], silenceMs: sent[6], totalMs: sent[7], minBytesPerSecond: sent[8] },
+      timeouts: {
+        connectMs: trunc(sent[5]),
+        silenceMs: trunc(sent[6]),
+        totalMs: trunc(sent[7]),
+        minBytesPerSecond: trunc(sent[8]),
+      },
     };
   }
 
   /** Says what came of an attempt, and gets the decision for its job. */
   report(permit: Permit, outcome: Outcome, now: number): Decision {
-    const decision = this.#report(permit, outcome, now, false) as Decision | undefined;
-    if (decision) return decision;
-    return {
-      action: 'accept',
-      reason: 'ok',
-      job: { url: ticketOf(permit).url, method: 'GET', attempts: 1 },
-      events: [],
-    };
+    const { slot, serial, seal, url } = ticketOf(permit);
+    if (!isStatusAlone(outcome))
+      return (this.#report(permit, outcome, now, false) as Decision | undefined) ?? usual(url);
+    const isUsual = this.#core.reportStatus(slot, serial, seal, checkNow(now), checkStatus(outcome.status));
+    return isUsual ? usual(url) : this.#core.takeDecision();
   }
 
   /** @internal `report`, with the outcome as it is recorded. */
@@ -208,10 +224,6 @@ export class Engine {
     const lines = headerLines(headers);
     const start = bodyStart(body);
     const final = url ? checkUrl(url) : undefined;
-    if (!(lines || start || final || said || observed))
-      return this.#core.reportStatus(slot, serial, seal, now, checkStatus(status))
-        ? undefined
-        : this.#core.takeDecision();
     return this.#core.report(
       slot,
       serial,

@@ -13,6 +13,7 @@ let current: Instance | undefined;
 export class Instance {
   readonly glue: Glue;
   engines = 0;
+  readonly #encoder = new TextEncoder();
   #sent: Float64Array = new Float64Array(0);
   #url: Uint8Array = new Uint8Array(0);
 
@@ -30,16 +31,8 @@ export class Instance {
   /** Writes a URL for `admitPlain`, if it is ASCII and fits. */
   putUrl(url: string): boolean {
     if (this.#url.length === 0) this.#url = new Uint8Array(this.glue.memory.buffer, this.glue.urlAddress(), 1024);
-    const bytes = this.#url;
-    const { length } = url;
-    if (length > bytes.length) return false;
-    let bits = 0;
-    for (let i = 0; i < length; i++) {
-      const code = url.charCodeAt(i);
-      bytes[i] = code;
-      bits |= code;
-    }
-    return bits < 0x80;
+    const { read, written } = this.#encoder.encodeInto(url, this.#url);
+    return read === url.length && written === read;
   }
 }
 

@@ -154,6 +154,7 @@ impl Job {
     }
 
     /// The host that the engine files it under: the name, and the port unless that is 80 or 443.
+    #[inline]
     pub fn host(&self) -> &str {
         match &self.host {
             HostName::Within(range) => &self.url[range.start as usize..range.end as usize],

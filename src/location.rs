@@ -2,6 +2,16 @@
 
 use std::ops::Range;
 
+/// The bytes of a plain name. A table takes no branches, which matters for a loop that every URL goes through.
+static IS_IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = matches!(byte as u8, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 /// Where the host's name stands in `url`, if it is already in its one right spelling. Most URLs end here.
 pub(crate) fn plain_host(url: &str) -> Option<Range<usize>> {
     let (start, rest) = match url.as_bytes() {
@@ -9,13 +19,11 @@ pub(crate) fn plain_host(url: &str) -> Option<Range<usize>> {
         [b'h', b't', b't', b'p', b':', b'/', b'/', rest @ ..] => (7, rest),
         _ => return None,
     };
-    let (mut name_end, mut last_label) = (0, 0);
-    while let Some(&byte @ (b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-')) = rest.get(name_end) {
+    let mut name_end = 0;
+    while rest.get(name_end).is_some_and(|&byte| IS_IN_NAME[usize::from(byte)]) {
         name_end += 1;
-        if byte == b'.' {
-            last_label = name_end;
-        }
     }
+    let last_label = rest[..name_end].iter().rposition(|&byte| byte == b'.').map_or(0, |dot| dot + 1);
     let mut end = name_end;
     if rest.get(end) == Some(&b':') {
         end += 1 + rest[end + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();

@@ -110,6 +110,7 @@ impl Permits {
     }
 
     /// Ends a permit, and gives back its job.
+    #[inline(always)]
     pub(crate) fn remove(&mut self, slot: u32) -> Option<Job> {
         let job = self.slots[slot as usize].take()?.job;
         self.free.push(slot);
@@ -155,10 +156,6 @@ impl Permits {
         {
             self.remove(slot);
         }
-    }
-
-    pub(crate) fn ticket(&self, slot: u32) -> Option<&Ticket> {
-        self.slots.get(slot as usize)?.as_ref()
     }
 
     pub(crate) fn ticket_mut(&mut self, slot: u32, serial: u64) -> Option<&mut Ticket> {

@@ -1,6 +1,6 @@
 //! The end of an attempt: its permit comes back, the host learns from it, and the job gets its decision.
 
-use super::{Engine, decide::Ruling};
+use super::{Engine, decide::Ruling, routine::is_good};
 use crate::{
     Decision, Error, Event, Observation, Outcome, Permit,
     host::{Host, change::Change, table::HostId, watch::Watch},
@@ -69,10 +69,13 @@ impl Engine {
     /// The outcome and the ticket are large, and are worked on where they lie: in wasm, each move is a slow call.
     pub(crate) fn settle(&mut self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Decision, Error> {
         let host = self.reduce(permit, outcome, now)?;
-        match self.accept_routinely(permit, &outcome.known, ms(now)) {
-            Some(job) => Ok(Decision::accept(job)),
-            None => self.take_turn(permit, host, &outcome.known, ms(now)),
+        let (seen, now) = (&outcome.known, ms(now));
+        if is_good(seen)
+            && let Some(job) = self.accept_routinely(permit, seen.first_byte_ms(), now)
+        {
+            return Ok(Decision::accept(job));
         }
+        self.take_turn(permit, host, seen, now)
     }
 
     #[inline(never)]

@@ -24,6 +24,12 @@ fn is_at_ease(host: &Host, policy: &Policy, now: f64) -> bool {
     !(is_held | is_troubled | is_paced | has_jumped | policy.timeouts.learn)
 }
 
+/// A success that shows nothing else.
+pub(super) fn is_good(seen: &Observation) -> bool {
+    let is_bare = seen.fault.is_none() & seen.block.is_none() & seen.invalid.is_none() & seen.quota.is_none();
+    is_bare && matches!(seen.status, Some(200..=299))
+}
+
 impl Engine {
     /// Whether nothing outside the job's host needs attention.
     #[inline(always)]
@@ -62,16 +68,13 @@ impl Engine {
         Some(Admission::Send { permit: self.permits.issue(ticket, seed), timeouts })
     }
 
-    /// For a permit that is known to be valid. Gives back its job if that is accepted, with nothing else to tell.
+    /// For an outcome that `is_good`. Gives back the job if it is accepted with nothing else to tell.
     #[inline(always)]
-    pub(super) fn accept_routinely(&mut self, permit: &Permit, seen: &Observation, now: f64) -> Option<Job> {
-        let is_good = matches!(seen.status, Some(200..=299))
-            && seen.fault.is_none() & seen.block.is_none() & seen.invalid.is_none() & seen.quota.is_none();
-        let ticket = self.permits.ticket(permit.slot).filter(|ticket| is_good && self.is_routine(&ticket.job, now))?;
+    pub(crate) fn accept_routinely(&mut self, permit: &Permit, first_byte: Option<f64>, now: f64) -> Option<Job> {
+        let ticket = self.permits.get(permit, self.seed?).ok().filter(|ticket| self.is_routine(&ticket.job, now))?;
         let entry = &mut self.hosts[ticket.host?];
         let (host, policy) = (&mut entry.host, self.rules.get(entry.rules));
-        let elapsed = now - ticket.sent_at;
-        let first_byte = seen.first_byte_ms().unwrap_or(elapsed);
+        let first_byte = first_byte.unwrap_or(now - ticket.sent_at);
         let is_current = ticket.generations == Generations::of(host.breaker.generation, &host.lane, &self.network);
         let may_tell = policy.block.as_ref().is_some_and(|block| block.canary)
             | host.concurrency.is_slow(first_byte, ticket.load)

@@ -4,8 +4,9 @@ use hashbrown::HashTable;
 
 use super::Host;
 
-/// Past this many hosts, a quarter are forgotten: healthy ones before troubled ones, the longest unused first.
-/// One with a request in flight, a running pause or an open breaker never is, so the table can outgrow this.
+/// Past this many hosts, each new one takes the place of another: healthy ones go before troubled ones, and of those
+/// the quarter that has been unused for longest. One with a request in flight, a running pause or an open breaker never
+/// goes, so the table can outgrow this.
 const CAPACITY: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +14,6 @@ pub(crate) struct HostId(u32);
 
 #[derive(Debug)]
 pub(crate) struct Entry {
-    /// Empty in a vacant entry.
     pub(crate) name: String,
     hash: u64,
     /// Which of the policy's overrides it has.
@@ -25,30 +25,36 @@ pub(crate) struct Entry {
 pub(crate) struct Table {
     index: HashTable<u32>,
     entries: Vec<Entry>,
-    vacant: Vec<u32>,
-    /// The size at which to look again, where that is over `CAPACITY`.
-    next_sweep: usize,
+    /// The next to go, each with its worth when it was listed. They are in the order in which they lie in memory.
+    unwanted: Vec<(u64, u32)>,
+    /// How many of that list proved to be worth more by the time their turn came.
+    spared: usize,
+    /// The size that it has had to grow to, where that is over `CAPACITY`.
+    room: usize,
+}
+
+/// The higher, the later it is forgotten. `None` if it must not be.
+fn worth(host: &Host, now: f64) -> Option<u64> {
+    (!host.is_holding(now)).then(|| u64::from(host.has_trouble()) << 63 | host.touched as u64)
 }
 
 impl Table {
     pub(crate) fn len(&self) -> usize {
-        self.index.len()
+        self.entries.len()
     }
 
+    #[inline]
     pub(crate) fn find(&self, name: &str, hash: u64) -> Option<HostId> {
         self.index.find(hash, |&id| self.entries[id as usize].name == name).copied().map(HostId)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| !entry.name.is_empty())
+        self.entries.iter()
     }
 
     /// Adds a host that is not in the table.
     pub(crate) fn insert(&mut self, name: &str, hash: u64, rules: u32, now: f64) -> HostId {
-        if self.len() >= self.next_sweep.max(CAPACITY) {
-            self.sweep(now);
-        }
-        let id = self.vacant.pop().unwrap_or_else(|| {
+        let id = self.vacate(now).unwrap_or_else(|| {
             if self.entries.is_empty() {
                 self.entries.reserve_exact(1);
             }
@@ -62,27 +68,42 @@ impl Table {
         HostId(id)
     }
 
-    #[cold]
-    fn sweep(&mut self, now: f64) {
-        let at_rest =
-            (0..).zip(&self.entries).filter(|(_, entry)| !entry.name.is_empty() && !entry.host.is_holding(now));
-        let worth = |host: &Host| u64::from(host.has_trouble()) << 63 | host.touched as u64;
-        let mut candidates: Vec<(u64, u32)> = at_rest.map(|(id, entry)| (worth(&entry.host), id)).collect();
-        let excess = self.len() - CAPACITY * 3 / 4;
-        if candidates.len() > excess {
-            candidates.select_nth_unstable(excess);
-            candidates.truncate(excess);
-        }
-        for (_, id) in candidates {
+    /// Forgets a host if the table is full, and gives its blank entry.
+    fn vacate(&mut self, now: f64) -> Option<u32> {
+        while self.len() >= self.room.max(CAPACITY) {
+            let Some((listed, id)) = self.unwanted.pop() else {
+                self.list_unwanted(now);
+                continue;
+            };
             let entry = &mut self.entries[id as usize];
+            if worth(&entry.host, now).is_none_or(|worth| worth > listed) {
+                self.spared += 1;
+                continue;
+            }
             if let Ok(found) = self.index.find_entry(entry.hash, |&each| each == id) {
                 found.remove();
             }
             entry.name.clear();
             entry.host = Host::default();
-            self.vacant.push(id);
+            return Some(id);
         }
-        self.next_sweep = self.len() + self.len() / 4;
+        None
+    }
+
+    /// Reading all of each host is slow, so it goes by the last use alone, unless that has just proved a poor guide.
+    #[cold]
+    fn list_unwanted(&mut self, now: f64) {
+        let quarter = self.len() / 4;
+        let hosts = self.entries.iter().map(|entry| &entry.host);
+        let worths: Vec<u64> = if std::mem::take(&mut self.spared) > quarter / 2 {
+            hosts.map(|host| worth(host, now).unwrap_or(u64::MAX)).collect()
+        } else {
+            hosts.map(|host| host.touched as u64).collect()
+        };
+        match *worths.clone().select_nth_unstable(quarter).1 {
+            u64::MAX => self.room = self.len() + quarter,
+            most => self.unwanted.extend(worths.into_iter().zip(0..).filter(|&(worth, _)| worth <= most)),
+        }
     }
 }
 

@@ -134,7 +134,7 @@ impl Watch {
     }
 
     /// Takes in an attempt that showed no signal, while the watch is not roused.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn observe_nothing(&mut self) {
         if self.meters.is_empty() { self.requests += 1.0 } else { self.observe([false; 5], 0, |_| {}) }
     }

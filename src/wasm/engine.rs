@@ -15,6 +15,7 @@ use crate::{
     job::Stored,
     location,
     policy::{Policy, Rules, Value},
+    time::ms,
 };
 
 thread_local! {
@@ -143,6 +144,9 @@ impl Core {
     #[wasm_bindgen(js_name = reportStatus)]
     pub fn report_status(&mut self, slot: u32, serial: f64, seal: u32, now: f64, status: u16) -> bool {
         let permit = Permit { slot, serial: serial as u64, seal };
+        if status == 200 && self.0.accept_routinely(&permit, None, ms(now as u64)).is_some() {
+            return true;
+        }
         let mut outcome = Response::new(status).into();
         let answer = self.0.settle(&permit, &mut outcome, now as u64);
         if answer.as_ref().is_ok_and(is_usual) {

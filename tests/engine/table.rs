@@ -1,6 +1,6 @@
 //! Memory stays bounded however many hosts and identities there are, and nothing that holds a request is forgotten.
 
-use forbear::{Action, Reason};
+use forbear::{Action, Reason, Response};
 use serde_json::json;
 
 use crate::rig::*;
@@ -21,7 +21,7 @@ fn hosts_at_rest_are_forgotten_oldest_first_and_troubled_ones_kept() {
         _ = rig.attempt(&on(&format!("n{number}")), status(200));
     }
 
-    assert_between(rig.engine.stats(rig.now).hosts, 37_500, 50_000);
+    assert_eq!(rig.engine.stats(rig.now).hosts, 50_000);
     let host = |name: &str| rig.engine.host(on(name).url(), None, rig.now).unwrap();
     assert_eq!(["healthy", "n0", "n100000"].map(|name| host(name).requests), [0, 0, 1]);
     assert_eq!(host("troubled").failures, 1);
@@ -30,6 +30,42 @@ fn hosts_at_rest_are_forgotten_oldest_first_and_troubled_ones_kept() {
     rig.waits(&on("blocked").with_identity("one"), Reason::Blocked);
     rig.waits(&on("busy"), Reason::HostBusy);
     assert_eq!(rig.report(in_flight, status(200)).action, Action::Accept);
+}
+
+/// Gives each of these hosts one attempt each, a millisecond apart.
+fn visit(rig: &mut Rig, numbers: std::ops::Range<u32>, answer: impl Fn() -> Response<'static>) {
+    for number in numbers {
+        rig.now += 1;
+        _ = rig.attempt(&get(format!("https://n{number}.test/")), answer());
+    }
+}
+
+fn is_known(rig: &Rig, number: u32) -> bool {
+    rig.engine.export_host(&format!("n{number}.test"), rig.now).is_some()
+}
+
+#[test]
+fn troubled_hosts_go_only_when_few_others_are_left_and_one_in_use_stays() {
+    let mut rig = Rig::fixed();
+    visit(&mut rig, 0..30_000, || status(500));
+    visit(&mut rig, 30_000..50_001, || status(200));
+    visit(&mut rig, 30_000..30_001, || status(200));
+    visit(&mut rig, 50_001..64_000, || status(200));
+    assert_eq!([0, 29_999, 30_000, 30_001].map(|number| is_known(&rig, number)), [true, true, true, false]);
+
+    visit(&mut rig, 64_000..110_000, || status(500));
+    assert_eq!([0, 109_000].map(|number| is_known(&rig, number)), [false, true]);
+    assert_eq!(rig.engine.stats(rig.now).hosts, 50_000);
+}
+
+#[test]
+fn paused_hosts_take_the_table_past_its_bound_and_make_room_once_they_are_free() {
+    let mut rig = Rig::fixed();
+    visit(&mut rig, 0..55_000, || retry_after(429, 200));
+    assert_eq!(rig.engine.stats(rig.now).hosts, 55_000);
+    rig.now += HOUR;
+    visit(&mut rig, 55_000..90_000, || status(200));
+    assert_eq!((rig.engine.stats(rig.now).hosts, is_known(&rig, 0)), (62_500, false));
 }
 
 #[test]

@@ -122,6 +122,7 @@ impl Pacer {
         self.learned.is_some() && self.span.accepted < GREEN
     }
 
+    #[inline(always)]
     pub(crate) fn send(&mut self, now: f64) {
         let rested = now - std::mem::replace(&mut self.last_sent, now);
         if self.learned.is_some() {
