@@ -6,7 +6,7 @@ use super::json::listed;
 use super::matcher::{MARKUP, WORDING};
 use super::page::{HEADING, Page, TITLE, count_letters};
 use super::rules::{FILLER, HEDGES, HINT, LIKELY, PROOF, Place, Rule, SURE};
-use super::words::{excerpt, fold, unescape, without_quotations};
+use super::words::{excerpt, fold, name_addresses, unescape, without_quotations};
 use super::{Block, BlockKind};
 
 /// Hints support other evidence by this much at most.
@@ -36,10 +36,25 @@ impl Hits {
         }
     }
 
+    fn sum(&self, keep: fn(&Rule) -> bool) -> i32 {
+        self.0.iter().filter(|hit| keep(hit.rule)).map(|hit| hit.points).sum()
+    }
+
+    /// Drops the single words whose topic the page lacks, and all of them if a phrase says more.
+    fn settle_single_words(&mut self) {
+        let needed = self.sum(|rule| rule.points > HINT && !is_single_word(rule)) < LIKELY;
+        let topics = self.0.iter().fold(0, |topics, hit| topics | hit.rule.topics);
+        self.0.retain(|hit| !matches!(hit.rule.place, Place::Beside(any) if !needed || any & topics == 0));
+    }
+
     /// The first of those that rank highest.
     fn best(&self, rank: &dyn Fn(&Hit) -> Option<i32>) -> Option<&Hit> {
         self.0.iter().rev().filter(|hit| rank(hit).is_some()).max_by_key(|hit| rank(hit))
     }
+}
+
+fn is_single_word(rule: &Rule) -> bool {
+    matches!(rule.place, Place::Beside(_))
 }
 
 /// `prose` is the page's, decoded. `whole` says that no part of the body went unread.
@@ -48,10 +63,12 @@ pub(super) fn judge(page: &Page, prose: &str, status: u16, whole: bool) -> Optio
     match_wording(page, prose, whole, &mut hits);
     match_markup(page, whole, &mut hits);
 
-    let sum =
-        |keep: fn(i32) -> bool| hits.0.iter().filter(|hit| keep(hit.rule.points)).map(|hit| hit.points).sum::<i32>();
-    let (evidence, hints, doubts) =
-        (sum(|points| points > HINT), sum(|points| points == HINT), sum(|points| points < 0));
+    hits.settle_single_words();
+
+    let evidence = hits.sum(|rule| rule.points > HINT && !is_single_word(rule));
+    let evidence =
+        evidence.max(hits.best(&|hit| is_single_word(hit.rule).then_some(hit.points)).map_or(0, |hit| hit.points));
+    let (hints, doubts) = (hits.sum(|rule| rule.points == HINT), hits.sum(|rule| rule.points < 0));
     let doubts = if page.failure { 0 } else { doubts };
     if evidence < LIKELY || evidence + hints.min(MAX_HINTS) + doubts < bar(page, status, whole) {
         return None;
@@ -124,7 +141,7 @@ fn match_wording(page: &Page, prose: &str, whole: bool, hits: &mut Hits) {
         headings += usize::from(heading);
         let names_page = title || heading && headings == 1;
         words.clear();
-        fold(&without_quotations(&line), &mut words);
+        fold(&name_addresses(&without_quotations(&line)), &mut words);
         WORDING.search(words.as_bytes(), &mut |rule, found| {
             let applies = match rule.place {
                 Place::Title => title && stands_alone(&words, found),
@@ -161,9 +178,11 @@ fn stands_alone(words: &str, found: Range<usize>) -> bool {
 }
 
 fn match_markup(page: &Page, whole: bool, hits: &mut Hits) {
-    let blank = whole && !page.titled && page.links == 0 && page.letters < 300;
+    let bare = whole && page.links == 0 && page.letters < 300;
+    let blank = bare && !page.titled;
     MARKUP.search(&page.markup, &mut |rule, found| {
         let applies = match rule.place {
+            Place::Bare => bare && page.fields == 0,
             Place::Blank => blank,
             Place::Stub => blank && page.markup.len() < 600,
             _ => !guards_a_form(page, rule),

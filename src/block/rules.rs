@@ -2,6 +2,7 @@
 //!
 //! - *docs*: the vendor's documentation or published source.
 //! - *corpus*: saved pages in the corpus that `npm run score` reads.
+//! - *specimens*: refusals outside the corpus, such as those that github.com/mstfnsr/web_refusal_regex took from Common Crawl.
 //! - *reports*: pages as users, scraping tools and firewall fingerprint lists describe them; no specimen is in the corpus.
 //! - *usage*: how such a thing is commonly worded. Translations are model-written.
 //!
@@ -10,7 +11,7 @@
 //! whatever their case, accents and punctuation. Markup matches byte for byte.
 
 use super::BlockKind::{self, Captcha, Challenge, Denied, RateLimit};
-use Place::{Blank, Headline, Markup, Stub, Subject, Text, Title};
+use Place::{Bare, Beside, Blank, Headline, Markup, Stub, Subject, Text, Title};
 
 /// Only a block page has it.
 pub(super) const PROOF: i32 = 30;
@@ -25,6 +26,13 @@ const WEAK: i32 = 2;
 /// Supports other evidence, and is none itself.
 pub(super) const HINT: i32 = 1;
 
+/// What a page is about, as a set of bits.
+pub(super) type Topics = u8;
+/// The visitor's address, or the site's defences.
+const DEFENCE: Topics = 1;
+/// Robots, or a test for them.
+const ROBOTS: Topics = 2;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     /// Anywhere in the title or the prose.
@@ -35,9 +43,13 @@ pub(super) enum Place {
     Title,
     /// Anywhere in the title or the first heading.
     Subject,
+    /// Anywhere in the title or the prose of a page that is about one of these topics. It adds to no other evidence.
+    Beside(Topics),
     /// In a tag or a script.
     Markup,
-    /// In the markup of a page with no title, no links and hardly any text.
+    /// In the markup of a page with no links and hardly any text.
+    Bare,
+    /// In the markup of a bare page that has no title.
     Blank,
     /// In the markup of a blank page that has hardly any other markup.
     Stub,
@@ -45,7 +57,7 @@ pub(super) enum Place {
 
 impl Place {
     pub(super) fn is_wording(self) -> bool {
-        matches!(self, Text | Headline | Title | Subject)
+        matches!(self, Text | Headline | Title | Subject | Beside(_))
     }
 }
 
@@ -55,13 +67,14 @@ pub(super) struct Rule {
     pub(super) points: i32,
     pub(super) kind: Option<BlockKind>,
     pub(super) vendor: Option<&'static str>,
+    pub(super) topics: Topics,
     pub(super) patterns: &'static [&'static str],
 }
 
 type Patterns = &'static [&'static str];
 
 const fn sign(place: Place, points: i32, patterns: Patterns) -> Rule {
-    Rule { place, points, kind: None, vendor: None, patterns }
+    Rule { place, points, kind: None, vendor: None, topics: 0, patterns }
 }
 
 const fn rule(kind: BlockKind, place: Place, points: i32, patterns: Patterns) -> Rule {
@@ -74,6 +87,10 @@ const fn by(vendor: &'static str, kind: BlockKind, place: Place, points: i32, pa
 
 const fn names(vendor: &'static str, patterns: Patterns) -> Rule {
     Rule { vendor: Some(vendor), ..sign(Text, HINT, patterns) }
+}
+
+const fn about(topics: Topics, rule: Rule) -> Rule {
+    Rule { topics, ..rule }
 }
 
 /// Name, value, kind and vendor.
@@ -99,6 +116,8 @@ pub(super) static RULES: &[Rule] = &[
     by("cloudflare", Challenge, Markup, PROOF, &["_cf_chl_opt|jschl_vc|jschl-answer|cf-browser-verification|cf-im-under-attack",
         "/orchestrate/chl_page|/orchestrate/managed/|/orchestrate/jsch/|challenge-error-text|cf-challenge-running"]),
     by("cloudflare", Captcha, Markup, PROOF, &["cf_captcha_kind|cdn-cgi/l/chk_captcha|cf-captcha-container|/orchestrate/captcha/|cf.challenge.js"]),
+    // Corpus: the mark on the heading of a refusal, in any translation.
+    by("cloudflare", Denied, Markup, PROOF, &["data-translate=\"block_headline"]),
     // Docs: these 1xxx codes are refusals, and 1015 is the rate limit. The others are faults.
     by("cloudflare", Denied, Text, QUOTE, &["attention required. . cloudflare|used cloudflare to restrict access|using a security service to protect itself"]),
     by("cloudflare", Denied, Headline, QUOTE, &["error 1005|error 1006|error 1007|error 1008|error 1009|error 1010|error 1012|error 1020",
@@ -106,12 +125,14 @@ pub(super) static RULES: &[Rule] = &[
     by("cloudflare", RateLimit, Headline, QUOTE, &["error 1015|code: 1015|code 1015"]),
     // Corpus for the denial; reports for Bot Manager's interstitials.
     by("akamai", Denied, Text, QUOTE, &["errors.edgesuite.net/18|reference #18|reference number: 18|reference id: 18"]),
-    by("akamai", Challenge, Markup, PROOF, &["sec-if-cpt-container|sec-cpt-if|triggerInterstitialChallenge|/_sec/verify?provider"]),
+    by("akamai", Challenge, Markup, PROOF, &["sec-if-cpt-container|sec-cpt-if|triggerInterstitialChallenge|/_sec/verify?provider|\"cpr_chlge\":\"|\"sec-cp-challenge\":\""]),
     by("akamai", Challenge, Markup, SURE, &["bm-verify="]),
+    by("akamai", Challenge, Headline, LIKELY, &["powered and protected by|powered and protected by akamai"]),
     // Corpus for the incident frame. Reports for the rest: the sensor is a challenge when it is all there is.
     by("imperva", Denied, Markup, PROOF, &["_Incapsula_Resource?CWUDNSAI|_Incapsula_Resource?SWUDNSAI"]),
     by("imperva", Denied, Text, QUOTE, &["incapsula incident id|sitelock incident id|information. the incident id is|request was blocked by the security rules"]),
     by("imperva", Challenge, Stub, PROOF, &["/_Incapsula_Resource"]),
+    by("imperva", Challenge, Blank, PROOF, &["var z=\"\";var b=\""]),
     by("imperva", Challenge, Markup, PROOF, &["distil_r_captcha|distil_r_blocked|distilIdentificationBlock|distilCaptchaForm|reeseSkipExpirationCheck"]),
     by("imperva", Challenge, Title, WEAK, &["pardon our interruption"]),
     by("imperva", Challenge, Text, QUOTE, &["something about your browser made us think"]),
@@ -126,9 +147,10 @@ pub(super) static RULES: &[Rule] = &[
     by("aws_waf", Challenge, Markup, PROOF, &["window.gokuProps"]),
     by("aws_waf", Captcha, Markup, PROOF, &["CaptchaScript.renderCaptcha"]),
     by("cloudfront", Denied, Text, QUOTE, &["distribution is configured to block access"]),
-    // Corpus for F5 and Kasada, whose scripts are also put into ordinary pages; reports for Reblaze, likewise.
+    // Corpus for F5 and Kasada, whose scripts are also put into ordinary pages; reports for Shape and Reblaze.
     by("f5", Denied, Text, QUOTE, &["the requested url was rejected"]),
     by("f5", Challenge, Blank, PROOF, &["bobcmn|/TSPD/"]),
+    by("f5", Challenge, Markup, SURE, &["istlWasHere"]),
     by("kasada", Challenge, Blank, PROOF, &["KPSDK|/ips.js?"]),
     by("reblaze", Challenge, Blank, PROOF, &["window.rbzns|winsocks()"]),
     // Corpus for the challenges and Wordfence; reports for Sucuri's denial.
@@ -173,6 +195,9 @@ pub(super) static RULES: &[Rule] = &[
     by("reddit", Denied, Text, QUOTE, &["blocked by network security|whoa there, pardner"]),
     by("linkedin", Denied, Blank, PROOF, &["/authwall?trk="]),
     by("linkedin", Captcha, Markup, SURE, &["captcha-internal|/checkpoint/challenge/verify"]),
+    by("mercado_libre", Denied, Markup, PROOF, &["/suspicious-traffic-frontend/"]),
+    by("douban", Challenge, Bare, PROOF, &["name=\"cha\" ~ name=\"sol\""]),
+    by("ozon", Challenge, Markup, PROOF, &["\"incidentId\":\" ~ \"challengeURL\":\""]),
     // Corpus and reports: the signature at the foot of a page, which its error pages carry too.
     names("cloudflare", &["cloudflare|ray id"]),
     names("akamai", &["akamai|edgesuite"]),
@@ -192,25 +217,27 @@ pub(super) static RULES: &[Rule] = &[
     // Corpus and reports: what such scripts and their boxes are named.
     rule(Challenge, Markup, LIKELY, &["js_challenge|js-challenge|jschallenge|pow-challenge|pow_challenge|POW_CHALLENGE|_wafchallengeid|TEOCaptchaWidget|bot-challenge|browser-challenge"]),
     rule(Challenge, Blank, SURE, &["document.cookie ~ location.reload"]),
+    // Specimens and usage: a page with little else earns a cookie, does a proof of work or looks for a driven browser.
+    rule(Challenge, Bare, WEAK, &["document.cookie ~ location.reload", "crypto.subtle.digest|navigator.webdriver"]),
     // Reports: the wordless checks of ByteDance, Tencent, River Security, Yunsuo, Zhihu, Variti and nginx's testcookie.
     rule(Challenge, Blank, PROOF, &["__ac_nonce|EO_Bot_Ssid|/WafCaptcha|$_ts=|security_verify_data|zh-zse-ck|ipp_key|ckattempt="]),
     // Docs: where the common widgets are drawn. Usage: a form that exists for the test alone.
-    rule(Captcha, Markup, WEAK, &["class=\"g-recaptcha\"|class='g-recaptcha'|h-captcha\"|cf-turnstile\"|turnstile-widget|geetest_|smart-captcha|frc-captcha",
-        "class=\"captcha|id=\"captcha|name=\"captcha|/captcha.php|/captcha.jpg|/captcha.png|altcha-widget"]),
+    about(ROBOTS, rule(Captcha, Markup, WEAK, &["class=\"g-recaptcha\"|class='g-recaptcha'|h-captcha\"|cf-turnstile\"|turnstile-widget|geetest_|smart-captcha|frc-captcha",
+        "class=\"captcha|id=\"captcha|name=\"captcha|/captcha.php|/captcha.jpg|/captcha.png|altcha-widget"])),
     rule(Challenge, Markup, WEAK, &["challenge-form|challenge-container|captcha-form|captcha-page|captcha_form|captchaForm|action=\"/captcha|action=\"/challenge"]),
     // Usage: a widget with no page around it.
     sign(Blank, WEAK, &["data-sitekey"]),
     sign(Markup, HINT, &["noindex|NOINDEX|http-equiv=\"refresh"]),
 
-    // ── Wording. Corpus for most of the English, and for some Russian and Chinese; reports and usage for the rest. ──
+    // ── Wording. Corpus for most of the English, and for some Russian and Chinese; specimens, reports and usage for the rest. ──
 
     // The visitor must show that they are a person.
     rule(Captcha, Text, SURE, &[
-        "verify|confirm|prove|show us|let us know|make sure|ensure|check that|validate|determine ~ you are|you're|that you ~ human|not a robot|not a bot|not robot|real person|a person|real user|real visitor",
-        "are you a robot|are you human|are you a human|are you a bot|are you not a robot|are you a real person|robot or human|human or robot|bot or not|prove your humanity|whether you are a human|your human side|a human or a bot|a human and not a|made by a human|are you for real",
+        "verify|confirm*|prove|show|let us know|make sure|ensure|check that|validate|determine ~ you are|you're|that you ~ human|not a robot|not a bot|not robot|real person|a person|real user|real visitor",
+        "are you a robot|are you human|are you a human|are you a bot|are you not a robot|are you a real person|robot or human|human or robot|bot or not|prove your humanity|whether you are a human|your human side|a human or a bot|a human and not a|made by a human|are you for real|whether you are human|if you are human or",
         "bestätig*|beweis*|zeigen sie|sicherstellen|sicherzustellen ~ kein roboter|kein bot|ein mensch", "als roboter|als bot ~ identifiziert|erkannt|eingestuft", "sind sie ein mensch|sind sie ein roboter|bist du ein mensch|bist du ein roboter",
         "confirm*|vérifi*|prouv*|assurer ~ pas un robot|êtes humain|êtes un humain|un être humain|bien un humain", "êtes-vous un robot|êtes-vous humain|êtes-vous un humain",
-        "verifi*|confirm*|demuestr*|comprueb*|comprob*|asegurar* ~ eres humano|es humano|un humano|ser humano|no eres un robot|no es un robot|una persona", "¿eres humano|que eras un bot|eres un robot|es usted un robot",
+        "verifi*|confirm*|demuestr*|comprueb*|comprob*|asegurar* ~ eres humano|es humano|un humano|ser humano|no eres un robot|no es un robot|una persona", "¿eres humano|que eras un bot|eres un bot|eres un robot|es usted un robot",
         "confirm*|verifi*|prov*|comprov* ~ é humano|não é um robô|não é robô", "você é um robô|você é humano",
         "conferm*|verific*|dimostr* ~ essere umano|sei umano|sei un umano|non sei un robot|non essere un robot", "sei un robot|sei umano",
         "bevestig*|verifi*|bewijs|controleer ~ echte mensen|geen robot|een mens|mens bent|geen bot", "ben je een robot|bent u een robot|ben je een mens|bent u een mens",
@@ -219,25 +246,25 @@ pub(super) static RULES: &[Rule] = &[
         "вы не робот|вы человек|вы не бот|вы робот|вы, а не робот|ви не робот|ви людина",
         "验证|确认|证明|驗證|確認|證明 ~ 是真人|不是机器人|是人类|不是機器人|是人類|非机器人|正常用户",
         "ロボットではないこと|ロボットでないこと|人間であることを|あなたは人間ですか|로봇이 아님을|로봇이 아닌지|사람인지 확인|사람임을|로봇이 아니라는",
-        "nejste robot|inte är en robot|ikke er en robot|nu ești robot|nu sunteți robot|bukan robot|không phải là robot|không phải là người máy|لست روبوت*|أنك إنسان|δεν είστε ρομπότ",
+        "nejste robot|inte är en robot|ikke er en robot|nu ești robot|nu sunteți robot|nie ste robot|bukan robot|không phải là robot|không phải là người máy|لست روبوت*|أنك إنسان|δεν είστε ρομπότ",
     ]),
     // The visitor is handed a puzzle.
     rule(Captcha, Text, LIKELY, &[
-        "complete|solve|pass|solving|completing|fill in|fill out ~ captcha|recaptcha|hcaptcha|security check|security verification|human verification|challenge below|following challenge|puzzle below|security challenge|verification below",
+        "complete|solve|pass|solving|completing|fill in|fill out ~ captcha|recaptcha|hcaptcha|security check|security verification|human verification|challenge below|following challenge|puzzle below|security challenge|verification below|the verification to",
         "enter|type|retype ~ characters|letters|code|text ~ you see|in the image|in this image|in the picture|from the image",
-        "verify yourself to continue|verify to continue|tick the box to continue|check the box to continue|click the box below|check the box below|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
+        "verify yourself to continue|verify to continue|tick the box to continue|check the box to continue|click the box below|check the box below|click and hold the button|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
         "drag|slide|move ~ slider|puzzle ~ verif*|complete|puzzle",
-        "lösen sie|löse|résoudre|résolvez|complét*|resuelv*|complet*|resolv*|risolv*|los de|rozwiąż* ~ captcha|sicherheitsabfrage|sicherheitsüberprüfung",
+        "lösen sie|löse|résoudre|résolvez|complét*|resuelv*|complet*|resolv*|risolv*|los de|rozwiąż* ~ captcha|sicherheitsabfrage|sicherheitsüberprüfung|desafio abaixo",
         "geben sie die ~ zeichen", "saisissez les caractères|introduce los caracteres|digite os caracteres|inserisci i caratteri|captcha'yı",
         "введите ~ с картинки|капчу|символы", "пройдите ~ проверку|капчу",
-        "完成|进行|進行|协助 ~ 安全验证|人机验证|下方验证|安全驗證|人機驗證|验证后|验证。", "拖动|拖動|按住 ~ 滑块|滑塊", "滑动验证|输入图中|画像に表示されている文字|画像認証|자동입력 방지|보안 확인을 완료",
+        "完成|进行|進行|协助 ~ 安全验证|人机验证|下方验证|安全驗證|人機驗證|验证后|验证。", "拖动|拖動|按住 ~ 滑块|滑塊", "滑动验证|验证一下|输入图中|画像に表示されている文字|画像認証|자동입력 방지|보안 확인을 완료",
     ]),
     // The visitor is being tested.
     rule(Challenge, Text, SURE, &[
-        "checking|verifying|validating|we verify|we check ~ your browser|user browser|your connection to|security of your connection|site connection|connection is secure|you are human|you're human|you are a human|not a bot|not a robot",
+        "checking|verifying|validating|we verify|we check|need to check|need to verify ~ your browser|user browser|your connection to|security of your connection|site connection|connection is secure|you are human|you're human|you are a human|not a bot|not a robot",
         "making sure ~ not a bot|not a robot|human", "review the security of your connection|performing security verification|your request is being verified|your browser is being|verifies you are not a bot",
         "ihr browser wird überprüft|ihr browser wird geprüft|überprüfung ihres browsers|überprüfen ihren browser|prüfen ihren browser|sicherheit ihrer verbindung überprüfen|ob sie ein mensch",
-        "vérification de votre navigateur|vérifions votre navigateur|vérifier la sécurité de votre connexion",
+        "vérification de votre navigateur|vérifions votre navigateur|vérifie votre navigateur|vérifier la sécurité de votre connexion",
         "comprobando|verificando|revisando ~ navegador", "revisar la seguridad de tu conexión|revisar a segurança da sua conexão",
         "verifica|controllo|verificando|controllando ~ del browser|tuo browser", "browser wordt gecontroleerd|controleren je browser|controleren uw browser",
         "sprawdzanie|sprawdzamy|weryfikacja ~ przeglądar*", "tarayıcınız* ~ kontrol ed*|doğrulan*",
@@ -245,66 +272,68 @@ pub(super) static RULES: &[Rule] = &[
     ]),
     // A page named after the test.
     rule(Challenge, Headline, LIKELY, &[
-        "human verification|bot verification|robot check|bot check|browser check|browser verification|bot protection|anti-bot check|robot challenge screen|verifying your request|please wait while we verify your request|ddos protection|bot detection",
+        "human verification|bot verification|robot check|bot check|browser check|browser verification|bot protection|anti-bot check|robot challenge screen|verifying your request|please wait while we verify your request|please wait for verification|security testing in progress|ddos protection|bot detection",
         "checking device|checking browser|checking connection|device check|device verification|verifying browser|verifying connection|browser integrity check|javascript challenge|challenge validation|antibot challenge page|visitor anti-robot validation|humans only|antibot|anti-bot",
         "人机验证|人机认证|人機驗證|访问验证|проверка на робота",
     ]),
     rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|i am not a robot|i'm not a robot|ich bin kein roboter|je ne suis pas un robot|no soy un robot|капча|验证码"]),
-    rule(Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by|allow up to 5 seconds|this process is automatic"]),
+    rule(Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by|allow up to 5 seconds|this process is automatic|this is an automatic process|proof of work"]),
+    sign(Text, WEAK, &["turn javascript on|cookies and reload"]),
     rule(Challenge, Title, SURE, &["please wait 5 seconds"]),
     sign(Subject, WEAK, &["captcha|hcaptcha|recaptcha|verifying"]),
     // Such names also head a second step of signing in, a checkout or a page that is loading.
     rule(Challenge, Headline, WEAK, &[
-        "security check|security verification|security checkpoint|security challenge|verification required|site verification|verification|one more step|one last step|attention required|additional verification required",
-        "sicherheitsüberprüfung|sicherheitscheck|sicherheitsabfrage|vérification de sécurité|contrôle de sécurité|verificación de seguridad|verificação de segurança|controllo di sicurezza|verifica di sicurezza",
-        "beveiligingscontrole|kontrola bezpieczeństwa|güvenlik kontrolü|güvenlik doğrulaması|проверка безопасности|安全验证|安全驗證|安全检查|验证中心|セキュリティチェック|セキュリティ確認|보안 확인|보안 검사",
+        "security check|security verification|security checkpoint|security challenge|verification required|site verification|verification|one more step|one last step|attention required|additional verification required|security measure",
+        "sicherheitsüberprüfung|sicherheitscheck|sicherheitsabfrage|vérification de sécurité|test de sécurité|contrôle de sécurité|verificación de seguridad|verificação de segurança|controllo di sicurezza|verifica di sicurezza",
+        "beveiligingscontrole|kontrola bezpieczeństwa|güvenlik kontrolü|güvenlik doğrulaması|проверка безопасности|安全验证|安全驗證|安全检查|安全限制|验证中心|セキュリティチェック|セキュリティ確認|보안 확인|보안 검사",
     ]),
     rule(Challenge, Title, WEAK, &[
-        "just a moment|one moment, please|nur einen moment|einen moment|un instant|un momento|um momento|ci siamo quasi|even geduld|cierpliwości|bir dakika lütfen|один момент|请稍候|請稍候|しばらくお待ちください|잠시만 기다리십시오",
+        "just a moment|one moment|one moment, please|please wait|challenge|verify|please verify|nur einen moment|einen moment|un instant|un momento|um momento|ci siamo quasi|even geduld|cierpliwości|bir dakika lütfen|один момент|请稍候|請稍候|しばらくお待ちください|잠시만 기다리십시오",
     ]),
     // The visitor is taken for a robot.
     rule(Denied, Text, SURE, &[
         "we have|we've|our system*|our site|our security ~ detected|noticed|seen|received|observed|identified ~ unusual|suspicious|automated|abnormal|irregular|malicious|bot ~ traffic|activity|requests|behavio*|access|queries",
         "we detected|we noticed|we received|we observed ~ unusual|suspicious|automated|abnormal|irregular|malicious|bot ~ traffic|activity|requests|behavio*|access|queries",
         "unusual|suspicious|automated|abnormal|malicious|bot ~ traffic|activity|requests|behavio*|access ~ from your|from this|detected",
-        "your|you|this request|requests ~ flagged as|identified as|appears to be|appear to be|look like|looks like|looks similar|appears similar|seems to be|resembles|classified as|detected as ~ bot|robot|automated|suspicious|spam|scraper|malicious",
-        "think|thinks|believe|suspect ~ you ~ a bot|a robot|automation tools", "access from your|traffic from your|requests from your|visitors from your ~ not allowed|not permitted", "sending automated|bot detected|undeclared automated tool|abuse detection mechanism|to discuss automated access",
-        "automated access|automated requests|automated traffic|bots|scraping|scrapers|crawlers ~ not allowed|not permitted|is prohibited|are blocked|is blocked|has been blocked",
+        "your|you|this request|requests ~ flagged as|identified as|appears to be|appear to be|look like|looks like|looks similar|appears similar|seems to be|resembles|classified as|detected as|blocked as|rated as|flagged by ~ bot|robot|automated|suspicious|spam|scraper|crawler|malicious|security",
+        "think|thinks|believe|suspect ~ you ~ a bot|a robot|automation tools", "access from your|traffic from your|requests from your|visitors from your ~ not allowed|not permitted", "sending automated|bot detected|bad bot|no bots allowed|undeclared automated tool|abuse detection mechanism|to discuss automated access",
+        "automated access|automated requests|automated traffic|bots|scraping|crawling|scrapers|crawlers ~ not allowed|not permitted|is prohibited|are blocked|is blocked|has been blocked",
         "ungewöhnliche*|verdächtige*|automatisierte* ~ datenverkehr|aktivität*|anfragen|zugriff* ~ festgestellt|erkannt|von ihre*|aus ihre*",
         "détecté ~ trafic|activité*|comportement ~ inhabituel*|suspect*|exceptionnel|anormal*", "trafic inhabituel|activité inhabituelle|activité suspecte ~ détecté*|provenant|depuis votre",
         "detect* ~ tráfico|actividad|tráfego|atividade* ~ inusual|sospechos*|incomum|suspeit*|anómal*", "rilevato ~ traffico|attività ~ insolit*|sospett*|anomal*",
         "ongebruikelijk*|verdacht* ~ verkeer|activiteit* ~ gedetecteerd|vastgesteld|van uw|van je", "wykry* ~ nietypow*|podejrzan* ~ ruch*|aktywnoś*",
         "olağan dışı|olağandışı|şüpheli|sıra dışı ~ erişim|trafik|etkinlik|aktivite ~ tespit|algıla*", "подозрительн* ~ активност*|трафик*|запрос*", "похожи на автоматические",
-        "检测到|檢測到|偵測到|您的|你的 ~ 异常流量|異常流量|异常访问|访问异常|异常请求|存在异常|异常行为|可疑请求", "当前环境异常|通常と異なるトラフィック|異常なトラフィック|不審なアクセス|不正なアクセス|비정상적인 트래픽|비정상적인 접근|비정상적인 요청|비정상적인 검색",
+        "检测到|檢測到|偵測到|您的|你的 ~ 异常流量|異常流量|异常访问|访问异常|异常请求|存在异常|异常行为|可疑请求", "当前环境异常|识别为网络爬虫|ip存在风险|风控校验|通常と異なるトラフィック|異常なトラフィック|不審なアクセス|不正なアクセス|비정상적인 트래픽|비정상적인 접근|비정상적인 요청|비정상적인 검색",
     ]),
     // The visitor is refused.
     rule(Denied, Text, SURE, &[
         "you have been|you've been|you were|you are|you're ~ blocked|banned|blacklisted|denied access",
-        "your ip|your access|your request|your connection|your network|your address|your browser|your country|this request|the request|this ip|access to this|access from your|requests from your ~ been|is|was|are|were ~ blocked|banned|blacklisted|denied|blocklisted|forbidden",
-        "your access|your ip|access from your|access to this site|access to this website ~ been|is|was ~ limited|restricted|suspended|disabled|flagged",
+        "your ip|your access|your request|your connection|your network|your address|your browser|your country|this request|the request|this ip|access to this|access from your|requests from your ~ been|is|was|are|were ~ blocked|banned|blacklist*|denied|blocklist*|forbidden",
+        "your access|your ip|your browsing|access from your|access to this site|access to the site|access to this website ~ been|is|was ~ limited|restricted|suspended|disabled|flagged|paused|not allowed|not authorized",
         "banned|blocked|blacklisted ~ your ip|your access|your request", "blocked|denied|rejected|forbidden ~ by|for|due to|because of|in accordance ~ security|malicious|company policy|naxsi|spamfirewall|firewall|waf|administrative rules|geolocation|network policy|abuse",
         "your user agent ~ not allowed|blocked|banned", "please set a user-agent|restricted due to a security rule|not allowed to proceed|problem providing the content you requested",
-        "this site|this website ~ not available|unavailable ~ your country|your region",
+        "this site|this website|our site|our website ~ not available|unavailable ~ your country|your region|your location|european", "unavailable for legal reasons|access cannot be granted",
         "ihre ip|ip-bereich|ihr zugriff|ihre anfrage|deine ip|dein zugriff|der zugriff|sie wurden|du wurdest ~ gesperrt|blockiert|verweigert",
         "votre adresse ip|votre ip|votre accès|votre requête|votre demande|vous avez été|l'accès à ~ bloqué*|banni*|interdit*",
         "tu ip|su ip|dirección ip|tu acceso|su acceso|su solicitud|tu solicitud|el acceso a|has sido|seu ip|endereço ip|seu acesso|sua solicitação|sua requisição|você foi|o acesso a ~ bloquead*|denegad*|negado|banid*",
         "indirizzo ip|tuo ip|tuo accesso|tua richiesta|sei stato|l'accesso a ~ bloccat*|negato", "uw ip|je ip|uw toegang|je toegang|uw verzoek|je bent|u bent|de toegang tot ~ geblokkeerd|geweigerd",
         "twój adres ip|twoje ip|twój dostęp|twoje żądanie|zostałeś|dostęp do ~ zablokowan*|zabronion*", "ip adresiniz*|erişiminiz*|isteğiniz* ~ engellen*|reddedil*|yasaklan*",
-        "ваш ip|ваш запрос|ваш доступ|вы были|доступ к сайту|доступ к ресурсу|доступ с вашего|доступ к сервису ~ заблокирован*|запрещен|ограничен",
-        "您的ip|你的ip|您的访问|您的请求|您的訪問|您的請求|当前访问|您已被|当前请求 ~ 封禁|拦截|阻断|屏蔽|限制|拒绝|封鎖|攔截|阻止|禁止",
+        "ваш ip|ваш запрос|ваш доступ|вы были|доступ к сайту|доступ к ресурсу|доступ с вашего|доступ к сервису|доступ пользовател* ~ заблокирован*|запрещен|ограничен",
+        "您的ip|你的ip|您的访问|您的请求|您的訪問|您的請求|当前访问|您已被|当前请求 ~ 封禁|拦截|阻断|屏蔽|限制|拒绝|封鎖|攔截|阻止|禁止", "请求被拦截|访问被拦截",
         "アクセス|リクエスト|ipアドレス ~ ブロックされ|拒否されました|制限されて|遮断され|制限させて|制限しています", "접근이|접속이|요청이|ip가|액세스가|주소가 ~ 차단|거부되|제한되",
     ]),
     rule(Denied, Headline, LIKELY, &[
-        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|web page blocked|web site blocked|error 999|page blocked|site blocked|visitor blocked|country blocked|security violation|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
+        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|denied|banned|blacklisted|forbidden access|block page|security incident detected|web page blocked|web site blocked|error 999|page blocked|site blocked|visitor blocked|country blocked|security violation|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
         "zugriff verweigert|zugang verweigert|zugriff verboten|zugriff gesperrt|zugriff blockiert|zugriff eingeschränkt|accès refusé|accès interdit|accès bloqué|acceso denegado|acceso prohibido|acceso bloqueado|acesso negado|acesso bloqueado|acesso proibido",
         "accesso negato|accesso vietato|accesso bloccato|toegang geweigerd|geen toegang|toegang geblokkeerd|odmowa dostępu|dostęp zabroniony|brak dostępu|dostęp zablokowany|erişim engellendi|erişim reddedildi",
-        "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단",
+        "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단|접근 제한",
         "přístup odepřen|åtkomst nekad|adgang nægtet|acces interzis|akses ditolak|truy cập bị từ chối|تم رفض الوصول",
     ]),
     // The stock 403 page of a web server.
     rule(Denied, Headline, WEAK, &["403|403 forbidden|403: forbidden"]),
+    rule(Denied, Title, WEAK, &["403"]),
     rule(Denied, Text, WEAK, &[
-        "don't have permission to access|do not have permission to access|not have permission to view|not authorized to access|not allowed to access|not have permission to get url|you are unable to access",
+        "don't have permission to access|do not have permission to access|not have permission to view|not authorized to access|not allowed to access|not have permission to get url|you are unable to access|do not have access to",
         "keine berechtigung|n'avez pas la permission|no tienes permiso|no tiene permiso|não tem permissão|non hai il permesso|没有权限访问|アクセスする権限がありません",
     ]),
     rule(Denied, Text, WEAK, &["not available|unavailable|blocked|restricted|not accessible ~ your country|your region|your location", "blocked country"]),
@@ -329,22 +358,34 @@ pub(super) static RULES: &[Rule] = &[
     rule(Denied, Text, WEAK, &["believe|think|feel ~ this|you ~ in error|by mistake|a mistake|some mistake|an error|mistakenly", "blocked in error|if you are a human|if you're a human|if you are not a bot|if you're not a robot"]),
     // The visitor asks too often.
     rule(RateLimit, Text, SURE, &[
-        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|requests this quickly|doing that too much|few minutes before you try again|api call frequency|too many page requests|browsing too fast|request was throttled|too many downloads|sending too many|making too many|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|excessive requests|excessive number of requests",
+        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|requests this quickly|doing that too much|few minutes before you try again|api call frequency|too many page requests|browsing too fast|request was throttled|limited your request|too many downloads|sending too many|making too many|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|too many queries|too many attempts|too many accesses|excessive requests|excessive number of requests",
         "rate limit|ratelimit|rate threshold|request limit|rate limits|requests limit ~ exceeded|reached|hit", "exceeded|reached|hit|triggered ~ rate limit*|request limit|number of requests|requests per|calls per",
         "you have|you've|your ip ~ exceeded ~ limit|quota", "ungewöhnlich viele anfragen|zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
-        "te veel verzoeken|te veel aanvragen|zbyt wiele żądań|zbyt wiele zapytań|za dużo zapytań|çok fazla istek|слишком много запросов|превышен лимит запросов|забагато запитів|příliš mnoho požadavků|terlalu banyak permintaan",
+        "te veel verzoeken|te veel aanvragen|zbyt wiele żądań|zbyt wiele zapytań|za dużo zapytań|çok fazla istek|слишком много запросов|слишком много обращений|превышен лимит запросов|забагато запитів|příliš mnoho požadavků|terlalu banyak permintaan",
         "访问|请求|操作|訪問|請求 ~ 过于频繁|太频繁|過於頻繁|频率过|次数过多", "请求过多|請求過多|リクエストが多すぎ|リクエスト数が上限|短時間に大量の|短時間に多数の|요청이 너무 많|너무 많은 요청|과도한 접속",
     ]),
     rule(RateLimit, Headline, LIKELY, &["rate limit|rate limited|ratelimited|rate exceeded|throttled|quota exceeded"]),
     rule(RateLimit, Title, WEAK, &["429|slow down"]),
 
+    // ── Single words. Specimens and usage: however a site puts it, its notice has one, and names the reason. ──
+
+    rule(Denied, Beside(DEFENCE | ROBOTS), LIKELY, &[
+        "blocked|banned|blacklist*|blocklist*|denied|rejected|refused|forbidden|intercepted|not allowed|not permitted|not welcome|not have access|not have permission|activated for your",
+        "gesperrt|blockiert|geblockt|verweigert|abgelehnt|bloque|bloquee|banni*|refusé*|rejeté*|bloquead*|denegad*|rechazad*|negado|rejeitad*|bloccat*|negato|rifiutat*",
+        "geblokkeerd|geweigerd|zablokowan*|odrzucon*|engellen*|reddedil*|blockerad|blokeret|zablokov*|diblokir|bị chặn|заблок*|запрещен*|ограничен|ограничили|отклонен*",
+        "封禁|封鎖|拦截|攔截|屏蔽|禁止访问|拒绝|ブロックされ|拒否され|遮断|차단|허용되지 않|حظر|محظور|مسدود",
+    ]),
+    rule(Challenge, Beside(ROBOTS), LIKELY, &["verif*|checking|prove|proof of work|überprüf*|comprob*|weryfik*|doğrula*|провер*|перевір*|验证|驗證"]),
+    rule(RateLimit, Beside(DEFENCE | ROBOTS), LIKELY, &["too fast|too quickly|too often|too frequent*|slow down|limit exceeded|слишком част*|频繁"]),
+
     // ── Hints. Corpus and usage: what block pages tend to mention. ──
 
-    sign(Text, HINT, &["your ip|client ip|ip address|ip adres*|adresse ip|dirección ip|endereço ip|indirizzo ip|adres ip|ваш ip|ip адрес*|ip地址|ipアドレス|ip 주소|vpn|proxy"]),
+    about(DEFENCE, sign(Text, HINT, &["ip|vpn|user agent|support id|block id"])),
     sign(Text, HINT, &["unable to process|cannot process|can't process|could not be processed|apologize for the inconvenience"]),
-    sign(Text, HINT, &["reference|incident|request id|support id|event id|block id|error id|trace id|referenz*|инцидент"]),
-    sign(Text, HINT, &["bot|bots|robot*|automat*|captcha|scrap*|робот*|机器人|验证码|ロボット|로봇|unusual traffic"]),
-    sign(Text, HINT, &["security|firewall|ddos|suspicious|sicherheit*|sécurité|seguridad|segurança|sicurezza|beveilig*|bezpieczeństw*|güvenlik|безопасност*|安全|セキュリティ|보안"]),
+    sign(Text, HINT, &["reference|incident|request id|event id|error id|trace id|referenz*|инцидент"]),
+    about(ROBOTS, sign(Text, HINT, &["bot|bots|robot*|a human|captcha|scraper*|scraping|crawler*|бот|ботов|робот*|机器人|爬虫|ロボット|로봇"])),
+    sign(Text, HINT, &["automat*|proxy|验证码|unusual traffic"]),
+    about(DEFENCE, sign(Text, HINT, &["security|firewall|spamfirewall|waf|ddos|suspicious|malicious|abuse|unauthorised|sicherheit*|sécurité|seguridad|segurança|sicurezza|beveilig*|bezpieczeństw*|güvenlik|безопасност*|安全|セキュリティ|防火墙|보안"])),
     sign(Text, HINT, &["site owner|administra*|webmaster|in error|a mistake|an error|beheerder|yönetici*|администра*|管理员|管理者|관리자"]),
     sign(Text, HINT, &["to continue|to proceed|before accessing|try again|please wait|few seconds|enable cookies|fortzufahren|pour continuer|para continuar|per continuare|чтобы продолжить|подождите|继续访问|稍后|続行|계속하려면"]),
 
@@ -356,13 +397,16 @@ pub(super) static RULES: &[Rule] = &[
     ]),
     sign(Text, -3, &["posted by|posted on|written by|published|min read|comments|replies|this article|this post|this guide|add to cart|add to basket|in stock|isbn|directed by|stands for|status code indicates"]),
     sign(Text, -2, &["websites|sites use|sites show|many sites|some sites|captchas|for example|error means|status means|code means|message means|asks you to|ask you to|asks users|ask visitors|asks visitors|such as when"]),
-    sign(Text, -2, &["high demand|heavy load|overloaded|back soon|back shortly|scheduled maintenance|internal server error|something went wrong|session expired"]),
+    sign(Text, -2, &["high demand|heavy load|overloaded|back soon|back shortly|scheduled maintenance|internal server error|something went wrong|session expired|connection refused|permission denied|denied for user|method not allowed"]),
     sign(Text, -4, &["your account|your password|your card|your payment"]),
+    sign(Headline, -2, &["success|ok"]),
+    // Docs: Cloudflare's faults 1003 and 1014 are worded like refusals.
+    sign(Text, -4, &["direct ip access|cname cross-user"]),
     sign(Subject, -3, &["404|not found|maintenance|wartung*|mantenimiento|manutenção|manutenzione|onderhoud|维护|メンテナンス|점검|contact|kontakt|newsletter|subscribe|log in|login|sign in|sign up|register"]),
 ];
 
 /// Words that may share a sentence with a [`Headline`].
-pub(super) const FILLER: &str = "error http sorry oops status fehler erreur erro errore ошибка";
+pub(super) const FILLER: &str = "error http ip sorry oops status fehler erreur erro errore ошибка";
 /// After one of these, folded, a sentence is about blocks and is not one.
 pub(super) const HEDGES: &str = "if when whenever asked asks says said saying shows showing displays warns means \
     indicates tells told called message wenn verlangen lorsque quand cuando quando wanneer jesli если когда";

@@ -50,6 +50,14 @@ fn vendors_are_named() {
         ("<title>Vercel Security Checkpoint</title>", "vercel"),
         ("<script>window.KPSDK={}</script>", "kasada"),
         ("<meta name=robots content=noindex><script src='/_Incapsula_Resource?SWJIYLWA=1'></script>", "imperva"),
+        ("<h1 data-translate=\"block_headline\">Pääsy estetty</h1>", "cloudflare"),
+        (r#"{"cpr_chlge":"true","t":"7"}"#, "akamai"),
+        ("<p>Powered and protected by</p><img src=logo.svg>", "akamai"),
+        ("<script>var z=\"\";var b=\"00\"</script>", "imperva"),
+        ("<title></title><script>window['istlWasHere']=1</script>", "f5"),
+        ("<html data-assets-prefix='/suspicious-traffic-frontend/'><title>Loja</title>", "mercado_libre"),
+        ("<title>书</title><input type=hidden name=\"cha\"><input type=hidden name=\"sol\">", "douban"),
+        (r#"{"incidentId":"a1","challengeURL":"/c"}"#, "ozon"),
         (r#"{"url":"https://geo.captcha-delivery.com/captcha/?cid=1"}"#, "datadome"),
         (r#"{"appId":"PX1","uuid":"2","blockScript":"/x.js"}"#, "perimeterx"),
     ] {
@@ -124,6 +132,66 @@ fn a_refusal_may_name_a_policy_a_client_or_a_place() {
             "Frequently asked questions|<h2>Too many requests</h2><p>Each key may make ten calls a second.</p>",
         ],
     );
+}
+
+#[test]
+fn one_word_is_enough_beside_its_topic() {
+    expect(
+        200,
+        Some(Denied),
+        &[
+            "Library|Our firewall looked at this visit and refused it.",
+            "Library|Crawlers are not welcome in the catalogue.",
+            "Library|203.0.113.7 is banned until noon.",
+            "Bücherei|Der Aufruf wurde aus Sicherheitsgründen abgelehnt.",
+            "Biblioteca|Visita rechazada.<p>IP: 203.0.113.7",
+            "Библиотека|Для этого IP каталог заблокирован.",
+            "图书馆|此IP已封禁",
+            "Thư viện|IP này bị chặn.",
+        ],
+    );
+    expect(200, Some(Challenge), &["Library|A short verification keeps the scrapers out."]);
+    expect(200, Some(RateLimit), &["Library|Pages are being opened too quickly at 203.0.113.7."]);
+    expect(
+        200,
+        None,
+        &[
+            "Plumber|Blocked sink? We come within the hour.",
+            "Your address|It is 203.0.113.7, and no VPN is in use.",
+            "Bank|For your security, verify the code that we sent.",
+            "Staff|Sharing is forbidden, and your IP is logged.<input name=u><input type=password>",
+            "Gateway|203.0.113.7 answered: connection refused.",
+            "Error 1003|Direct IP access not allowed.",
+            r#"{"status":"ok","message":"203.0.113.7 is now banned"}"#,
+            &format!(
+                "Minutes|<p>The new firewall was rejected.</p>{}",
+                "<p>The roof fund has grown again.</p>".repeat(30)
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_holding_title_needs_a_script_or_a_widget() {
+    let (cookie, work) =
+        ("<script>document.cookie=k();location.reload()</script>", "<script>crypto.subtle.digest(a,b)</script>");
+    expect(200, Some(Challenge), &[&format!("Please wait|{cookie}"), &format!("One moment|{work}")]);
+    expect(200, Some(Captcha), &["Verify|<div class=\"cf-turnstile\"></div>"]);
+    expect(
+        200,
+        None,
+        &[
+            "Please wait|The map is loading.",
+            &format!("Town hall|{cookie}"),
+            &format!("Please wait|<a href=/>Home</a>{work}"),
+        ],
+    );
+}
+
+#[test]
+fn a_title_may_be_a_status_or_in_two_languages() {
+    expect(200, Some(Denied), &["Error 403|Tänne ei pääse.", "Pääsy estetty / Access denied|"]);
+    expect(200, None, &["Room 403|It looks onto the garden."]);
 }
 
 #[test]

@@ -50,6 +50,7 @@ pub(super) fn fold(text: &str, out: &mut String) {
             ' ' => end_word(out),
             '.' | '!' | '?' | ':' if chars.peek().is_none_or(|next| next.is_whitespace()) => end_sentence(out),
             '-' if after_space => end_sentence(out),
+            '/' if after_space && chars.peek() == Some(&' ') => end_sentence(out),
             '|' | '·' | '•' | '–' | '—' | '…' | '。' | '！' | '？' | '：' | '｜' => end_sentence(out),
             '\''
             | '’'
@@ -118,6 +119,18 @@ pub(super) fn without_quotations(line: &str) -> String {
             }
             None => unclosed.push(c),
         }
+    }
+    out
+}
+
+/// Puts the word "ip" before each IPv4 address, which a page may show without saying what it is.
+pub(super) fn name_addresses(line: &str) -> String {
+    let mut out = String::with_capacity(line.len());
+    for word in line.split(' ') {
+        let address = word.trim_end_matches(['.', ',']).as_bytes();
+        let dots = address.iter().filter(|&&byte| byte == b'.').count();
+        let is_address = dots == 3 && address.iter().all(|&byte| byte == b'.' || byte.is_ascii_digit());
+        out.extend([if is_address { "ip " } else { "" }, word, " "]);
     }
     out
 }
