@@ -40,11 +40,14 @@ impl Hits {
         self.0.iter().filter(|hit| keep(hit.rule)).map(|hit| hit.points).sum()
     }
 
-    /// Drops the single words whose topic the page lacks, and all of them if a phrase says more.
-    fn settle_single_words(&mut self) {
-        let needed = self.sum(|rule| rule.points > HINT && !is_single_word(rule)) < LIKELY;
+    /// The points of evidence. A single word is dropped if the page lacks its topic, or if phrases say as much.
+    fn settle_evidence(&mut self) -> i32 {
+        let phrases = self.sum(|rule| rule.points > HINT && !is_single_word(rule));
         let topics = self.0.iter().fold(0, |topics, hit| topics | hit.rule.topics);
-        self.0.retain(|hit| !matches!(hit.rule.place, Place::Beside(any) if !needed || any & topics == 0));
+        self.0.retain(|hit| !matches!(hit.rule.place, Place::Beside(any) if phrases >= LIKELY || any & topics == 0));
+        let word = self.best(&|hit| is_single_word(hit.rule).then_some(hit.points));
+        // The word may be a part of the phrase.
+        word.map_or(phrases, |word| word.points + phrases / 2)
     }
 
     /// The first of those that rank highest.
@@ -63,11 +66,7 @@ pub(super) fn judge(page: &Page, prose: &str, status: u16, whole: bool) -> Optio
     match_wording(page, prose, whole, &mut hits);
     match_markup(page, whole, &mut hits);
 
-    hits.settle_single_words();
-
-    let evidence = hits.sum(|rule| rule.points > HINT && !is_single_word(rule));
-    let evidence =
-        evidence.max(hits.best(&|hit| is_single_word(hit.rule).then_some(hit.points)).map_or(0, |hit| hit.points));
+    let evidence = hits.settle_evidence();
     let (hints, doubts) = (hits.sum(|rule| rule.points == HINT), hits.sum(|rule| rule.points < 0));
     let doubts = if page.failure { 0 } else { doubts };
     if evidence < LIKELY || evidence + hints.min(MAX_HINTS) + doubts < bar(page, status, whole) {

@@ -43,7 +43,7 @@ pub(super) enum Place {
     Title,
     /// Anywhere in the title or the first heading.
     Subject,
-    /// Anywhere in the title or the prose of a page that is about one of these topics. It adds to no other evidence.
+    /// Anywhere in the title or the prose of a page that is about one of these topics, when no phrase says as much.
     Beside(Topics),
     /// In a tag or a script.
     Markup,
@@ -217,8 +217,8 @@ pub(super) static RULES: &[Rule] = &[
     // Corpus and reports: what such scripts and their boxes are named.
     rule(Challenge, Markup, LIKELY, &["js_challenge|js-challenge|jschallenge|pow-challenge|pow_challenge|POW_CHALLENGE|_wafchallengeid|TEOCaptchaWidget|bot-challenge|browser-challenge"]),
     rule(Challenge, Blank, SURE, &["document.cookie ~ location.reload"]),
-    // Specimens and usage: a page with little else earns a cookie, does a proof of work or looks for a driven browser.
-    rule(Challenge, Bare, WEAK, &["document.cookie ~ location.reload", "crypto.subtle.digest|navigator.webdriver"]),
+    // Specimens and usage: a page with little else earns a cookie, does a proof of work or tests the browser.
+    rule(Challenge, Bare, WEAK, &["document.cookie ~ location.reload", "crypto.subtle.digest|navigator.webdriver|/challenge.js"]),
     // Reports: the wordless checks of ByteDance, Tencent, River Security, Yunsuo, Zhihu, Variti and nginx's testcookie.
     rule(Challenge, Blank, PROOF, &["__ac_nonce|EO_Bot_Ssid|/WafCaptcha|$_ts=|security_verify_data|zh-zse-ck|ipp_key|ckattempt="]),
     // Docs: where the common widgets are drawn. Usage: a form that exists for the test alone.
@@ -252,7 +252,7 @@ pub(super) static RULES: &[Rule] = &[
     rule(Captcha, Text, LIKELY, &[
         "complete|solve|pass|solving|completing|fill in|fill out ~ captcha|recaptcha|hcaptcha|security check|security verification|human verification|challenge below|following challenge|puzzle below|security challenge|verification below|the verification to",
         "enter|type|retype ~ characters|letters|code|text ~ you see|in the image|in this image|in the picture|from the image",
-        "verify yourself to continue|verify to continue|tick the box to continue|check the box to continue|click the box below|check the box below|click and hold the button|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|captcha verification required",
+        "verify yourself to continue|verify to continue|tick the box to continue|check the box to continue|click the box below|check the box below|click and hold the button|press & hold|press and hold|slide to verify|slide to complete|captcha required|captcha is required|captcha needed|requires captcha|need captcha|challenge required|challenge verification required|captcha verification required",
         "drag|slide|move ~ slider|puzzle ~ verif*|complete|puzzle",
         "lösen sie|löse|résoudre|résolvez|complét*|resuelv*|complet*|resolv*|risolv*|los de|rozwiąż* ~ captcha|sicherheitsabfrage|sicherheitsüberprüfung|desafio abaixo",
         "geben sie die ~ zeichen", "saisissez les caractères|introduce los caracteres|digite os caracteres|inserisci i caratteri|captcha'yı",
@@ -276,7 +276,7 @@ pub(super) static RULES: &[Rule] = &[
         "checking device|checking browser|checking connection|device check|device verification|verifying browser|verifying connection|browser integrity check|javascript challenge|challenge validation|antibot challenge page|visitor anti-robot validation|humans only|antibot|anti-bot",
         "人机验证|人机认证|人機驗證|访问验证|проверка на робота",
     ]),
-    rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|i am not a robot|i'm not a robot|ich bin kein roboter|je ne suis pas un robot|no soy un robot|капча|验证码"]),
+    rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|i am not a robot|i'm not a robot|ich bin kein roboter|je ne suis pas un robot|no soy un robot|капча|验证码|请输入验证码"]),
     rule(Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by|allow up to 5 seconds|this process is automatic|this is an automatic process|proof of work"]),
     sign(Text, WEAK, &["turn javascript on|cookies and reload"]),
     rule(Challenge, Title, SURE, &["please wait 5 seconds"]),
@@ -288,7 +288,7 @@ pub(super) static RULES: &[Rule] = &[
         "beveiligingscontrole|kontrola bezpieczeństwa|güvenlik kontrolü|güvenlik doğrulaması|проверка безопасности|安全验证|安全驗證|安全检查|安全限制|验证中心|セキュリティチェック|セキュリティ確認|보안 확인|보안 검사",
     ]),
     rule(Challenge, Title, WEAK, &[
-        "just a moment|one moment|one moment, please|please wait|challenge|verify|please verify|nur einen moment|einen moment|un instant|un momento|um momento|ci siamo quasi|even geduld|cierpliwości|bir dakika lütfen|один момент|请稍候|請稍候|しばらくお待ちください|잠시만 기다리십시오",
+        "just a moment|one moment|one moment, please|please wait|hold on|challenge|verify|please verify|nur einen moment|einen moment|un instant|un momento|um momento|ci siamo quasi|even geduld|cierpliwości|bir dakika lütfen|один момент|请稍候|請稍候|しばらくお待ちください|잠시만 기다리십시오",
     ]),
     // The visitor is taken for a robot.
     rule(Denied, Text, SURE, &[
@@ -323,10 +323,10 @@ pub(super) static RULES: &[Rule] = &[
         "アクセス|リクエスト|ipアドレス ~ ブロックされ|拒否されました|制限されて|遮断され|制限させて|制限しています", "접근이|접속이|요청이|ip가|액세스가|주소가 ~ 차단|거부되|제한되",
     ]),
     rule(Denied, Headline, LIKELY, &[
-        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|denied|banned|blacklisted|forbidden access|block page|security incident detected|web page blocked|web site blocked|error 999|page blocked|site blocked|visitor blocked|country blocked|security violation|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
+        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|denied|banned|blacklisted|forbidden access|block page|security incident detected|web page blocked|web site blocked|error 999|page blocked|site blocked|visitor blocked|country blocked|security violation|vpn detected|proxy detected|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
         "zugriff verweigert|zugang verweigert|zugriff verboten|zugriff gesperrt|zugriff blockiert|zugriff eingeschränkt|accès refusé|accès interdit|accès bloqué|acceso denegado|acceso prohibido|acceso bloqueado|acesso negado|acesso bloqueado|acesso proibido",
         "accesso negato|accesso vietato|accesso bloccato|toegang geweigerd|geen toegang|toegang geblokkeerd|odmowa dostępu|dostęp zabroniony|brak dostępu|dostęp zablokowany|erişim engellendi|erişim reddedildi",
-        "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단|접근 제한",
+        "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|访问异常|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단|접근 제한",
         "přístup odepřen|åtkomst nekad|adgang nægtet|acces interzis|akses ditolak|truy cập bị từ chối|تم رفض الوصول",
     ]),
     // The stock 403 page of a web server.
@@ -346,11 +346,11 @@ pub(super) static RULES: &[Rule] = &[
         "gran número de solicitudes|grand nombre de requêtes|grande volume de solicitações|geautomatiseerd*|ongebruikelijk verkeer|verdachte activiteit*|nietypowy ruch|podejrzaną aktywność|şüpheli etkinlik|olağan dışı trafik",
         "автоматические запросы|автоматических запросов|от ботов|异常访问|异常流量|恶意访问|恶意请求|安全威胁|不正アクセス|自動化されたアクセス|大量のアクセス|비정상적인|자동화된",
     ]),
-    sign(Text, WEAK, &[
+    about(DEFENCE, sign(Text, WEAK, &[
         "from your|with your|on your|due to your|based on your ~ network|ip|computer|connection|location|country|region", "whitelist your|using a vpn|disable your vpn|turn off your vpn|vpn or proxy|proxy or vpn",
         "ihrem netzwerk|ihrer ip|deinem netzwerk|deiner ip|votre réseau|votre adresse ip|de tu red|de su red|sua rede|seu ip|tua rete|uw netwerk|je netwerk|twojej sieci|twojego adresu ip|ağınızdan",
         "вашего ip|вашей сети|вашего адреса|отключите vpn|выключите vpn|您的网络|您的ip|お使いのネットワーク|お客様のipアドレス|사용 중인 네트워크|귀하의 ip",
-    ]),
+    ])),
     sign(Text, WEAK, &[
         "access denied|access blocked|access restricted|request blocked|request rejected|request denied|access has been restricted|request has been blocked|temporarily blocked|temporarily banned|we've blocked|we have blocked|we had to block|has been blocked|unblock|be unblocked|regain access|restore access",
         "vorübergehend gesperrt|temporairement bloqué*|bloqueado temporalmente|temporariamente bloqueado|temporaneamente bloccato|tijdelijk geblokkeerd|tymczasowo zablokowan*|geçici olarak engellen*|временно заблокирован*|временно ограничен*|đã bị chặn|已被拦截|一時的に制限|일시적으로 제한",
@@ -372,8 +372,8 @@ pub(super) static RULES: &[Rule] = &[
     rule(Denied, Beside(DEFENCE | ROBOTS), LIKELY, &[
         "blocked|banned|blacklist*|blocklist*|denied|rejected|refused|forbidden|intercepted|not allowed|not permitted|not welcome|not have access|not have permission|activated for your",
         "gesperrt|blockiert|geblockt|verweigert|abgelehnt|bloque|bloquee|banni*|refusé*|rejeté*|bloquead*|denegad*|rechazad*|negado|rejeitad*|bloccat*|negato|rifiutat*",
-        "geblokkeerd|geweigerd|zablokowan*|odrzucon*|engellen*|reddedil*|blockerad|blokeret|zablokov*|diblokir|bị chặn|заблок*|запрещен*|ограничен|ограничили|отклонен*",
-        "封禁|封鎖|拦截|攔截|屏蔽|禁止访问|拒绝|ブロックされ|拒否され|遮断|차단|허용되지 않|حظر|محظور|مسدود",
+        "geblokkeerd|geweigerd|zablokowan*|odrzucon*|engellen*|reddedil*|blockerad|blokeret|zablokov*|blocat*|estetty|letiltva|diblokir|bị chặn|заблок*|запрещен*|ограничен|ограничили|отклонен*",
+        "封禁|封鎖|拦截|攔截|屏蔽|禁止访问|拒绝|ブロックされ|拒否され|遮断|차단|허용되지 않|حظر|محظور|مسدود|נחסמ*|ถูกบล็อก",
     ]),
     rule(Challenge, Beside(ROBOTS), LIKELY, &["verif*|checking|prove|proof of work|überprüf*|comprob*|weryfik*|doğrula*|провер*|перевір*|验证|驗證"]),
     rule(RateLimit, Beside(DEFENCE | ROBOTS), LIKELY, &["too fast|too quickly|too often|too frequent*|slow down|limit exceeded|слишком част*|频繁"]),

@@ -143,6 +143,7 @@ fn one_word_is_enough_beside_its_topic() {
             "Library|Our firewall looked at this visit and refused it.",
             "Library|Crawlers are not welcome in the catalogue.",
             "Library|203.0.113.7 is banned until noon.",
+            "Library|Visits from your country are refused. The reading room in town is open to everyone, on weekdays from nine to five.",
             "Bücherei|Der Aufruf wurde aus Sicherheitsgründen abgelehnt.",
             "Biblioteca|Visita rechazada.<p>IP: 203.0.113.7",
             "Библиотека|Для этого IP каталог заблокирован.",
