@@ -1,5 +1,6 @@
 import { bodyLength, bodyStart, causesOf, checkStatus, describe, headerLines } from './convert.js';
 import type { Core } from './generated/glue.js';
+import { isStatusAlone, isTimedPage, saidOf } from './outcome-shapes.js';
 import type { HostPolicy, Policy } from './policy.js';
 import type {
   Decision,
@@ -50,20 +51,6 @@ type SentNumbers = [number, number, number, number, number, number, number, numb
 
 /** The year 9999. */
 const LAST_INSTANT = 253402300800000;
-const OBSERVED_KEYS = [
-  'fault',
-  'timeout',
-  'phase',
-  'sent',
-  'retryAfterMs',
-  'quota',
-  'location',
-  'block',
-  'likeness',
-  'invalid',
-  'bytes',
-  'timings',
-];
 
 const JOB_FIELDS = [
   ['method', 'string'],
@@ -103,19 +90,6 @@ function ticketOf(permit: Permit): Ticket {
 function stored(value: unknown, what: string): unknown {
   if (typeof value === 'object' && value !== null) return JSON.parse(JSON.stringify(value));
   throw new TypeError(`${what} must be an object, not ${describe(value)}`);
-}
-
-/** What an outcome says beyond its response or its error, if anything. */
-function saidOf(outcome: object): object | undefined {
-  for (const key in outcome) if (key !== 'status' && OBSERVED_KEYS.includes(key)) return outcome;
-  return undefined;
-}
-
-/** A plain `{ status }`. An instance such as a `Response` may hold more than its keys show. */
-function isStatusAlone(outcome: Outcome): outcome is ResponseOutcome {
-  if (outcome?.constructor !== Object) return false;
-  for (const key in outcome) if (key !== 'status') return false;
-  return (outcome as Partial<ResponseOutcome>).status !== undefined;
 }
 
 /** The decision that the core tells by saying nothing: a plain GET is accepted at its first try, with no events. */
@@ -189,7 +163,26 @@ export class Engine {
 
   /** @internal `report`, with the outcome as it is recorded. */
   reportObserved(permit: Permit, outcome: Outcome, now: number): [Decision, Observation] {
-    return this.#report(permit, outcome, now, true) as [Decision, Observation];
+    if (!isTimedPage(outcome)) return this.#report(permit, outcome, now, true) as [Decision, Observation];
+    const { slot, serial, seal, url } = ticketOf(permit);
+    const { status, headers, body, timings } = outcome;
+    const told = this.#core.reportPage(
+      slot,
+      serial,
+      seal,
+      checkNow(now),
+      checkStatus(status),
+      headerLines(headers) ?? '',
+      bodyStart(body) ?? body,
+      body.length,
+      timings.dnsMs,
+      timings.connectMs,
+      timings.tlsMs,
+      timings.firstByteMs,
+      timings.bodyMs,
+      timings.longestSilenceMs,
+    );
+    return told ?? [usual(url), { status, bytes: body.length, timings }];
   }
 
   #report(permit: Permit, outcome: Outcome, now: number, observed: boolean): unknown {

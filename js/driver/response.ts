@@ -1,5 +1,6 @@
 import type { BodyInit } from '../web-types.js';
 import type { Reply } from './transport.js';
+import { wholeResponse } from './whole-response.js';
 
 /** The statuses that `new Response` refuses a body for. */
 const BODILESS = [204, 205, 304];
@@ -20,9 +21,8 @@ export function toResponse(
   const { status, headers } = reply;
   const [address = url] = url.split('#', 1);
   const statusText = /^[\t\x20-\x7e\x80-\xff]*$/.test(reply.statusText) ? reply.statusText : '';
-  if (reply.Page && status === 200 && body instanceof Uint8Array) {
-    return new reply.Page({ status, statusText, headers }, body as Uint8Array<ArrayBuffer>, address, redirected);
-  }
+  const Whole = status === 200 && body instanceof Uint8Array && headers instanceof Headers && wholeResponse();
+  if (Whole) return new Whole({ status, statusText, headers }, body as Uint8Array<ArrayBuffer>, address, redirected);
   const own: PropertyDescriptorMap = {
     url: { value: address, configurable: true },
     redirected: { value: redirected, configurable: true },

@@ -44,13 +44,6 @@ export interface Reply {
   url?: string;
   /** The next decoded chunk, or `undefined` at the end. Rejects if the body is cut or `init.signal` aborts. */
   read(): Promise<Uint8Array | undefined>;
-  /** A cheaper way than `new Response` to wrap the whole body of a 200. */
-  Page?: new (
-    head: Omit<Reply, 'read'>,
-    bytes: Uint8Array<ArrayBuffer>,
-    url: string,
-    redirected: boolean,
-  ) => Response;
 }
 
 /** Our own transports have a method under this key that skips the cost of a web stream. */

@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{from_js, outcome, to_js};
 use crate::{
-    Action, Admission, Decision, Engine, Error, Job, Permit, Reason, Response, Timeouts,
+    Action, Admission, Decision, Engine, Error, Job, Observation, Outcome, Permit, Reason, Response, Timeouts, Timings,
     job::Stored,
     location,
     policy::{Policy, Rules, Value},
@@ -159,6 +159,38 @@ impl Core {
     #[wasm_bindgen(js_name = takeDecision)]
     pub fn take_decision(&mut self) -> Result<JsValue, JsValue> {
         to_js(&self.1.take().transpose()?)
+    }
+
+    /// `report`, `observed`, for what a driver says of most attempts: a response and its timings. Returns nothing if
+    /// the decision is the usual one and the observation holds only the status, the length and those timings.
+    #[wasm_bindgen(js_name = reportPage)]
+    #[expect(clippy::too_many_arguments, reason = "an object would cost more than the decision")]
+    pub fn report_page(
+        &mut self,
+        slot: u32,
+        serial: f64,
+        seal: u32,
+        now: f64,
+        status: u16,
+        headers: &str,
+        body: &[u8],
+        length: f64,
+        dns_ms: Option<f64>,
+        connect_ms: Option<f64>,
+        tls_ms: Option<f64>,
+        first_byte_ms: Option<f64>,
+        body_ms: Option<f64>,
+        longest_silence_ms: Option<f64>,
+    ) -> Result<JsValue, JsValue> {
+        let timings = Timings { dns_ms, connect_ms, tls_ms, first_byte_ms, body_ms, longest_silence_ms };
+        let mut outcome =
+            Outcome::from(outcome::response(status, Some(headers), Some(body), length, None)).timings(timings);
+        let decision = self.0.settle(&Permit { slot, serial: serial as u64, seal }, &mut outcome, now as u64)?;
+        let is_bare = matches!(
+            outcome.known,
+            Observation { retry_after_ms: None, quota: None, location: None, block: None, likeness: None, .. }
+        );
+        if is_bare && is_usual(&decision) { Ok(JsValue::UNDEFINED) } else { to_js(&(decision, outcome.known)) }
     }
 
     /// Returns nothing for the usual decision. With `observed` it always returns the decision and the observation.

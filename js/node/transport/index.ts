@@ -8,7 +8,6 @@ import { networkError } from './errors.js';
 import { Exchange, type Head } from './exchange.js';
 import { LightController } from './light-controller.js';
 import { checkOptions, type NodeTransportOptions } from './options.js';
-import { Page } from './page.js';
 import { type Connection, Pool } from './pool.js';
 import { parseProxy, proxyError, proxyHeaders } from './proxy.js';
 import { wireRequest } from './request.js';
@@ -57,7 +56,6 @@ function streamOf({ read, body }: Opened): ReadableStream<Uint8Array> {
 
 class Sender {
   readonly canGuard: boolean;
-  readonly #isNode = process.versions.bun === undefined && process.versions.deno === undefined;
   readonly #book = new AddressBook();
   readonly #pool = new Pool();
   readonly #dialer: Dialer;
@@ -69,7 +67,7 @@ class Sender {
     const fixed = typeof proxy === 'function' ? undefined : parsed(proxy);
     this.#proxyFor = typeof proxy === 'function' ? (identity) => parsed(proxy(identity)) : () => fixed;
     // A proxy picks the address itself, and other runtimes' sockets are not known to dial only what they are given.
-    this.canGuard = proxy == null && this.#isNode;
+    this.canGuard = proxy == null && process.versions.bun === undefined && process.versions.deno === undefined;
     this.#dialer = new Dialer(options, this.#book);
   }
 
@@ -105,8 +103,7 @@ class Sender {
       if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
       const { status, statusText, headers } = head;
       const read = decoded(body, headers.get('content-encoding'));
-      // Deno's and Bun's servers read a response's body natively, and would not find a Page's.
-      return { status, statusText, headers, body, read, Page: this.#isNode ? Page : undefined };
+      return { status, statusText, headers, body, read };
     }
   }
 

@@ -143,3 +143,31 @@ onBoth('guard.maxBodyBytes counts decoded bytes, ahead and in the stream', async
   }
   assert.equal(server.requests.length, 2);
 });
+
+onBoth("a page read ahead behaves as fetch's response does, in any order of use", async ({ create, serve }) => {
+  const page = '\ufeff"a=é"';
+  const { url } = await serve(reply(200, { 'content-type': 'application/x-www-form-urlencoded' }, page));
+  const uses = [
+    (r) => r.text(),
+    (r) => r.json(),
+    (r) => r.arrayBuffer(),
+    async (r) => [...(await r.formData())],
+    (r) => r.blob().then(({ size, type }) => [size, type]),
+    (r) => new Response(r.body, r).text(),
+    (r) => Promise.all([r.clone()].flatMap((copy) => [copy.url, copy.text()])),
+    (r) => [r.url, r.ok, r.redirected, r.body.locked, r instanceof Response],
+    (r) => r.body.cancel(),
+    (r) => void r.body.getReader(),
+  ];
+  const outcomes = async (client, steps) => {
+    const response = await client(`${url}#top`);
+    const seen = [];
+    for (const step of steps)
+      seen.push(await (async () => step(response))().catch((error) => error.name), response.bodyUsed);
+    return seen;
+  };
+  const ours = create();
+  for (const steps of uses.flatMap((first) => uses.map((second) => [first, second]))) {
+    assert.deepEqual(await outcomes(ours, steps), await outcomes(fetch, steps), steps.join('; '));
+  }
+});

@@ -5,7 +5,6 @@ import { buffer } from 'node:stream/consumers';
 import { describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import zlib from 'node:zlib';
-import { createFetch } from 'forbear';
 import { nodeTransport } from 'forbear/node';
 import { A, allClosed, raw, resolving, skip, web } from './rig.mjs';
 
@@ -107,36 +106,6 @@ describe('response bodies', { skip }, () => {
       const response = await transport(url, {});
       await sleep(100);
       assert.equal((await response.text()).length, size);
-    }
-  });
-
-  test("a page read ahead behaves as fetch's response does, in any order of use", async (t) => {
-    const page = '\ufeff"a=é"';
-    const { port } = await web(t, (_, response) =>
-      response.setHeader('content-type', 'application/x-www-form-urlencoded').end(page),
-    );
-    const uses = [
-      (r) => r.text(),
-      (r) => r.json(),
-      (r) => r.arrayBuffer(),
-      async (r) => [...(await r.formData())],
-      (r) => r.blob().then(({ size, type }) => [size, type]),
-      (r) => new Response(r.body, r).text(),
-      (r) => Promise.all([r.clone()].flatMap((copy) => [copy.url, copy.text()])),
-      (r) => [r.url, r.ok, r.redirected, r.body.locked, r instanceof Response],
-      (r) => r.body.cancel(),
-      (r) => void r.body.getReader(),
-    ];
-    const outcomes = async (client, steps) => {
-      const response = await client(`http://${A}:${port}/#top`);
-      const seen = [];
-      for (const step of steps)
-        seen.push(await (async () => step(response))().catch((error) => error.name), response.bodyUsed);
-      return seen;
-    };
-    const ours = createFetch({ transport });
-    for (const steps of uses.flatMap((first) => uses.map((second) => [first, second]))) {
-      assert.deepEqual(await outcomes(ours, steps), await outcomes(fetch, steps), steps.join('; '));
     }
   });
 
