@@ -107,6 +107,7 @@ impl Job {
     }
 
     /// `None` unless the host stands in the URL in its one right spelling.
+    #[inline(always)]
     pub(crate) fn spelt_plainly(url: &str) -> Option<Self> {
         let range = location::plain_host(url)?;
         Some(Self::on(url, HostName::Within(range.start as u32..range.end as u32), &url[range]))
@@ -154,7 +155,7 @@ impl Job {
     }
 
     /// The host that the engine files it under: the name, and the port unless that is 80 or 443.
-    #[inline]
+    #[inline(always)]
     pub fn host(&self) -> &str {
         match &self.host {
             HostName::Within(range) => &self.url[range.start as usize..range.end as usize],

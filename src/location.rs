@@ -2,15 +2,26 @@
 
 use std::ops::Range;
 
-/// The bytes of a plain name. A table takes no branches, which matters for a loop that every URL goes through.
-static IS_IN_NAME: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = matches!(byte as u8, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
-        byte += 1;
+/// How many bytes at the start are `a` to `z`, digits, dots and hyphens. Every URL comes here, so it takes eight at once.
+fn name_length(text: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    // The top bit of each ASCII byte that is at least `low`. Another byte may spoil only the answers after its own.
+    let from = |word: u64, low: u8| word.wrapping_add(ONES * u64::from(0x80 - low));
+    let run = |word: u64| {
+        let within = |low: u8, high: u8| from(word, low) & !from(word, high + 1);
+        let named = (within(b'a', b'z') | within(b'0', b'9') | within(b'-', b'.')) & !word;
+        (!named & ONES << 7).trailing_zeros() as usize / 8
+    };
+    let (words, rest) = text.as_chunks::<8>();
+    let mut length = 0;
+    for word in words {
+        match run(u64::from_le_bytes(*word)) {
+            8 => length += 8,
+            part => return length + part,
+        }
     }
-    table
-};
+    length + run(rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)))
+}
 
 /// Where the host's name stands in `url`, if it is already in its one right spelling. Most URLs end here.
 pub(crate) fn plain_host(url: &str) -> Option<Range<usize>> {
@@ -19,10 +30,7 @@ pub(crate) fn plain_host(url: &str) -> Option<Range<usize>> {
         [b'h', b't', b't', b'p', b':', b'/', b'/', rest @ ..] => (7, rest),
         _ => return None,
     };
-    let mut name_end = 0;
-    while rest.get(name_end).is_some_and(|&byte| IS_IN_NAME[usize::from(byte)]) {
-        name_end += 1;
-    }
+    let name_end = name_length(rest);
     let last_label = rest[..name_end].iter().rposition(|&byte| byte == b'.').map_or(0, |dot| dot + 1);
     let mut end = name_end;
     if rest.get(end) == Some(&b':') {
@@ -102,6 +110,16 @@ mod tests {
         assert_eq!(host("http://0x7f.1:8080/").as_deref(), Some("127.0.0.1:8080"));
         assert_eq!(host("http://[0::1]/").as_deref(), Some("[::1]"));
         assert_eq!(host("ftp://example.com/"), None);
+    }
+
+    #[test]
+    fn a_name_ends_at_the_first_other_byte_wherever_it_stands() {
+        for (byte, at) in (0..=255).flat_map(|byte| (0..20).map(move |at| (byte, at))) {
+            let mut text = *b"az09.-name-of.a.host";
+            text[at] = byte;
+            let belongs = matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
+            assert_eq!(name_length(&text), if belongs { 20 } else { at }, "{byte} at {at}");
+        }
     }
 
     #[test]

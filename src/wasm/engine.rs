@@ -62,6 +62,7 @@ pub(super) fn job(url: &str, details: JsValue) -> Result<Option<Job>, JsValue> {
     Ok(job.ok())
 }
 
+#[inline(always)]
 fn note_send(job: &Job, permit: &Permit, timeouts: &Timeouts) {
     let Range { start, end } = job.host_range().unwrap_or_default();
     SENT.set([

@@ -144,10 +144,9 @@ impl Pacer {
             return None;
         }
         self.span.accept(sample);
-        let threshold = self.threshold(Refusal::Unavailable);
         let Some(learned) = &mut self.learned else {
             // 503s prove a rate limit only once a success shows that the host is up.
-            if self.strain >= threshold && !sample.is_outage {
+            if self.strain >= self.threshold(Refusal::Unavailable) && !sample.is_outage {
                 return Some(self.learn(Refusal::Unavailable, sample, change));
             }
             if !sample.is_outage {
@@ -181,7 +180,9 @@ impl Pacer {
     }
 
     fn relax(&mut self, leak: f64) {
-        self.strain = (self.strain - leak.max(2.5 * self.noise / (1.0 - self.noise).max(0.1))).max(0.0);
+        if self.strain != 0.0 {
+            self.strain = (self.strain - leak.max(2.5 * self.noise / (1.0 - self.noise).max(0.1))).max(0.0);
+        }
         self.wary &= self.span.accepted < WARY_FOR.0 || self.span.last - self.span.began < WARY_FOR.1;
         self.noise *= 0.9998;
     }
