@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { PlaywrightCrawler } from '@crawlee/playwright';
 import { chromium as launcher } from 'playwright-core';
 import { rig } from './crawlee-rig.mjs';
-import { chromium, firstGap, host, SCRIPTED_BLOCK, waitFor } from './support.mjs';
+import { chromium, firstGap, host, launchOptions, SCRIPTED_BLOCK, waitFor } from './support.mjs';
 
 test('PlaywrightCrawler parks a paused host, retries faults and keeps blocks out', {
   skip: chromium.skip,
@@ -15,7 +15,7 @@ test('PlaywrightCrawler parks a paused host, retries faults and keeps blocks out
     PlaywrightCrawler,
     {
       maxConcurrency: 1,
-      launchContext: { launcher, launchOptions: { executablePath: chromium.path } },
+      launchContext: { launcher, launchOptions: launchOptions() },
       browserPoolOptions: { useFingerprints: false },
     },
     { patienceMs: 60_000 },

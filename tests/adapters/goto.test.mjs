@@ -1,11 +1,21 @@
 import assert from 'node:assert/strict';
 import { after, afterEach, before, beforeEach, describe, test } from 'node:test';
-import { attemptsOf, BLOCK, chromium, createGoto, firstGap, host, QUICK, SCRIPTED_BLOCK, waitFor } from './support.mjs';
+import {
+  attemptsOf,
+  BLOCK,
+  chromium,
+  createGoto,
+  firstGap,
+  host,
+  launchOptions,
+  QUICK,
+  SCRIPTED_BLOCK,
+  waitFor,
+} from './support.mjs';
 
-const options = { executablePath: chromium.path, args: ['--no-sandbox'] };
 const LAUNCHERS = {
-  Playwright: async () => (await import('playwright-core')).chromium.launch(options),
-  Puppeteer: async () => (await import('puppeteer-core')).default.launch(options),
+  Playwright: async () => (await import('playwright-core')).chromium.launch(launchOptions()),
+  Puppeteer: async () => (await import('puppeteer-core')).default.launch(launchOptions()),
 };
 
 for (const [library, launch] of Object.entries(LAUNCHERS)) {

@@ -1,12 +1,10 @@
 // This folder is a package of its own, so it reaches the build by path. recipes.test.mjs uses the packed tarball.
 import { createServer } from 'node:http';
-import { program } from '../js/support/needs.mjs';
 
 export * from '../../dist/esm/adapters/index.js';
 export * from '../../dist/esm/index.js';
 export * from '../../dist/esm/testing/index.js';
-
-export const chromium = program('chromium', 'apt-get install chromium');
+export * from '../js/support/chromium.mjs';
 
 /** Retries that cost a test no time. */
 export const QUICK = { retry: { baseMs: 10, factor: 1 }, onEvent() {} };

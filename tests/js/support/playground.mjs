@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { missing, program, ROOT } from './needs.mjs';
+import { chromium, launchOptions } from './chromium.mjs';
+import { missing, ROOT } from './needs.mjs';
 
 export const WWW = join(ROOT, 'www');
 
-const chromium = program('chromium', 'install it with your package manager');
 const installed = existsSync(join(WWW, 'node_modules'));
 
 /** The `skip` option of a test that needs the browser. */
@@ -18,5 +18,5 @@ export const wwwPackage = (name) => import(pathToFileURL(createRequire(join(WWW,
 
 export async function launchChromium() {
   const { default: playwright } = await wwwPackage('playwright-core');
-  return playwright.chromium.launch({ executablePath: chromium.path, args: ['--disable-gpu', '--disable-quic'] });
+  return playwright.chromium.launch(launchOptions());
 }

@@ -1,20 +1,14 @@
-import { chromium } from 'playwright-core';
-import { program } from '../../js/support/needs.mjs';
+import { chromium as playwright } from 'playwright-core';
+import { chromium, launchOptions } from '../../js/support/chromium.mjs';
 import { tempFolder } from '../../js/support/packed.mjs';
 
-const { path, skip } = program('chromium', 'apt-get install chromium');
+export const noChromium = chromium.skip;
 
-export const noChromium = skip;
-
-/** Chromium with a profile of its own. No name resolves in it, so it reaches loopback only. */
+/** Chromium with a profile of its own, which extensions need. */
 export function launch({ extensions = [], profile = tempFolder('profile') } = {}) {
-  return chromium.launchPersistentContext(profile, {
-    executablePath: path,
+  const loading = extensions.length > 0 ? [`--load-extension=${extensions.join(',')}`] : [];
+  return playwright.launchPersistentContext(profile, {
+    ...launchOptions(...loading),
     ignoreDefaultArgs: ['--disable-extensions'],
-    args: [
-      '--no-proxy-server',
-      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-      ...(extensions.length > 0 ? [`--load-extension=${extensions.join(',')}`] : []),
-    ],
   });
 }
