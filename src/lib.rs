@@ -61,6 +61,7 @@ mod policy;
 mod response;
 mod server_hint;
 mod snapshot;
+mod spelling;
 mod stats;
 mod time;
 mod verdict;

@@ -1,5 +1,6 @@
 // Every flag, declared once for both the parser and the help text.
 import { parseArgs } from 'node:util';
+import { wasm } from '../wasm.js';
 import { InputError } from './errors.js';
 
 interface Flag {
@@ -29,22 +30,9 @@ export interface Command<F extends Flags = Flags> {
   run(argument: string, values: Values<F>): Promise<number>;
 }
 
-function distance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (const [i, letter] of [...a].entries()) {
-    const above = row;
-    row = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      const [swap = 0, drop = 0, insert = 0] = [above[j], above[j + 1], row[j]];
-      row.push(Math.min(swap + (letter === b[j] ? 0 : 1), drop + 1, insert + 1));
-    }
-  }
-  return row[b.length] as number;
-}
-
 /** A question to add to an error, if `word` is near one of `known`. */
 export function didYouMean(word: string, known: string[], prefix = ''): string {
-  const close = known.filter((name) => distance(word, name) <= (word.length > 4 ? 2 : 1));
+  const close = known.filter((name) => wasm().edits(word, name) <= (word.length > 4 ? 2 : 1));
   const near =
     close.length > 0 ? close : known.filter((name) => word.length > 3 && (name.includes(word) || word.includes(name)));
   return near.length > 0 ? ` Did you mean ${near.map((name) => prefix + name).join(' or ')}?` : '';

@@ -17,7 +17,8 @@ interface DeadLetter {
 
 export interface LedgerContext {
   options: CrawlOptions;
-  patienceMs: number;
+  /** The engine's word on whether a dead letter is due soon enough for another pass. */
+  waitsFor(failure: Failure): boolean;
   now(): number;
   setTimer: Clock['setTimer'];
   enqueue(task: Task): void;
@@ -238,8 +239,7 @@ export class Ledger {
   }
 
   #reopen(failure: Failure, secrets: Task['secrets']): void {
-    const { now, patienceMs } = this.#context;
-    if ((failure.notBefore ?? 0) > now() + patienceMs) return;
+    if (!this.#context.waitsFor(failure)) return;
     this.#reopenCounts();
     this.#start(requestOf(failure), secrets, failure);
   }

@@ -48,7 +48,7 @@ export class Run {
     const track = (work: () => unknown): void => void this.#track(work);
     const ledger = new Ledger({
       options,
-      patienceMs: engine.policy.patienceMs,
+      waitsFor: ({ url, notBefore = 0 }) => engine.core.waitsForDeadLetter(url, notBefore, clock.now()),
       now: () => clock.now(),
       setTimer: (ms, callback) => clock.setTimer(ms, callback),
       enqueue: (task) => this.#enqueue(task),

@@ -1,7 +1,7 @@
 //! Starting points for common jobs.
 
-use super::{Policy, Value, setting::nearest};
-use crate::Error;
+use super::{Policy, Value};
+use crate::{Error, spelling::edits};
 
 /// A starting point for a [`Policy`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,10 +20,12 @@ pub(super) const NAMES: [(&str, Preset); 3] =
 
 impl Preset {
     pub(super) fn named(value: &Value) -> Result<Self, Error> {
-        let Value::Text(name) = value else { return Err(value.is_not("\"crawler\", \"polite\" or \"userUrl\"")) };
+        const CHOICES: &str = "\"crawler\", \"polite\" or \"userUrl\"";
+        let Value::Text(name) = value else { return Err(value.is_not(CHOICES)) };
         NAMES.iter().find(|(each, _)| each == name).map(|(_, preset)| *preset).ok_or_else(|| {
-            let nearest = nearest(name, &NAMES.map(|(name, _)| name));
-            Error::policy(format!("has no such choice as {value}. Did you mean \"{nearest}\"?"))
+            let near = NAMES.iter().find(|(each, _)| edits(name, each) <= 2);
+            let hint = near.map_or(String::new(), |(each, _)| format!(". Did you mean \"{each}\"?"));
+            Error::policy(format!("must be {CHOICES}, not {value}{hint}"))
         })
     }
 

@@ -1,7 +1,7 @@
 //! How each type of option is read, written and checked.
 
 use super::{BlockPolicy, Value};
-use crate::{Error, time::FOREVER_MS};
+use crate::{Error, spelling::nearest, time::FOREVER_MS};
 
 /// The values that an option may take, beyond what its type says.
 #[derive(Clone, Copy)]
@@ -75,25 +75,6 @@ fn unknown(key: &str, known: &[&str], groups: &[(String, Value)]) -> Error {
         None => nearest(key, known).to_owned(),
     };
     Error::policy(format!("is unknown. Did you mean \"{meant}\"?"))
-}
-
-/// The known word that takes the fewest edits to reach, with a word that contains the other counted as close.
-pub(super) fn nearest<'a>(word: &str, known: &[&'a str]) -> &'a str {
-    let word: String = word.chars().take(64).map(|c| c.to_ascii_lowercase()).collect();
-    let distance = |candidate: &str| {
-        let candidate = candidate.to_ascii_lowercase();
-        let mut row: Vec<usize> = (0..=candidate.len()).collect();
-        for (i, a) in word.bytes().enumerate() {
-            let mut diagonal = std::mem::replace(&mut row[0], i + 1);
-            for (j, b) in candidate.bytes().enumerate() {
-                let best = (diagonal + usize::from(a != b)).min(row[j] + 1).min(row[j + 1] + 1);
-                diagonal = std::mem::replace(&mut row[j + 1], best);
-            }
-        }
-        let edits = row[candidate.len()];
-        if word.contains(&candidate) || candidate.contains(&word) { edits.min(2) } else { edits }
-    };
-    known.iter().copied().min_by_key(|candidate| distance(candidate)).unwrap_or_default()
 }
 
 /// Implements [`Setting`] for a single value. Null, which is also how `undefined` arrives, leaves it as it is.

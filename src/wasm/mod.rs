@@ -1,10 +1,12 @@
 //! The boundary with JavaScript. It converts, and decides nothing.
 
+mod crawl;
 mod engine;
 mod fleet;
 mod guard;
 mod outcome;
 mod read;
+mod spelling;
 
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;

@@ -187,3 +187,14 @@ test('a canary that gets no answer leaves no URL hanging', async () => {
   });
   assert.deepEqual([summary, pages.size], [counts(10, 9, 1), 9]);
 });
+
+test("a dead letter gets its second pass if it is due within its own host's patience", async () => {
+  const script = [{ status: 429, headers: { 'retry-after': '600' } }, 200];
+  const urls = ['https://a.test/', 'https://other.test/'];
+  const fetched = async (patienceMs, own) => {
+    const { pages } = await rig({ script }).run(urls, { patienceMs, hosts: { 'a.test': { patienceMs: own } } });
+    return [...pages.keys()];
+  };
+  assert.deepEqual(await fetched(599_000, 600_000), ['https://a.test/']);
+  assert.deepEqual(await fetched(600_000, 599_000), ['https://other.test/']);
+});
