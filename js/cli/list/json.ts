@@ -12,6 +12,8 @@ const MAX_ARRAY_CHARACTERS = 32 * 1024 * 1024;
 /** The lenient parser recurses, so a long line of brackets would overflow the stack. */
 const MAX_LENIENT_CHARACTERS = 4096;
 
+const SECRETS_LEFT_OUT = 'its password or secret header was never stored (use the original list, or -H)';
+
 type Fields = Record<string, unknown>;
 
 interface Item {
@@ -89,9 +91,15 @@ function requestFields(record: Fields): Omit<ListJob, 'url'> | string {
   return { ...job, ...failureFields(record) };
 }
 
-/** What a line of failed.jsonl adds. In any other record, "key" is its own data, and need not be unique. */
-function failureFields({ reason, retryable, key, bodyBase64 }: Fields): Pick<ListJob, 'key' | 'body'> {
-  if (typeof reason !== 'string' || typeof retryable !== 'boolean' || typeof key !== 'string') return {};
+/** Whether it is a line of failed.jsonl. In any other record, "key" is its own data, and need not be unique. */
+function isFailure(value: unknown): value is Fields & { key: string } {
+  if (!isFields(value)) return false;
+  return typeof value.reason === 'string' && typeof value.retryable === 'boolean' && typeof value.key === 'string';
+}
+
+function failureFields(record: Fields): Pick<ListJob, 'key' | 'body'> {
+  if (!isFailure(record)) return {};
+  const { key, bodyBase64 } = record;
   return typeof bodyBase64 === 'string' ? { key, body: Buffer.from(bodyBase64, 'base64') } : { key };
 }
 
@@ -113,8 +121,13 @@ function toJob({ value, text, tooLong }: Item, urlField: string): ListJob | stri
 function* toJobs(items: Item[], urlField: string, options: ListOptions): Generator<ListJob> {
   for (const item of items) {
     const job = toJob(item, urlField);
-    if (typeof job === 'string') options.onRemark({ line: item.line, text: item.text, message: job, bad: true });
-    else yield job;
+    if (typeof job === 'string') {
+      options.onRemark({ line: item.line, text: item.text, message: job, bad: true });
+      continue;
+    }
+    if (isFailure(item.value) && item.value.secrets === true)
+      options.onRemark({ line: item.line, text: job.url, message: SECRETS_LEFT_OUT, bad: false });
+    yield job;
   }
 }
 

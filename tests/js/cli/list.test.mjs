@@ -172,3 +172,15 @@ test('a line of failed.jsonl keeps its key and its bytes, and no other record ha
   const { jobs } = await read(`${JSON.stringify(failure)}\n${JSON.stringify({ url: B, key: 'shoes' })}`);
   assert.deepEqual(jobs, [{ url: A, method: 'PUT', key: 'first', body: Buffer.from([1, 200]) }, { url: B }]);
 });
+
+test('a line of failed.jsonl that has lost its secrets gets a remark, and is still read', async () => {
+  const failure = { url: A, reason: 'attempts_spent', retryable: true, key: 'first' };
+  const lines = [failure, { ...failure, url: B, key: 'second', secrets: true }, { url: C, secrets: true }];
+  const { urls, remarks } = await read(lines.map((line) => JSON.stringify(line)).join('\n'));
+  assert.deepEqual(urls, [A, B, C]);
+  assert.deepEqual(
+    remarks.map(({ line, text, bad }) => [line, text, bad]),
+    [[2, B, false]],
+  );
+  assert.match(remarks[0].message, /password or secret header was never stored/);
+});
