@@ -59,6 +59,10 @@ export async function runSession(
       }
       return saved;
     },
+    log(record) {
+      folder.log?.(record);
+      if (record.type === 'withdrawn') view.withdrawal(record);
+    },
   };
   const stop = new AbortController();
   let interruptedAt = Number.POSITIVE_INFINITY;

@@ -5,14 +5,14 @@ import { secretTest } from '../crawl/secrets.js';
 import { isGuarded } from '../driver/session.js';
 import { Engine } from '../engine.js';
 import { folderError } from '../node/store/error.js';
-import { writeWhole } from '../node/store/layout.js';
+import { checkVersion, FILES, writeWhole } from '../node/store/layout.js';
 import type { Policy } from '../policy.js';
 import { InputError } from './errors.js';
 import { parseCount, parseHeaders, parseRate, parseSize, parseTime } from './flag-values.js';
 import type { Values } from './flags.js';
 import { readPolicyFile } from './policy-file.js';
 
-const SETTINGS_FILE = 'options.json';
+const VERSION = 1;
 
 export const CRAWL_FLAGS = {
   header: { short: 'H', value: '"NAME: VALUE"', multiple: true, help: 'send it to every URL; may be repeated' },
@@ -42,7 +42,9 @@ export interface Settings {
   proxy?: string | undefined;
 }
 
+/** options.json. */
 interface Remembered extends Omit<Settings, 'proxy'> {
+  version: number;
   /** Names only. */
   secretHeaders: string[];
   usedProxy: boolean;
@@ -107,6 +109,7 @@ export async function readSettings(
 export function remember(dir: string, { policy, concurrency, headers, proxy }: Settings): void {
   const isSecret = secretTest(policy);
   const remembered: Remembered = {
+    version: VERSION,
     policy,
     concurrency,
     headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !isSecret(name))),
@@ -114,23 +117,33 @@ export function remember(dir: string, { policy, concurrency, headers, proxy }: S
     usedProxy: proxy !== undefined,
   };
   try {
-    writeWhole(join(dir, SETTINGS_FILE), `${JSON.stringify(remembered, null, 2)}\n`);
+    writeWhole(join(dir, FILES.options), `${JSON.stringify(remembered, null, 2)}\n`);
   } catch (error) {
     throw folderError(dir, error);
   }
 }
 
+function readRemembered(path: string): Remembered {
+  const damaged = (cause?: unknown): InputError =>
+    new InputError(`${path} is damaged; mend it, or delete it to use the defaults`, { cause });
+  let found: Partial<Remembered>;
+  try {
+    found = { ...JSON.parse(readFileSync(path, 'utf8').trim()) };
+  } catch (cause) {
+    throw damaged(cause);
+  }
+  const { version = 0, policy = {}, concurrency, headers = {}, secretHeaders = [], usedProxy = false } = found;
+  if (!Number.isInteger(version) || version < 1) throw damaged();
+  checkVersion(path, version, VERSION);
+  if (!isGroup(policy) || !isGroup(headers) || !Array.isArray(secretHeaders)) throw damaged();
+  return { version, policy, concurrency, headers, secretHeaders, usedProxy };
+}
+
 /** The settings of the folder's last `fetch`. It refuses to go on without a secret or a proxy that those had. */
 export function recall(dir: string, values: CrawlValues): Settings | undefined {
-  const path = join(dir, SETTINGS_FILE);
+  const path = join(dir, FILES.options);
   if (!existsSync(path)) return undefined;
-  let remembered: Partial<Remembered>;
-  try {
-    remembered = { ...JSON.parse(readFileSync(path, 'utf8').trim()) };
-  } catch (cause) {
-    throw new InputError(`${path} is damaged; mend it, or delete it to use the defaults`, { cause });
-  }
-  const { policy = {}, concurrency, headers = {}, secretHeaders = [], usedProxy } = remembered;
+  const { policy, concurrency, headers, secretHeaders, usedProxy } = readRemembered(path);
   const given = parseHeaders(values.header);
   const missing = secretHeaders.find((name) => !Object.hasOwn(given, name));
   if (missing) {

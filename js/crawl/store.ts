@@ -69,7 +69,19 @@ export interface Saved {
   hosts: Iterable<{ at: number; state: HostState }>;
 }
 
-export type LogRecord = AttemptRecord | { type: 'evidence'; at: number; key: string; url: string; evidence: string };
+/** A response that was accepted proved to be no page: the rest of its streamed body failed, or its hold was rejected. */
+export interface Withdrawal {
+  type: 'withdrawn';
+  at: number;
+  /** The `id` of the attempt that was accepted. */
+  id: number;
+  key: string;
+  url: string;
+  reason: Reason;
+}
+
+export type LogRecord =
+  AttemptRecord | Withdrawal | { type: 'evidence'; at: number; key: string; url: string; evidence: string };
 
 type Later<T> = T | Promise<T>;
 

@@ -5,7 +5,7 @@ import type { Ending } from '../driver/pursue.js';
 import { isSafe, type Outgoing } from '../driver/request.js';
 import type { Sent } from '../driver/session.js';
 import { GuardError, TimeoutError } from '../errors.js';
-import type { Decision, StopStep } from '../types.js';
+import type { Decision, Reason, StopStep } from '../types.js';
 import { deliver, type Page } from './deliver.js';
 import { attemptsOf, type Ledger, type Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
@@ -145,6 +145,7 @@ export class Visit {
       if (!this.#held || (await this.#held)) return await this.#deliver(page);
       this.#shared.signal.throwIfAborted();
       this.#task.last = { cause: 'blocked', status: page.head.status };
+      this.#withdraw('blocked');
       await this.#saveEvidence(page);
       return await this.#again();
     } finally {
@@ -185,9 +186,18 @@ export class Visit {
       await this.#saveEvidence(page);
       return this.#fail({ reason: 'handler_failed', retryable: false });
     }
-    if (error instanceof GuardError) return this.#fail({ reason: error.reason, retryable: false });
-    task.last.cause = error instanceof TimeoutError ? 'timeout' : 'body_cut';
+    const reason = error instanceof GuardError || error instanceof TimeoutError ? error.reason : 'body_cut';
+    this.#withdraw(reason);
+    if (error instanceof GuardError) return this.#fail({ reason, retryable: false });
+    task.last.cause = reason;
     return this.#again();
+  }
+
+  /** The log has the attempt as accepted, and a replay needs it so. This record puts that right for other readers. */
+  #withdraw(reason: Reason): void {
+    const { store, client } = this.#shared;
+    const { key, url } = this.#task.stored;
+    store?.log?.({ type: 'withdrawn', at: client.session.clock.now(), id: (this.#sent as Sent).id, key, url, reason });
   }
 
   async #again(): Promise<boolean> {

@@ -1,3 +1,4 @@
+import type { LogRecord, Withdrawal } from '../crawl/store.js';
 import type { AttemptEvent, AttemptRecord, ForbearEvent } from '../driver/events.js';
 import type { SharingEvent } from '../driver/shared.js';
 import type { Decision, EngineEvent } from '../types.js';
@@ -25,7 +26,17 @@ export const outcomeText = ({ status, fault }: AttemptEvent): string =>
   [status, fault].filter((part) => part !== undefined).join(' ');
 
 /** Of a log's records, only attempts and the engine's events have a `host`. */
-export const isEvent = (record: AttemptRecord): record is ForbearEvent => 'host' in record;
+export const isEvent = (record: LogRecord): record is ForbearEvent => 'host' in record;
+
+type Told = ForbearEvent | Withdrawal;
+
+const isTold = (record: LogRecord): record is Told => isEvent(record) || record.type === 'withdrawn';
+
+function lineText(event: Told): string {
+  if (event.type === 'withdrawn') return `${word(event.url)}: withdrawn (${event.reason})`;
+  if (event.type !== 'attempt') return eventText(event);
+  return `${event.method} ${word(event.url)} #${event.attempt}: ${outcomeText(event)} -> ${decisionText(event)}`;
+}
 
 /**
  * One line for each attempt and engine event, with its time since the first request. It takes what `onEvent` got,
@@ -33,12 +44,8 @@ export const isEvent = (record: AttemptRecord): record is ForbearEvent => 'host'
  * same on every run and in every runtime, so it suits a snapshot test.
  */
 export function formatTrace(records: Iterable<AttemptRecord>): string {
-  const events = [...records].filter(isEvent);
-  const began = (event: ForbearEvent): number => event.at - (event.type === 'attempt' ? event.latencyMs : 0);
+  const events = [...(records as Iterable<LogRecord>)].filter(isTold);
+  const began = (event: Told): number => event.at - (event.type === 'attempt' ? event.latencyMs : 0);
   const start = events.reduce((first, event) => Math.min(first, began(event)), Number.POSITIVE_INFINITY);
-  const text = (event: ForbearEvent): string =>
-    event.type === 'attempt'
-      ? `${event.method} ${word(event.url)} #${event.attempt}: ${outcomeText(event)} -> ${decisionText(event)}`
-      : eventText(event);
-  return events.map((event) => `${((event.at - start) / 1000).toFixed(3)}s ${text(event)}`).join('\n');
+  return events.map((event) => `${((event.at - start) / 1000).toFixed(3)}s ${lineText(event)}`).join('\n');
 }

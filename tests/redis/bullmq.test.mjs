@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { Queue, Worker } from 'bullmq';
 import { until } from '../js/support/until.mjs';
@@ -124,10 +125,8 @@ describe('the BullMQ processor', { skip, concurrency: 3 }, () => {
 
   test('jobs that were delayed with notes in format 1 go on', async (t) => {
     const { site, queue, add, ended, spawn } = await setUp(t, () => ({ status: 502 }));
-    await add([
-      { url: site.url, forbear: { version: 1, job: { url: site.url, method: 'GET', attempts: 4 } } },
-      { url: site.url, method: 'POST', forbear: { version: 1, sent: true } },
-    ]);
+    const frozen = readFileSync(new URL('../fixtures/bullmq-data-v1.json', import.meta.url), 'utf8');
+    await add(JSON.parse(frozen.replaceAll('https://shop.example/', site.url)));
     await spawn();
     await ended(2);
     const reasons = (await queue.getFailed()).map(({ failedReason }) => failedReason.split(':')[0]);

@@ -1,12 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { LogRecord } from '../../crawl/store.js';
-import { readJournal } from '../../node/store/journal.js';
 import { checkFormat, FILES, readRun } from '../../node/store/layout.js';
 import { EXIT, InputError } from '../errors.js';
 import type { Command } from '../flags.js';
 import { count, plural, printable } from '../format.js';
 import { groupFailures } from '../report/failures.js';
+import { readLog } from '../report/log.js';
 import { type ReportData, renderReport } from '../report/page.js';
 import { phaseRows, timerFlags } from '../report/sections.js';
 import { Tally } from '../report/tally.js';
@@ -19,7 +18,7 @@ const flags = {
 export function writeReport(dir: string, path = join(dir, 'report.html')): ReportData & { path: string } {
   checkFormat(dir);
   const { done, failed, pending } = readRun(dir);
-  const tally = new Tally(readJournal<LogRecord>(join(dir, FILES.attempts)));
+  const tally = new Tally(readLog(join(dir, FILES.attempts)));
   const data = { dir, done: done.size, pending: pending.size, failures: groupFailures(failed.values()), tally };
   const page = renderReport(data);
   try {

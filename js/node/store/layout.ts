@@ -17,6 +17,8 @@ export const FILES = {
   failed: 'failed.jsonl',
   attempts: 'attempts.jsonl',
   hosts: 'hosts.jsonl',
+  /** The command line's flags. */
+  options: 'options.json',
   pages: 'pages',
   evidence: 'evidence',
   /** Pages that are still being written. */
@@ -57,10 +59,13 @@ export function checkFormat(dir: string): void {
   }
   if (found?.format !== FORMAT || !Number.isInteger(found.version))
     throw refuse(`its ${FILES.format} is damaged, or not ours`);
-  if (found.version !== VERSION) {
-    const message = `${dir} has format version ${found.version}, and this forbear reads version ${VERSION}. Upgrade forbear`;
-    throw new FolderError('newer_format', message);
-  }
+  checkVersion(dir, found.version, VERSION);
+}
+
+export function checkVersion(path: string, found: unknown, known: number): void {
+  if (found === known) return;
+  const message = `${path} has format version ${found}, and this forbear reads version ${known}. Upgrade forbear`;
+  throw new FolderError('newer_format', message);
 }
 
 /** Makes `dir` a run folder if it is none. It may hold other things, but none that we would write over. */

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { recall } from '../../../dist/esm/cli/settings.js';
+import { ROOT } from '../support/needs.mjs';
 import { scratch } from '../support/scratch.mjs';
 import { until } from '../support/until.mjs';
 import { answer, everythingIn, forbear, pageFor, parseLines, records, serve, writeList } from './support.mjs';
@@ -47,7 +49,8 @@ describe('the command line', { concurrency: 2 }, () => {
       [['fecth'], /Did you mean fetch\?/],
       [[...FETCH, '--concurency', '2'], /Did you mean --concurrency\?/],
       [[...FETCH, '--silence-timeout', '30'], /--silence-timeout must be a time with its unit/],
-      [[...FETCH, '--preset', 'fast'], /preset.*"fast"/],
+      [[...FETCH, '--preset', 'fast'], /preset must be "crawler", "polite" or "userUrl", not .*"fast"\n/],
+      [[...FETCH, '--preset', 'user-url'], /Did you mean "userUrl"\?/],
       [['fetch', 'absent.txt'], /cannot read absent.txt: there is no such file/],
       [FETCH, /list.txt has no URLs/],
       [['report', '.'], /is not a run folder/],
@@ -182,6 +185,36 @@ describe('the command line', { concurrency: 2 }, () => {
     const { code, stderr } = await forbear(dir, [...FETCH, '--preset', 'userUrl', '--proxy', host.url]);
     assert.deepEqual([code, host.requests], [2, []]);
     assert.match(stderr, /^forbear: --proxy cannot go with guard.publicOnly.*\n$/);
+  });
+
+  test('an options.json in format 1 is still read', () => {
+    const dir = join(ROOT, 'tests/fixtures/run-v1');
+    assert.throws(() => recall(dir, {}), /the header cookie/);
+    assert.throws(() => recall(dir, { header: ['Cookie:'] }), /used a proxy/);
+    assert.deepEqual(recall(dir, { header: ['Cookie:'], proxy: '' }), {
+      policy: { pace: { learn: false }, retry: { attempts: 2, baseMs: 10 }, block: { pauseMs: 3_600_000 } },
+      concurrency: 16,
+      headers: { 'user-agent': 'shop-check/1' },
+    });
+  });
+
+  test('an options.json that is newer, damaged or not ours is refused untouched', async (t) => {
+    const [dir, host] = [scratch(t), await serve(t, well)];
+    writeList(dir, [host.url]);
+    await forbear(dir, FETCH);
+    assert.equal(JSON.parse(readFileSync(join(dir, 'run/options.json'), 'utf8')).version, 1);
+    const cases = [
+      ['run', '{"version":2}', FETCH, /options.json has format version 2, and this forbear reads version 1/],
+      ['run', '{"version":2}', ['retry', 'run'], /options.json has format version 2/],
+      ['run', '{"version":1,"secretHeaders":5}', ['retry', 'run'], /options.json is damaged/],
+      ['.', '{"mine":true}', ['fetch', 'list.txt', '--out', '.'], /not a run folder, and already has options.json/],
+    ];
+    for (const [folder, text, args, message] of cases) {
+      writeFileSync(join(dir, folder, 'options.json'), text);
+      const { code, stderr } = await forbear(dir, args);
+      assert.match(stderr, message);
+      assert.deepEqual([code, readFileSync(join(dir, folder, 'options.json'), 'utf8')], [2, text]);
+    }
   });
 
   test('fetch warns when it resumes without a secret header', async (t) => {

@@ -2,10 +2,12 @@ import assert from 'node:assert/strict';
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { formatTrace, replay } from 'forbear/testing';
+import { writeReport } from '../../../dist/esm/cli/commands/report.js';
 import { Tally } from '../../../dist/esm/cli/report/tally.js';
 import { suggestTimers } from '../../../dist/esm/cli/report/timers.js';
 import { scratch } from '../support/scratch.mjs';
-import { answer, forbear, serve, writeList } from './support.mjs';
+import { answer, forbear, records, serve, writeList } from './support.mjs';
 
 const attempt = (at, key, more) => ({
   type: 'attempt',
@@ -90,8 +92,27 @@ test("servers' text stays text in the report", async (t) => {
     assert.ok(page.includes(heading));
 });
 
+test('a large body that is cut after it was accepted counts as one fault and one page', async (t) => {
+  const [dir, body] = [scratch(t), Buffer.alloc(10 << 20)];
+  const host = await serve(t, ({ tries }, response) => {
+    response.writeHead(200, { 'content-length': body.length });
+    if (tries > 1) response.end(body);
+    else response.write(body.subarray(0, 9 << 20), () => response.socket.end());
+  });
+  writeList(dir, [host.url]);
+  const { stdout } = await forbear(dir, ['fetch', 'list.txt', '--out', 'run', '-v']);
+  assert.match(stdout, /accept \(ok\)\nundone .* \(body_cut\)\ntry 2 .* accept \(ok\)\n/);
+
+  const log = records(dir, 'run/attempts.jsonl');
+  assert.match(formatTrace(log).split('\n')[1], /: withdrawn \(body_cut\)$/);
+  assert.deepEqual(replay(log), { matched: 2, difference: null });
+  const { hosts, rescues } = writeReport(join(dir, 'run')).tally;
+  const [{ attempts, pages, causes }] = hosts.values();
+  assert.deepEqual([attempts, pages, [...causes], rescues.get('body_cut').rescued], [2, 1, [['body_cut', 1]], 1]);
+});
+
 test('a folder in format 1 gives a report', async (t) => {
   const dir = scratch(t);
   cpSync(new URL('../../fixtures/run-v1', import.meta.url), dir, { recursive: true });
-  assert.match((await forbear(dir, ['report', '.'])).stdout, /^1 done, 4 failed, 3 pending, in 7 attempts\./);
+  assert.match((await forbear(dir, ['report', '.'])).stdout, /^4 done, 5 failed, 4 pending, in 18 attempts\./);
 });

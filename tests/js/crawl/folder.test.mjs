@@ -186,7 +186,7 @@ test('attempts.jsonl replays to the same decisions', async (t) => {
   assert.ok(compared >= 25);
 });
 
-test('a folder in format 1, as a crash left it, goes on', async (t) => {
+test('a folder in format 1, stopped with requests under way, goes on', async (t) => {
   const dir = scratch(t);
   cpSync(new URL('../../fixtures/run-v1', import.meta.url), dir, { recursive: true });
   const stopsAt = records(dir, 'attempts.jsonl').at(-1).at;
@@ -195,15 +195,23 @@ test('a folder in format 1, as a crash left it, goes on', async (t) => {
     now: () => Date.now() + offset,
     setTimer: (ms, callback) => clearTimeout.bind(null, setTimeout(callback, ms)),
   };
-  const input = ['https://shop.example/done', 'https://me:pw@shop.example/private', 'https://paused.example/new'];
+  const form = { url: 'https://forms.example/form', method: 'POST', body: 'q=tea' };
+  const input = ['https://shop.example/done', form, 'https://me:pw@shop.example/private', 'https://paused.example/new'];
   const { summary, sent } = await run(dir, input, [200], { clock });
-  assert.deepEqual(sent.sort(), ['https://down.example/', 'https://shop.example/link', 'https://shop.example/private']);
-  assert.deepEqual(summary, counts(9, 4, 5));
+  assert.deepEqual(sent.sort(), [
+    'https://down.example/',
+    'https://shop.example/link',
+    'https://shop.example/private',
+    'https://shop.example/tried',
+  ]);
+  assert.deepEqual(summary, counts(14, 8, 6));
+  assert.equal(records(dir, 'results.jsonl').find(({ url }) => url.endsWith('/tried')).attempts, 2);
   assert.deepEqual(
     records(dir, 'failed.jsonl')
       .map(({ url, reason }) => `${url} ${reason}`)
       .sort(),
     [
+      'https://api.example/spent attempts_spent',
       'https://blocked.example/ blocked',
       'https://paused.example/ server_wait',
       'https://paused.example/new server_wait',
@@ -211,6 +219,12 @@ test('a folder in format 1, as a crash left it, goes on', async (t) => {
       'https://shop.example/order outcome_unknown',
     ],
   );
+
+  const spent = records(dir, 'failed.jsonl').find(({ key }) => key === 'our-own-key');
+  spent.headers.authorization = 'secret';
+  const retryFailed = ({ key }) => key === spent.key;
+  const [{ method, headers, body }] = (await run(dir, [spent], [200], { clock, retryFailed })).requests;
+  assert.deepEqual([method, headers.get('accept'), [...body]], ['PUT', 'application/json', [1, 200]]);
 });
 
 test('a password that spoils its URL is not written', async (t) => {

@@ -56,5 +56,5 @@ test('a job that was stored between attempts goes on', () => {
 });
 
 test('attempts.jsonl in format 1 replays', () => {
-  assert.deepEqual(replay(read('run-v1/attempts.jsonl')), { matched: 7, difference: null });
+  assert.deepEqual(replay(read('run-v1/attempts.jsonl')), { matched: 18, difference: null });
 });
