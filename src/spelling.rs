@@ -15,19 +15,28 @@ pub(crate) fn edits(word: &str, known: &str) -> usize {
 }
 
 /// The known word that takes the fewest edits to reach, with a word that contains the other counted as close.
-pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> &'a str {
+/// There is none if over half the letters would change.
+pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let word = word.to_ascii_lowercase();
     let distance = |candidate: &str| {
         let candidate = candidate.to_ascii_lowercase();
         let edits = edits(&word, &candidate);
         if word.contains(&candidate) || candidate.contains(&word) { edits.min(2) } else { edits }
     };
-    known.iter().copied().min_by_key(|candidate| distance(candidate)).unwrap_or_default()
+    let best = known.iter().copied().min_by_key(|candidate| distance(candidate));
+    best.filter(|best| 2 * distance(best) <= word.len().max(best.len()))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::edits;
+    use super::{edits, nearest};
+
+    #[test]
+    fn a_word_that_is_like_none_has_no_nearest() {
+        let near = |word| nearest(word, &["retry", "timeouts", "pace"]);
+        assert_eq!(["retries", "timeoutMs", "pcae"].map(near), [Some("retry"), Some("timeouts"), Some("pace")]);
+        assert_eq!(["proxy", "fetch"].map(near), [None, None]);
+    }
 
     #[test]
     fn each_kind_of_slip_is_one_edit_and_letter_case_is_none() {

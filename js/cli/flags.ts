@@ -33,8 +33,8 @@ export interface Command<F extends Flags = Flags> {
 /** A question to add to an error, if `word` is near one of `known`. */
 export function didYouMean(word: string, known: string[], prefix = ''): string {
   const close = known.filter((name) => wasm().edits(word, name) <= (word.length > 4 ? 2 : 1));
-  const near =
-    close.length > 0 ? close : known.filter((name) => word.length > 3 && (name.includes(word) || word.includes(name)));
+  const isPart = (part: string, whole: string): boolean => part.length > 3 && whole.includes(part);
+  const near = close.length > 0 ? close : known.filter((name) => isPart(word, name) || isPart(name, word));
   return near.length > 0 ? ` Did you mean ${near.map((name) => prefix + name).join(' or ')}?` : '';
 }
 

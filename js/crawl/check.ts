@@ -23,5 +23,10 @@ export function checkOptions(options: CrawlOptions): void {
   if (!['undefined', 'boolean', 'function'].includes(typeof retryFailed))
     refuse('retryFailed', 'true, false or a function', retryFailed);
   if (signal != null && typeof signal.addEventListener !== 'function') refuse('signal', 'an AbortSignal', signal);
-  if (typeof headers !== 'function') new Headers(headers);
+  try {
+    if (typeof headers !== 'function') new Headers(headers);
+  } catch {
+    // The runtime's own message quotes the value, which may be a secret.
+    throw new TypeError('headers must be an object of names and values that HTTP allows, or a function that gives one');
+  }
 }

@@ -21,6 +21,15 @@ const HOST_CHANGES = new Set(['breaker_opened', 'breaker_closed', 'host_paused',
 /** URLs can end with no I/O at all, as on a dead host. After this many, timers and sockets get a turn. */
 const VISITS_IN_A_ROW = 500;
 
+/** For a crawl with no listener, where a bug in `onPage` would show only as a count. */
+function warnOnce(): Shared['handlerThrew'] {
+  let hasWarned = false;
+  return (url, error) => {
+    if (!hasWarned) console.warn('forbear: onPage threw, so %s failed. Pass onFailure to hear of each.', url, error);
+    hasWarned = true;
+  };
+}
+
 export class Run {
   readonly #shared: Shared;
   readonly #stop = new AbortController();
@@ -65,6 +74,7 @@ export class Run {
       isSecret: secretTest(engine.policy),
       hear,
       track,
+      handlerThrew: options.onFailure || options.onEvent ? undefined : warnOnce(),
     };
   }
 

@@ -27,6 +27,7 @@ export interface Shared {
   hear(decision: Decision, host: string, request: Outgoing): Promise<boolean> | undefined;
   /** Runs work of the store beside the visit. */
   track(work: () => unknown): void;
+  handlerThrew: ((url: string, error: unknown) => void) | undefined;
 }
 
 function messageOf(error: unknown): string {
@@ -183,6 +184,7 @@ export class Visit {
     const { error } = mishap;
     task.last = { status: page.head.status, error: messageOf(error) };
     if (mishap.in === 'handler') {
+      this.#shared.handlerThrew?.(url, error);
       await this.#saveEvidence(page);
       return this.#fail({ reason: 'handler_failed', retryable: false });
     }

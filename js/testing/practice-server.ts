@@ -1,5 +1,6 @@
 import type { Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { rule, shape } from './checks.js';
 import { type Answer, PRACTICE_CASES, type PracticeCase } from './practice-cases.js';
 
 /** Eight small hosts on 127.0.0.1, each with one way of failing. */
@@ -45,8 +46,15 @@ function send(answer: Answer, response: ServerResponse): void {
   }
 }
 
+const HIGHEST_FIRST_PORT = 65_528;
+const checkPort = rule(
+  `a whole number from 0 to ${HIGHEST_FIRST_PORT}`,
+  (port) => Number.isInteger(port) && Number(port) >= 0 && Number(port) <= HIGHEST_FIRST_PORT,
+);
+
 /** Starts hosts that rate-limit, fail, block, stall and cut bodies, to try a scraper on. Needs Node, Deno or Bun. */
 export async function startPracticeServer(options: PracticeServerOptions = {}): Promise<PracticeServer> {
+  shape({ port: checkPort })(options, 'options');
   // Asked for at run time, so that bundlers for the browser see no import.
   const http = globalThis.process?.getBuiltinModule?.('node:http');
   if (!http) throw new Error('startPracticeServer() listens on sockets, so it needs Node 20.16 or later, Deno or Bun');

@@ -49,7 +49,8 @@ const checkStep: Check = (step, field) => {
 };
 
 function stepsByKey(script: Script): Map<string, readonly ScriptStep[]> {
-  if (!Array.isArray(script)) anObject(script, 'script');
+  if (typeof script !== 'object' || script === null)
+    refuse('script', 'must be a list of answers, such as [503, 200], or an object of such lists');
   const entries = Object.entries(Array.isArray(script) ? { '*': script } : script);
   return new Map(
     entries.map(([key, given]) => {

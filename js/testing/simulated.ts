@@ -105,7 +105,7 @@ class Server {
 export function simulatedHosts(hosts: Record<string, SimulatedHost>, options: SimulationOptions): SimulatedTransport {
   anObject(hosts, 'hosts');
   for (const [name, host] of Object.entries(hosts)) checkHost(host, `hosts['${name}']`);
-  shape({ clock: anObject, seed: rule('a number', Number.isFinite) }, ['clock'])(options, 'options');
+  shape({ clock: anObject, seed: rule('a number', Number.isFinite) }, ['clock'])(options ?? {}, 'options');
   const { clock, seed = 1 } = options;
   const described = new Map(Object.entries(hosts).map(([name, host]) => [name.toLowerCase(), host]));
   const servers = new Map<string, Server>();

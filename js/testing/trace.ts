@@ -2,6 +2,7 @@ import type { LogRecord, Withdrawal } from '../crawl/store.js';
 import type { AttemptEvent, AttemptRecord, ForbearEvent } from '../driver/events.js';
 import type { SharingEvent } from '../driver/shared.js';
 import type { Decision, EngineEvent } from '../types.js';
+import { anObject, listOf, refuse } from './checks.js';
 
 const UNTOLD = new Set(['type', 'at', 'host', 'job']);
 
@@ -44,7 +45,11 @@ function lineText(event: Told): string {
  * same on every run and in every runtime, so it suits a snapshot test.
  */
 export function formatTrace(records: Iterable<AttemptRecord>): string {
-  const events = [...(records as Iterable<LogRecord>)].filter(isTold);
+  if (typeof records === 'string' || !(Symbol.iterator in Object(records)))
+    refuse('records', 'must be a list: events, attemptsOf(response), or the parsed lines of attempts.jsonl');
+  const all: LogRecord[] = [...records];
+  listOf(anObject)(all, 'records');
+  const events = all.filter(isTold);
   const began = (event: Told): number => event.at - (event.type === 'attempt' ? event.latencyMs : 0);
   const start = events.reduce((first, event) => Math.min(first, began(event)), Number.POSITIVE_INFINITY);
   return events.map((event) => `${((event.at - start) / 1000).toFixed(3)}s ${lineText(event)}`).join('\n');

@@ -1,4 +1,5 @@
 import type { Clock } from '../clock.js';
+import { rule, shape } from './checks.js';
 import { openTurns, RealWork } from './event-loop.js';
 import { TimerQueue } from './timer-queue.js';
 
@@ -18,8 +19,9 @@ export interface VirtualClockOptions {
 const DEFAULT_START = Date.UTC(2030, 0, 1);
 
 /** A clock on which every wait passes at once, for `createFetch`, `crawl` and the test transports. */
-export function virtualClock({ now = DEFAULT_START }: VirtualClockOptions = {}): VirtualClock {
-  if (!Number.isFinite(now)) throw new TypeError('virtualClock: now must be a time in Unix milliseconds');
+export function virtualClock(options: VirtualClockOptions = {}): VirtualClock {
+  shape({ now: rule('a time in Unix milliseconds', Number.isFinite) })(options, 'options');
+  let { now = DEFAULT_START } = options;
   const timers = new TimerQueue();
   const realWork = new RealWork();
   /** How to fail each `run` that is under way. */

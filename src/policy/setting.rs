@@ -71,10 +71,13 @@ pub(super) fn merge_group<G: Group>(group: &mut G, value: &Value, others: &[&str
 /// A key may be misspelt, or be right and one level too high, like `attempts` outside `retry`.
 fn unknown(key: &str, known: &[&str], groups: &[(String, Value)]) -> Error {
     let meant = match groups.iter().find(|(_, group)| group.get(key).is_some()) {
-        Some((name, _)) => [name, ".", key].concat(),
-        None => nearest(key, known).to_owned(),
+        Some((name, _)) => Some([name, ".", key].concat()),
+        None => nearest(key, known).map(str::to_owned),
     };
-    Error::policy(format!("is unknown. Did you mean \"{meant}\"?"))
+    Error::policy(match meant {
+        Some(meant) => format!("is unknown. Did you mean \"{meant}\"?"),
+        None => format!("is unknown. The options there are {}", known.join(", ")),
+    })
 }
 
 /// Implements [`Setting`] for a single value. Null, which is also how `undefined` arrives, leaves it as it is.

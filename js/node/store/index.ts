@@ -1,9 +1,9 @@
 // A crawl's progress as plain files. Writes are synchronous: they reach the system in order, and cost microseconds.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutPasswords } from '../../crawl/secrets.js';
 import type { Failure, PageWriter, ResponseHead, Saved, Store, StoredJob } from '../../crawl/store.js';
-import { folderError } from './error.js';
+import { FolderError, folderError } from './error.js';
 import { Journal, rewriteJournal } from './journal.js';
 import { adopt, doneKeys, FILES, type Result, readFailures, readRun } from './layout.js';
 import { type Lock, lockFolder } from './lock.js';
@@ -150,6 +150,8 @@ export function folderStore(dir: string): Store {
     async open() {
       let folder: OpenFolder | undefined;
       try {
+        if (statSync(dir, { throwIfNoEntry: false })?.isFile())
+          throw new FolderError('not_a_run_folder', `${dir} is a file, not a folder`);
         mkdirSync(dir, { recursive: true });
         folder = new OpenFolder(dir, await lockFolder(dir));
         const saved = folder.load();

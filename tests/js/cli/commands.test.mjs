@@ -48,6 +48,8 @@ describe('the command line', { concurrency: 2 }, () => {
     const mistakes = [
       [['fecth'], /Did you mean fetch\?/],
       [[...FETCH, '--concurency', '2'], /Did you mean --concurrency\?/],
+      [[...FETCH, '--timeout', '5s'], /Did you mean --connect-timeout or/],
+      [['practice', '--port', '65530'], /port must be a whole number from 0 to 65528/],
       [[...FETCH, '--silence-timeout', '30'], /--silence-timeout must be a time with its unit/],
       [[...FETCH, '--preset', 'fast'], /preset must be "crawler", "polite" or "userUrl", not .*"fast"\n/],
       [[...FETCH, '--preset', 'user-url'], /Did you mean "userUrl"\?/],

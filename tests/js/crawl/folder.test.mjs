@@ -142,6 +142,7 @@ test("somebody else's files, and a newer format, are refused untouched", async (
   await assert.rejects(run(dir, [], [200]), { name: 'FolderError', reason: 'not_a_run_folder' });
   writeFileSync(join(dir, 'run.json'), '{"format":"forbear-run","version":2}');
   await assert.rejects(run(dir, [], [200]), { reason: 'newer_format', message: /version 2.*Upgrade/ });
+  await assert.rejects(run(join(dir, 'run.json'), [], [200]), { reason: 'not_a_run_folder', message: /is a file/ });
   assert.deepEqual(readdirSync(dir), ['pages', 'run.json']);
 });
 

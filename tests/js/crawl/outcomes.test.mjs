@@ -34,6 +34,25 @@ test('bad options are named', async () => {
   await assert.rejects(crawl([], { concurrency: 0 }), /concurrency must be/);
   await assert.rejects(crawl([], { onpage() {} }), /onpage.*onPage/);
   await assert.rejects(crawl([], { store: './run' }), /folderStore/);
+  await assert.rejects(
+    crawl([], { retry: { retries: 2 } }),
+    /retry.retries is unknown. The options there are attempts, /,
+  );
+  await assert.rejects(crawl([], { headers: { cookie: 'SECRET\nx' } }), /^TypeError: headers must be [^\n]*gives one$/);
+});
+
+test('a handler that throws is logged once, if nobody listens', async (t) => {
+  const warn = t.mock.method(console, 'warn', () => {});
+  const bug = new Error('a typo');
+  const onPage = () => Promise.reject(bug);
+  const run = (options) => rig({ script: [200] }).run(urlsOn('a.test', 3), { onPage, onEvent: undefined, ...options });
+  await run({});
+  assert.equal(warn.mock.callCount(), 0);
+  await run({ onFailure: undefined });
+  assert.deepEqual(
+    warn.mock.calls.map((call) => call.arguments.slice(1)),
+    [['https://a.test/0', bug]],
+  );
 });
 
 test('an input that throws stops the crawl with its error', async () => {

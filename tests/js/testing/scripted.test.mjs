@@ -51,6 +51,7 @@ test('mistakes in a script are named', async () => {
   assert.throws(() => scriptedTransport([503, 'stal']), /script\[1\] must be a status .* stall/);
   assert.throws(() => scriptedTransport({ '/a': { staus: 200 } }), /script\['\/a'\]\[0\]\.staus is not an option/);
   assert.throws(() => scriptedTransport({ 'example.com': 200 }), /keyed by a URL/);
+  assert.throws(() => scriptedTransport(503), /must be a list of answers/);
   assert.throws(() => scriptedTransport([]), /at least one answer/);
   await assert.rejects(scriptedTransport({ '/b': 200 })(URL_A), /no answer for https:\/\/example.com\/a/);
 });

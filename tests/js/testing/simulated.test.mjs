@@ -102,5 +102,5 @@ test('mistakes in a host are named', () => {
   assert.throws(make({ limit: { requests: 5 } }), { field: "hosts['a'].limit.windowMs" });
   assert.throws(make({ latency: 5 }), /latency is not an option; the options are: latencyMs/);
   assert.throws(make({ faults: { 500: 0.6, cut: 0.6 } }), /add up to at most 1/);
-  assert.throws(() => simulatedHosts({}, {}), /options.clock must be an object/);
+  assert.throws(() => simulatedHosts({}), /options.clock must be an object/);
 });

@@ -61,3 +61,8 @@ test('each named fault reaches the engine as what it is, also through a wrapper 
     }
   }
 });
+
+test('a response, or the text of a log, is refused with what to give instead', () => {
+  for (const wrong of [new Response(), '{}\n']) assert.throws(() => formatTrace(wrong), /attemptsOf\(response\)/);
+  assert.throws(() => formatTrace(['{}']), /records\[0\] must be an object/);
+});

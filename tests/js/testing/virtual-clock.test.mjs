@@ -80,3 +80,9 @@ test('it works while the test runner fakes the timers', async (t) => {
   await clock.run(clock.sleep(60_000));
   assert.equal(clock.now(), 60_000);
 });
+
+test('a start that is not given as { now } is refused', () => {
+  assert.throws(() => virtualClock(5), /options must be an object/);
+  assert.throws(() => virtualClock({ start: 5 }), /the options are: now/);
+  assert.throws(() => virtualClock({ now: new Date() }), /now must be a time in Unix milliseconds/);
+});
