@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { folderStore } from 'forbear/node';
+import { writeReport } from '../../../dist/esm/cli/commands/report.js';
+import { scratch } from '../support/scratch.mjs';
 import { counts, rig, urlsOn } from './support.mjs';
 
 const HTML = { 'content-type': 'text/html' };
@@ -35,4 +38,13 @@ test('a URL that stays blocked costs one pause, though it is queued again at the
   const { summary, events } = await rig({ wrap }).run(urlsOn('a.test', 50));
   assert.deepEqual(summary, counts(50, 49, 1));
   assert.equal(events.filter(({ type }) => type === 'host_paused').length, 1);
+});
+
+test('a held page that proves to be a block is not counted as a page in the report', async (t) => {
+  const dir = scratch(t);
+  const { events } = await rig({ wrap: redirectingTo(quietPage) }).run(urlsOn('a.test', 100), {
+    store: folderStore(dir),
+  });
+  assert.ok(events.some(({ type }) => type === 'hold_rejected'));
+  assert.equal(writeReport(dir).tally.hosts.get('a.test').pages, 100);
 });
