@@ -1,5 +1,5 @@
-// On Node, making a web stream of a body that is already in memory, only for `text()` to take it apart again, costs as
-// much as the request did. This response makes its stream when someone asks for one.
+// On Node, passing a body that is already in memory through a web stream, only for `text()` to join it up again, is a
+// fifth of a page's cost. This response has a stream like any other, but goes around it while nobody has touched it.
 import type { Reply } from './transport.js';
 
 type Ordinary = Response;
@@ -24,22 +24,39 @@ function isNodes(Base: typeof Response): boolean {
   return isNode && hasGetters && !String(Base).includes('[native code]');
 }
 
+/** A body that can be had once: through its stream, or straight from `bytes`. */
+class Source {
+  readonly type = 'bytes';
+  state: 'whole' | 'shown' | 'taken' = 'whole';
+  readonly bytes: Uint8Array<ArrayBuffer>;
+
+  constructor(bytes: Uint8Array<ArrayBuffer>) {
+    this.bytes = bytes;
+  }
+
+  pull(controller: ReadableByteStreamController): void {
+    if (this.state === 'taken') throw new TypeError('Body is unusable: Body has already been read');
+    this.state = 'shown';
+    if (this.bytes.length > 0) controller.enqueue(new Uint8Array(this.bytes));
+    controller.close();
+    controller.byobRequest?.respond(0);
+  }
+}
+
 function extend(Base: typeof Response): WholeResponse {
   const decoder = new TextDecoder();
   // It is a Response to those who go by the name, too.
   return class Response extends Base {
     readonly #headers: Headers;
-    readonly #bytes: Uint8Array<ArrayBuffer>;
+    readonly #source: Source;
     readonly #url: string;
     readonly #redirected: boolean;
-    #isUsed = false;
-    /** An ordinary response with the same body, which from then on answers for it. */
-    #streamed: Ordinary | undefined;
 
     constructor(head: Head, bytes: Uint8Array<ArrayBuffer>, url: string, redirected: boolean) {
-      super(null, { status: head.status, statusText: head.statusText });
+      const source = new Source(bytes);
+      super(new ReadableStream(source), { status: head.status, statusText: head.statusText });
       this.#headers = head.headers;
-      this.#bytes = bytes;
+      this.#source = source;
       this.#url = url;
       this.#redirected = redirected;
     }
@@ -56,16 +73,19 @@ function extend(Base: typeof Response): WholeResponse {
       return this.#redirected;
     }
 
+    /** From here on the stream answers for the body, so it has to be spent if the bytes are. */
     override get body(): Ordinary['body'] {
-      return this.#ordinary().body;
+      if (this.#source.state === 'whole') this.#source.state = 'shown';
+      else if (this.#source.state === 'taken' && !super.bodyUsed) super.arrayBuffer().catch(() => {});
+      return super.body;
     }
 
     override get bodyUsed(): boolean {
-      return this.#streamed?.bodyUsed ?? this.#isUsed;
+      return this.#source.state === 'taken' || super.bodyUsed;
     }
 
     override async text(): Promise<string> {
-      return this.#take() ? decoder.decode(this.#bytes) : this.#ordinary().text();
+      return this.#take() ? decoder.decode(this.#source.bytes) : super.text();
     }
 
     override async json(): Promise<unknown> {
@@ -73,41 +93,32 @@ function extend(Base: typeof Response): WholeResponse {
     }
 
     override async arrayBuffer(): Promise<ArrayBuffer> {
-      return this.#take() ? new Uint8Array(this.#bytes).buffer : this.#ordinary().arrayBuffer();
+      return this.#take() ? new Uint8Array(this.#source.bytes).buffer : super.arrayBuffer();
     }
 
     override async bytes(): Promise<Uint8Array<ArrayBuffer>> {
       return new Uint8Array(await this.arrayBuffer());
     }
 
-    override blob(): Promise<Blob> {
-      return this.#ordinary().blob();
+    override async blob(): Promise<Blob> {
+      return new Base(await this.arrayBuffer(), this).blob();
     }
 
-    override formData(): Promise<FormData> {
-      return this.#ordinary().formData();
+    override async formData(): Promise<FormData> {
+      return new Base(await this.arrayBuffer(), this).formData();
     }
 
     override clone(): Ordinary {
-      if (this.bodyUsed || this.#streamed?.body?.locked)
-        throw new TypeError('Response.clone: Body has already been consumed.');
+      if (this.bodyUsed || super.body?.locked) throw new TypeError('Response.clone: Body has already been consumed.');
       const head = { status: this.status, statusText: this.statusText, headers: new Headers(this.#headers) };
-      return new Response(head, this.#bytes, this.#url, this.#redirected);
+      return new Response(head, this.#source.bytes, this.#url, this.#redirected);
     }
 
-    /** Claims the bytes, unless they are used or have become a stream. */
+    /** Claims the bytes, unless they are used or their stream is. */
     #take(): boolean {
-      if (this.#isUsed || this.#streamed) return false;
-      this.#isUsed = true;
+      if (this.#source.state !== 'whole' || super.bodyUsed) return false;
+      this.#source.state = 'taken';
       return true;
-    }
-
-    #ordinary(): Ordinary {
-      if (!this.#streamed) {
-        this.#streamed = new Base(this.#bytes, this);
-        if (this.#isUsed) void this.#streamed.arrayBuffer();
-      }
-      return this.#streamed;
     }
   };
 }

@@ -156,6 +156,8 @@ onBoth("a page read ahead behaves as fetch's response does, in any order of use"
     (r) => new Response(r.body, r).text(),
     (r) => Promise.all([r.clone()].flatMap((copy) => [copy.url, copy.text()])),
     (r) => [r.url, r.ok, r.redirected, r.body.locked, r instanceof Response],
+    (r) => Response.prototype.text.call(r),
+    async (r) => (await r.body.getReader({ mode: 'byob' }).read(new Uint8Array(99))).value.length,
     (r) => r.body.cancel(),
     (r) => void r.body.getReader(),
   ];
