@@ -27,6 +27,8 @@ export interface ForbearFetch {
   readonly engine: Engine;
 }
 
+const NO_OPTIONS: CallOptions = {};
+
 /** `path` is what comes before an option's name in a message. */
 export function checkCall(options: CallOptions, path = 'forbear.'): CallOptions {
   if (typeof options !== 'object') throw new TypeError(`forbear must be an object, not ${describe(options)}`);
@@ -84,7 +86,7 @@ export function createFetch(options: FetchOptions = {}): ForbearFetch {
   ): Promise<Response> => {
     if (init?.signal && own.has(init.signal)) return beneath(input as string, init as RequestInit);
     if (isRequest(init as unknown)) return fetch(new Request(input, init));
-    const { idempotent, identity, tookEffect, expect } = checkCall(init?.forbear ?? {});
+    const { idempotent, identity, tookEffect, expect } = init?.forbear == null ? NO_OPTIONS : checkCall(init.forbear);
     const signal = init?.signal === undefined && isRequest(input) ? input.signal : init?.signal;
     signal?.throwIfAborted();
     const request = await unlessAborted(signal, outgoing(input, init ?? {}));

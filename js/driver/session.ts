@@ -46,11 +46,16 @@ export interface Waiting extends WaitStep {
 /** The polling hint while a host's news is on its way. */
 const NEWS_MS = 5;
 
-export function checkFunctions(options: Record<string, unknown>): void {
+/** Each must be a function. */
+export function needFunctions(options: Record<string, unknown>): void {
   for (const [name, value] of Object.entries(options)) {
-    if (value !== undefined && typeof value !== 'function')
-      throw new TypeError(`${name} must be a function, not ${describe(value)}`);
+    if (typeof value !== 'function') throw new TypeError(`${name} must be a function, not ${describe(value)}`);
   }
+}
+
+/** Each must be a function, if it is given. */
+export function checkFunctions(options: Record<string, unknown>): void {
+  for (const name in options) if (options[name] !== undefined) needFunctions({ [name]: options[name] });
 }
 
 function warnOfPause(event: ForbearEvent): void {
@@ -71,11 +76,8 @@ export class Session {
 
   constructor(options: DriverOptions, { others, crawling, record }: SessionSetup) {
     const { engine, seed, clock, onEvent, shared, ...policy } = options;
-    checkFunctions({
-      onEvent,
-      'clock.now': clock && (clock.now ?? null),
-      'clock.setTimer': clock && (clock.setTimer ?? null),
-    });
+    checkFunctions({ onEvent });
+    if (clock !== undefined) needFunctions({ 'clock.now': clock?.now, 'clock.setTimer': clock?.setTimer });
     if (engine !== undefined) {
       if (typeof engine?.reportObserved !== 'function')
         throw new TypeError(`engine must be an Engine, not ${describe(engine)}`);
