@@ -1,6 +1,6 @@
 //! A forgiving HTML tokenizer over bytes in any ASCII-compatible charset. It only moves forward, so its cost is linear.
 
-use memchr::{memchr, memchr3};
+use memchr::memchr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -28,7 +28,14 @@ impl Attributes<'_> {
 /// Where a lower-case ASCII string first occurs, in any letter case.
 pub(super) fn find(bytes: &[u8], needle: &str) -> Option<usize> {
     let first = needle.as_bytes()[0] | 0x20;
-    (0..bytes.len()).find(|&at| bytes[at] | 0x20 == first && starts_with(&bytes[at..], needle.as_bytes()))
+    let mut at = 0;
+    while at + needle.len() <= bytes.len() {
+        if bytes[at] | 0x20 == first && starts_with(&bytes[at..], needle.as_bytes()) {
+            return Some(at);
+        }
+        at += 1;
+    }
+    None
 }
 
 fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
@@ -51,24 +58,29 @@ impl<'a> Tokens<'a> {
     }
 
     fn name(&mut self) -> Element {
-        let mut name = [b' '; 8];
-        let length = self.0.iter().take_while(|&&byte| byte > b' ' && byte != b'>' && byte != b'/').count();
-        for (slot, byte) in name.iter_mut().zip(self.take_bytes(length, 0)) {
-            *slot = byte.to_ascii_lowercase();
+        let (mut name, mut length) = ([b' '; 8], 0);
+        while let [byte, rest @ ..] = self.0
+            && !matches!(byte, 0..=b' ' | b'>' | b'/')
+        {
+            if length < name.len() {
+                name[length] = byte.to_ascii_lowercase();
+            }
+            (self.0, length) = (rest, length + 1);
         }
         name
     }
 
     fn attributes(&mut self) -> Attributes<'a> {
-        let (bytes, mut at) = (self.0, 0);
-        while bytes.get(at).is_some_and(|&byte| byte != b'>') {
-            at += memchr3(b'>', b'"', b'\'', &bytes[at..]).unwrap_or(bytes.len() - at);
-            if let Some(&quote @ (b'"' | b'\'')) = bytes.get(at) {
-                let opens_value = bytes[..at].trim_ascii_end().ends_with(b"=");
-                at += 1;
-                if opens_value {
-                    at += memchr(quote, &bytes[at..]).map_or(bytes.len() - at, |length| length + 1);
-                }
+        let (bytes, mut at, mut last) = (self.0, 0, 0);
+        // Names are short, so only a quoted value is worth a vector search.
+        while at < bytes.len() && bytes[at] != b'>' {
+            let byte = bytes[at];
+            at += 1;
+            if last == b'=' && matches!(byte, b'"' | b'\'') {
+                at += memchr(byte, &bytes[at..]).map_or(bytes.len() - at, |length| length + 1);
+            }
+            if byte > b' ' {
+                last = byte;
             }
         }
         Attributes(self.take_bytes(at, 1))

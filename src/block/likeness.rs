@@ -6,8 +6,12 @@ use super::rules::METADATA_KEYS;
 
 /// A page with more text than this has content.
 const MAX_LETTERS: usize = 1300;
-const CALENDAR: &str = "mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday \
-    jan feb mar apr may jun jul aug sep oct nov dec am pm";
+#[rustfmt::skip]
+const CALENDAR: &[&str] = &[
+    "mon", "tue", "wed", "thu", "fri", "sat", "sun",
+    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "am", "pm",
+];
 
 /// FNV-1a.
 struct Hash(u32);
@@ -75,5 +79,5 @@ fn has_number(word: &[u8]) -> bool {
 fn is_date(word: &[u8]) -> bool {
     let word = word.strip_suffix(b",").unwrap_or(word);
     word.first().is_some_and(u8::is_ascii_uppercase)
-        && CALENDAR.split(' ').any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
+        && CALENDAR.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
 }

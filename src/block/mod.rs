@@ -21,8 +21,8 @@ use self::page::Page;
 use self::words::{excerpt, fold, unescape};
 use crate::Response;
 
-/// No more of a body than this is ever read.
-pub(crate) const SCAN_BYTES: usize = 64 * 1024;
+/// No more of a body than this is ever read. Google Scholar puts 73 KB of styles and scripts before its captcha.
+pub(crate) const SCAN_BYTES: usize = 96 * 1024;
 
 /// What a block page asks of its visitor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

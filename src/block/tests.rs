@@ -109,6 +109,17 @@ fn a_check_without_words_counts_only_on_a_blank_page() {
     );
 }
 
+fn styles(bytes: usize) -> String {
+    format!("<style>{}</style>", "p{} ".repeat(bytes / 4))
+}
+
+#[test]
+fn a_block_is_found_behind_long_styles() {
+    let test = "<h1>Prove that you are not a robot</h1>";
+    expect(200, Some(Captcha), &[&format!("Library|{}{test}", styles(90_000))]);
+    expect(200, None, &[&format!("Library|{}{test}", styles(SCAN_BYTES))]);
+}
+
 #[test]
 fn a_refusal_may_name_a_policy_a_client_or_a_place() {
     expect(
