@@ -177,13 +177,15 @@ fn stands_alone(words: &str, found: Range<usize>) -> bool {
 }
 
 fn match_markup(page: &Page, whole: bool, hits: &mut Hits) {
-    let bare = whole && page.links == 0 && page.letters < 300;
+    let empty = page.links == 0 && page.letters < 300;
+    let bare = whole && empty;
     let blank = bare && !page.titled;
     MARKUP.search(&page.markup, &mut |rule, found| {
         let applies = match rule.place {
             Place::Bare => bare && page.fields == 0,
             Place::Blank => blank,
-            Place::Stub => blank && page.markup.len() < 600,
+            Place::Stub => empty && !page.titled && page.markup.len() < 600,
+            Place::Quiz => whole && page.quiz,
             _ => !guards_a_form(page, rule),
         };
         if applies {

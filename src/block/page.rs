@@ -28,6 +28,8 @@ pub(super) struct Page {
     pub(super) links: usize,
     /// Things to type in, other than a search box or a captcha's answer. A password, address or message counts twice.
     pub(super) fields: usize,
+    /// It asks for the answer to a captcha, and for nothing else.
+    pub(super) quiz: bool,
     /// It has the markup of an article or a post.
     pub(super) editorial: bool,
     /// It has a menu or an `<article>`, as few block pages do.
@@ -53,10 +55,11 @@ impl Page {
             }
             tokens.push(token);
         }
-        let mut reader = Reader { page: Page { links, ..Page::default() }, aside: None, answer: false };
+        let mut reader = Reader { page: Page { links, ..Page::default() }, ..Reader::default() };
         tokens.into_iter().for_each(|token| reader.take(token));
         // A captcha that comes with another field guards a form.
         reader.page.fields += usize::from(reader.answer && reader.page.fields > 0);
+        reader.page.quiz &= reader.page.fields == 0 && !reader.query;
         Some(reader.page)
     }
 }
@@ -65,22 +68,29 @@ impl Page {
 pub(super) fn count_letters(text: &[u8], limit: usize) -> usize {
     let (mut letters, mut at) = (0, 0);
     while at < text.len() && letters <= limit {
-        let byte = text[at];
-        letters += usize::from(byte > b' ' && byte & 0xC0 != 0x80) + usize::from(matches!(byte, 0xE3..=0xED));
-        if byte == b'&' {
-            at += text[at..].iter().take(9).position(|&byte| byte == b';').unwrap_or(0);
+        match text[at] {
+            0..=b' ' | 0x80..=0xBF => {}
+            0xE3..=0xED => letters += 2,
+            b'&' => {
+                letters += 1;
+                at += text[at..].iter().take(9).position(|&byte| byte == b';').unwrap_or(0);
+            }
+            _ => letters += 1,
         }
         at += 1;
     }
     letters
 }
 
+#[derive(Default)]
 struct Reader {
     page: Page,
     /// The element that began the current aside, and how many of its name are open.
     aside: Option<(Element, usize)>,
     /// There is a field for the answer to a captcha.
     answer: bool,
+    /// There is a search box, a list or a choice, which a captcha may be guarding.
+    query: bool,
 }
 
 impl Reader {
@@ -134,6 +144,7 @@ impl Reader {
             b"nav     " | b"article " => self.page.navigation = true,
             b"meta    " => self.page.editorial |= attributes.mention(&["\"article", "\"product"]),
             b"input   " | b"textarea" => self.field(&name, attributes),
+            b"select  " => self.query = true,
             _ => {}
         }
         if !matches!(&name, b"a       " | b"link    " | b"li      " | b"span    " | b"option  ") {
@@ -147,11 +158,15 @@ impl Reader {
     }
 
     fn field(&mut self, name: &Element, attributes: Attributes) {
-        if attributes.mention(&["hidden", "search", "submit", "button", "checkbox", "radio", "\"q\""]) {
+        if attributes.mention(&["hidden", "submit", "button"]) {
             return;
         }
-        if attributes.mention(&["captcha"]) {
+        if attributes.mention(&["search", "checkbox", "radio", "\"q\""]) {
+            self.query = true;
+        } else if attributes.mention(&["captcha"]) {
             self.answer = true;
+            // A widget leaves a textarea on every page that loads it.
+            self.page.quiz |= name == b"input   " && self.aside.is_none();
         } else {
             self.page.fields += 1 + usize::from(name == b"textarea" || attributes.mention(&["password", "mail"]));
         }

@@ -3,6 +3,7 @@
 //! - *docs*: the vendor's documentation or published source.
 //! - *corpus*: saved pages in the corpus that `npm run score` reads.
 //! - *specimens*: refusals outside the corpus, such as those that github.com/mstfnsr/web_refusal_regex took from Common Crawl.
+//! - *dumps*: saved pages outside the corpus, from scrapers' fixtures and debug files on GitHub and from Formasaurus's data.
 //! - *reports*: pages as users, scraping tools and firewall fingerprint lists describe them; no specimen is in the corpus.
 //! - *usage*: how such a thing is commonly worded. Translations are model-written.
 //!
@@ -11,7 +12,7 @@
 //! whatever their case, accents and punctuation. Markup matches byte for byte.
 
 use super::BlockKind::{self, Captcha, Challenge, Denied, RateLimit};
-use Place::{Bare, Beside, Blank, Headline, Markup, Stub, Subject, Text, Title};
+use Place::{Bare, Beside, Blank, Headline, Markup, Quiz, Stub, Subject, Text, Title};
 
 /// Only a block page has it.
 pub(super) const PROOF: i32 = 30;
@@ -51,8 +52,10 @@ pub(super) enum Place {
     Bare,
     /// In the markup of a bare page that has no title.
     Blank,
-    /// In the markup of a blank page that has hardly any other markup.
+    /// In the markup of a body with no title, links or text to speak of, and hardly any other markup, however long.
     Stub,
+    /// In the markup of a page whose only thing to fill in or choose is the answer to a captcha.
+    Quiz,
 }
 
 impl Place {
@@ -123,7 +126,7 @@ pub(super) static RULES: &[Rule] = &[
     by("cloudflare", Denied, Headline, QUOTE, &["error 1005|error 1006|error 1007|error 1008|error 1009|error 1010|error 1012|error 1020",
         "code: 1005|code: 1006|code: 1007|code: 1008|code: 1009|code: 1010|code: 1012|code: 1020|code 1020"]),
     by("cloudflare", RateLimit, Headline, QUOTE, &["error 1015|code: 1015|code 1015"]),
-    // Corpus for the denial; reports for Bot Manager's interstitials.
+    // Corpus for the denial; dumps and reports for Bot Manager's interstitials.
     by("akamai", Denied, Text, QUOTE, &["errors.edgesuite.net/18|reference #18|reference number: 18|reference id: 18"]),
     by("akamai", Challenge, Markup, PROOF, &["sec-if-cpt-container|sec-cpt-if|triggerInterstitialChallenge|/_sec/verify?provider|\"cpr_chlge\":\"|\"sec-cp-challenge\":\""]),
     by("akamai", Challenge, Markup, SURE, &["bm-verify="]),
@@ -136,6 +139,8 @@ pub(super) static RULES: &[Rule] = &[
     by("imperva", Challenge, Markup, PROOF, &["distil_r_captcha|distil_r_blocked|distilIdentificationBlock|distilCaptchaForm|reeseSkipExpirationCheck"]),
     by("imperva", Challenge, Title, WEAK, &["pardon our interruption"]),
     by("imperva", Challenge, Text, QUOTE, &["something about your browser made us think"]),
+    // Dumps: the captcha that a site sets in its own layout.
+    by("imperva", Captcha, Markup, PROOF, &["protectionSubmitCaptcha(\""]),
     // Corpus for the page, docs for the JSON reply. Applications keep an empty px-captcha box for later.
     by("perimeterx", Captcha, Markup, PROOF, &["/captcha.js?a=|\"blockScript\":\"|captcha.px-cdn.net/PX|captcha.perimeterx.net/PX"]),
     by("perimeterx", Captcha, Markup, WEAK, &["px-captcha"]),
@@ -198,6 +203,15 @@ pub(super) static RULES: &[Rule] = &[
     by("mercado_libre", Denied, Markup, PROOF, &["/suspicious-traffic-frontend/"]),
     by("douban", Challenge, Bare, PROOF, &["name=\"cha\" ~ name=\"sol\""]),
     by("ozon", Challenge, Markup, PROOF, &["\"incidentId\":\" ~ \"challengeURL\":\""]),
+    // Dumps: Scholar's form, and the script that stands in for Search's results, in any language.
+    by("google", Captcha, Markup, PROOF, &["id=\"gs_captcha_f\""]),
+    by("google", Challenge, Markup, PROOF, &["cad=sg_trbl", "window.google.c = window.google.c ~ /retry/enablejs"]),
+    // Dumps: once rendered, the slider's page loads these first, and has its form after 200 KB of scripts and images.
+    by("alibaba", Captcha, Markup, PROOF, &["_____tmd_____%2Fpunish|initialize.jsonp?a=X82Y"]),
+    // Reports: the refusal opens with this class, and has its words after 190 KB of styles.
+    by("reddit", Denied, Stub, PROOF, &["class=theme-beta|class=\"theme-beta\""]),
+    // Docs: the proxy's template, which sets "Access Denied" as a quotation.
+    by("squid", Denied, Text, QUOTE, &["access control configuration prevents"]),
     // Corpus and reports: the signature at the foot of a page, which its error pages carry too.
     names("cloudflare", &["cloudflare|ray id"]),
     names("akamai", &["akamai|edgesuite"]),
@@ -225,6 +239,8 @@ pub(super) static RULES: &[Rule] = &[
     about(ROBOTS, rule(Captcha, Markup, WEAK, &["class=\"g-recaptcha\"|class='g-recaptcha'|h-captcha\"|cf-turnstile\"|turnstile-widget|geetest_|smart-captcha|frc-captcha",
         "class=\"captcha|id=\"captcha|name=\"captcha|/captcha.php|/captcha.jpg|/captcha.png|altcha-widget"])),
     rule(Challenge, Markup, WEAK, &["challenge-form|challenge-container|captcha-form|captcha-page|captcha_form|captchaForm|action=\"/captcha|action=\"/challenge"]),
+    // Dumps: a picture and a box for what it shows, with no form to guard.
+    rule(Captcha, Quiz, LIKELY, &["captcha|Captcha|CAPTCHA"]),
     // Usage: a widget with no page around it.
     sign(Blank, WEAK, &["data-sitekey"]),
     sign(Markup, HINT, &["noindex|NOINDEX|http-equiv=\"refresh"]),

@@ -57,6 +57,11 @@ fn vendors_are_named() {
         ("<title></title><script>window['istlWasHere']=1</script>", "f5"),
         ("<html data-assets-prefix='/suspicious-traffic-frontend/'><title>Loja</title>", "mercado_libre"),
         ("<title>书</title><input type=hidden name=\"cha\"><input type=hidden name=\"sol\">", "douban"),
+        ("<title>Jobs</title><script>protectionSubmitCaptcha(\"geetest\", answer)</script>", "imperva"),
+        ("<title>Tudós</title><form id=\"gs_captcha_f\"></form>", "google"),
+        ("<title>Search</title><script>report('/log?cad=sg_trbl')</script>", "google"),
+        ("<script src='/init?href=%2Fa%2F_____tmd_____%2Fpunish'></script>", "alibaba"),
+        ("<title>Error</title><p>Access control configuration prevents this.</p>", "squid"),
         (r#"{"incidentId":"a1","challengeURL":"/c"}"#, "ozon"),
         (r#"{"url":"https://geo.captcha-delivery.com/captcha/?cid=1"}"#, "datadome"),
         (r#"{"appId":"PX1","uuid":"2","blockScript":"/x.js"}"#, "perimeterx"),
@@ -118,6 +123,36 @@ fn a_block_is_found_behind_long_styles() {
     let test = "<h1>Prove that you are not a robot</h1>";
     expect(200, Some(Captcha), &[&format!("Library|{}{test}", styles(90_000))]);
     expect(200, None, &[&format!("Library|{}{test}", styles(SCAN_BYTES))]);
+}
+
+#[test]
+fn a_known_opening_is_enough_when_the_words_lie_out_of_reach() {
+    let (opening, rest) = ("<body class=theme-beta>", styles(2 * SCAN_BYTES));
+    expect(200, Some(Denied), &[&format!("{opening}{rest}")]);
+    expect(200, None, &[&format!("Forum|{opening}{rest}"), &format!("{opening}<a href=/>Home</a>{rest}")]);
+
+    let detour = "<noscript><meta content='0;url=/retry/enablejs'></noscript>";
+    let gate = format!("<script>window.google.c = window.google.c</script>{detour}{rest}");
+    assert_eq!(kind(200, &page("Search", &gate)), Some(Challenge));
+    expect(200, None, &[&format!("Oak - Search|{detour}{rest}")]);
+}
+
+#[test]
+fn a_captcha_that_guards_no_form_is_the_page() {
+    let answer = "<img src=/picture><input name=captcha_code><input type=submit>";
+    expect(200, Some(Captcha), &[&format!("Market|{answer}"), "Gate|<input name=word placeholder=Captcha>"]);
+    expect(
+        200,
+        None,
+        &[
+            &format!("Court|<select name=year></select>{answer}"),
+            &format!("Register of firms|<input name=search>{answer}"),
+            &format!("Poll|<input type=radio>{answer}"),
+            &format!("Parcels|{answer}<input name=number>"),
+            &format!("App|<div hidden>{answer}</div>"),
+            "App|<div id=root></div><textarea name=g-recaptcha-response></textarea>",
+        ],
+    );
 }
 
 #[test]
