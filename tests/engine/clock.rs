@@ -76,3 +76,13 @@ fn after_a_long_sleep_pauses_are_over_and_slots_are_free() {
         rig.send_pages(8);
     }
 }
+
+#[test]
+fn a_clock_that_leaps_back_to_about_where_it_was_does_not_cut_a_pause_short() {
+    let mut rig = Rig::fixed();
+    _ = rig.attempt(&page(0), retry_after(429, 60));
+    rig.now = START - HOUR;
+    rig.waits(&page(1), Reason::ServerWait);
+    rig.now = START - 500;
+    assert!(rig.waits(&page(1), Reason::ServerWait) >= MINUTE);
+}

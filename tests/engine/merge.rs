@@ -111,3 +111,72 @@ fn another_engines_probe_is_replaced_when_it_stays_silent() {
     _ = second.send_when_ready(&page(1));
     assert_eq!(second.now - since, 40_000);
 }
+
+#[test]
+fn a_state_names_its_host_and_carries_no_request_in_flight() {
+    let mut first = Rig::fixed();
+    _ = first.fail(5);
+    _ = first.send_when_ready(&page(0));
+    let state = first.engine.export_host("https://A.test/any", first.now).unwrap();
+    assert_eq!((state.host(), &state), ("a.test", &export(&first)));
+    let mut second = Rig::fixed();
+    second.engine.merge_host(&state, second.now);
+    assert_eq!(second.host().in_flight, 0);
+}
+
+#[test]
+fn all_that_one_response_changed_arrives_together() {
+    let (mut first, mut second) = (Rig::new(json!({})), peer());
+    _ = first.attempt(&page(0), challenge().header("RateLimit", "limit=9, remaining=0, reset=10"));
+    tell(&first, &mut second);
+    assert_eq!((second.pause(), second.host().quota_remaining), (Some((Reason::Blocked, 2 * MINUTE)), Some(0)));
+}
+
+/// What is left of a quota, once an engine that saw `ours` has heard from one that saw `theirs` this much later.
+fn merged_quota(ours: u32, theirs: u32, later_ms: i64) -> Option<u32> {
+    let (mut first, mut second) = (Rig::fixed(), Rig::fixed());
+    second.now = START.saturating_add_signed(later_ms);
+    _ = first.attempt(&page(0), quota(200, ours, 60));
+    _ = second.attempt(&page(0), quota(200, theirs, 60));
+    (first.now, second.now) = (START + 5000, START + 5000);
+    tell(&second, &mut first);
+    first.host().quota_remaining
+}
+
+#[test]
+fn the_newer_quota_wins() {
+    for (ours, theirs) in [(3, 50), (50, 3)] {
+        assert_eq!([1000, -1000].map(|later_ms| merged_quota(ours, theirs, later_ms)), [Some(theirs), Some(ours)]);
+    }
+}
+
+#[test]
+fn of_two_quotas_that_came_together_the_lower_wins() {
+    for later_ms in [-20, 0, 20] {
+        assert_eq!([merged_quota(3, 4, later_ms), merged_quota(4, 3, later_ms)], [Some(3); 2], "{later_ms}");
+    }
+}
+
+#[test]
+fn engines_with_one_seed_that_are_refused_alike_are_each_heard() {
+    let mut listener = peer();
+    for identity in ["one", "two", "three"] {
+        let (mut rig, job) = (Rig::fixed(), page(0).with_identity(identity));
+        _ = rig.attempt(&job, retry_after(429, 60));
+        tell(&rig, &mut listener);
+        listener.waits(&job, Reason::ServerWait);
+    }
+}
+
+#[test]
+fn a_state_that_has_been_overtaken_does_not_come_back_however_many_identities_it_has() {
+    let by = |number: u32| page(0).with_identity(number.to_string());
+    let (mut first, mut second) = (Rig::fixed(), peer());
+    (0..100).for_each(|number| _ = first.attempt(&by(number), challenge()));
+    let stale = export(&first);
+    second.engine.merge_host(&stale, second.now);
+    (0..100).for_each(|number| _ = second.fetch(&by(number), status(200)));
+    second.now += HOUR;
+    second.engine.merge_host(&stale, second.now);
+    assert_eq!(second.engine.stats(second.now).paused, []);
+}

@@ -1,6 +1,8 @@
 //! Permits belong to one engine, and expire. Rust's types rule out using one twice.
 
-use forbear::{Action, Error, Reason};
+use std::io;
+
+use forbear::{Action, Error, Outcome, Reason, Timer};
 use serde_json::json;
 
 use crate::rig::*;
@@ -78,4 +80,37 @@ fn an_observation_gives_the_same_decision_as_its_outcome() {
         let logged = through_json(&rig.engine.observe(&permit, response.clone(), rig.now).unwrap());
         assert_eq!(rig.report(permit, logged), Rig::new(json!({})).attempt(&page(0), response));
     }
+}
+
+#[test]
+fn a_foreign_permit_is_not_taken_for_a_used_one_nor_a_used_one_for_a_foreign_one() {
+    let mut rig = Rig::fixed();
+    _ = rig.attempt(&page(0), status(200));
+    _ = rig.send(&page(1));
+    let (foreign, used) = (Rig::seeded(json!({}), 2).send(&page(0)), Rig::fixed().send(&page(0)));
+    assert_eq!(rig.engine.observe(&foreign, status(200), rig.now), Err(Error::PermitForeign));
+    assert_eq!(rig.engine.observe(&used, status(200), rig.now), Err(Error::PermitUsed));
+}
+
+#[test]
+fn each_permit_expires_at_its_own_time() {
+    let mut rig = Rig::new(json!({ "pace": { "concurrency": 2 } }));
+    _ = rig.send(&page(0));
+    rig.now += 5 * MINUTE;
+    _ = rig.send(&page(1));
+    for number in 2..4 {
+        rig.now = START + number * 5 * MINUTE + 5000;
+        _ = rig.send(&page(number as u32));
+        rig.waits(&page(9), Reason::HostBusy);
+    }
+}
+
+#[test]
+fn an_observation_of_a_failure_says_which_timer_fired_or_in_which_phase_it_came() {
+    let mut rig = Rig::fixed();
+    let permit = rig.send(&page(0));
+    let observe = |outcome| json!(rig.engine.observe(&permit, outcome, rig.now).unwrap());
+    assert_eq!(observe(Outcome::timeout(Timer::Total)), json!({ "fault": "timeout", "timeout": "total" }));
+    let refused = Outcome::error(&io::Error::from(io::ErrorKind::ConnectionRefused));
+    assert_eq!(observe(refused), json!({ "fault": "connect_failed", "phase": "connect", "sent": false }));
 }

@@ -79,3 +79,29 @@ fn an_absurd_time_cannot_lock_a_host_for_more_than_a_day() {
     stored["hosts"][0]["state"]["lane"]["pause"]["until"] = json!(1e300);
     assert_eq!(open(stored).unwrap().pause(), Some((Reason::ServerWait, 24 * HOUR)));
 }
+
+#[test]
+fn a_pause_has_the_same_time_left_whenever_the_snapshot_is_taken() {
+    let mut rig = Rig::fixed();
+    _ = rig.attempt(&page(0), retry_after(429, 60));
+    for elapsed in [0, 1, 1000, 59_999] {
+        rig.now = START + elapsed;
+        assert_eq!(rig.restarted().pause(), Some((Reason::ServerWait, MINUTE - elapsed)));
+    }
+}
+
+#[test]
+fn an_engine_keeps_its_seed_when_it_starts_from_a_snapshot() {
+    let waits = |mut rig: Rig| [0, 1, 2].map(|number| wait_of(&rig.attempt(&page(number), status(500))));
+    assert_eq!(waits(Rig::fixed().restarted()), waits(Rig::fixed()));
+}
+
+#[test]
+fn identities_may_be_stored_in_any_order() {
+    let jobs = ["a", "b", "c", "d"].map(|identity| page(0).with_identity(identity));
+    let mut rig = Rig::fixed();
+    jobs.iter().for_each(|job| _ = rig.attempt(job, retry_after(429, 60)));
+    let mut stored = json!(rig.engine.snapshot(rig.now));
+    stored["hosts"][0]["state"]["identities"].as_array_mut().unwrap().reverse();
+    assert_eq!(open(stored).unwrap().engine.snapshot(START), rig.engine.snapshot(START));
+}
