@@ -171,3 +171,56 @@ fn an_outage_that_nobody_has_met_for_long_is_a_new_episode() {
     rig.now += HOUR;
     assert_eq!(wait_of(&rig.attempt(&page(0), status(500))), 2000);
 }
+
+#[test]
+fn a_501_or_505_is_an_answer_and_any_other_5xx_a_failure() {
+    for (code, failures) in [(501, 0), (505, 0), (507, 3)] {
+        let mut rig = Rig::fixed();
+        _ = rig.fail(2);
+        _ = rig.attempt(&page(0), status(code));
+        assert_eq!(rig.host().failures, failures, "{code}");
+    }
+}
+
+#[test]
+fn only_an_answer_to_a_replaced_probe_shows_that_a_host_is_slow() {
+    let mut rig = Rig::fixed();
+    let early = rig.send(&page(0));
+    _ = rig.fail(5);
+    _ = rig.report(early, status(200));
+    let silent = rig.send_when_ready(&page(1));
+    rig.now += 40_000;
+    _ = rig.send(&page(2));
+    _ = rig.report(silent, status(500));
+    for number in [3, 4] {
+        rig.now += 40_000;
+        _ = rig.send(&page(number));
+    }
+}
+
+#[test]
+fn a_503_for_a_rate_that_has_since_been_lowered_is_no_sign_of_an_outage() {
+    for (code, failures) in [(503, 0), (500, 4)] {
+        let mut rig = Rig::new(json!({}));
+        let in_flight = rig.send_pages(4);
+        _ = rig.attempt(&page(9), retry_after(429, 1));
+        in_flight.into_iter().for_each(|permit| _ = rig.report(permit, status(code)));
+        assert_eq!(rig.host().failures, failures, "{code}");
+    }
+}
+
+#[test]
+fn a_slow_host_gets_a_probe_that_may_finish_after_a_block_too() {
+    let mut rig = Rig::fixed();
+    let early = rig.send(&page(0));
+    _ = rig.attempt(&page(1), challenge());
+    _ = rig.report(early, status(200));
+    let silent = rig.send_when_ready(&page(2));
+    rig.now += 40_000;
+    let second = rig.send(&page(3));
+    _ = rig.report(silent, status(200));
+    rig.engine.cancel(second, rig.now).unwrap();
+    _ = rig.send(&page(4));
+    rig.now += 100_000;
+    rig.waits(&page(5), Reason::Probing);
+}

@@ -1,6 +1,6 @@
 //! When our own network is down, all work is held and no URL pays for it.
 
-use forbear::{Action, Admission, Decision, Fault, Job, Outcome, Reason, Timer};
+use forbear::{Action, Admission, Decision, Fault, Job, Outcome, Phase, Reason, Timer};
 use serde_json::json;
 
 use crate::rig::*;
@@ -142,4 +142,50 @@ fn the_hold_survives_a_restart_and_follows_a_clock_that_is_set_back() {
 fn an_engine_that_does_not_watch_the_network_does_not_inherit_the_hold() {
     let engine = Rig::fixed().engine.with_snapshot(down().engine.snapshot(START));
     Rig { engine, now: START }.send_pages(8);
+}
+
+#[test]
+fn a_timeout_may_be_our_network_unless_the_host_was_reached() {
+    let stalled = || Outcome::timeout(Timer::Silence);
+    for (outcome, expected) in [(stalled(), true), (stalled().sent(true), false), (stalled().phase(Phase::Body), false)]
+    {
+        let mut rig = answered(3);
+        (0..3).for_each(|number| _ = rig.attempt(&site(number), outcome.clone()));
+        assert_eq!(is_down(&rig), expected, "{outcome:?}");
+    }
+}
+
+#[test]
+fn the_hold_counts_down_and_ends_last_for_the_host_that_failed_last() {
+    let mut rig = down();
+    let (other, last) = (site(0), site(2));
+    let extra = rig.waits(&last, Reason::NetworkDown) - rig.waits(&other, Reason::NetworkDown);
+    assert!(extra > 0);
+    rig.now += 400;
+    assert_eq!(rig.waits(&other, Reason::NetworkDown), 600);
+    rig.now += 600;
+    assert_eq!(rig.waits(&last, Reason::NetworkDown), extra);
+    rig.now += extra;
+    _ = rig.send(&last);
+}
+
+#[test]
+fn a_hosts_probe_that_our_own_outage_cut_off_makes_way_for_another() {
+    for (response, jobs) in [(status(500), 5), (challenge(), 1)] {
+        let mut rig = answered(3);
+        (0..jobs).for_each(|_| _ = rig.attempt(&site(0), response.clone()));
+        let probe = rig.send_when_ready(&site(0));
+        [1, 2].into_iter().for_each(|number| _ = rig.attempt(&site(number), Fault::ConnectFailed));
+        assert_eq!(rig.report(probe, Fault::ConnectFailed).reason, Reason::NetworkDown);
+        _ = rig.fetch(&site(1), status(200));
+        _ = rig.send(&site(0));
+    }
+}
+
+#[test]
+fn a_snapshot_taken_during_a_probe_is_the_same_in_memory_as_stored() {
+    let mut rig = down();
+    _ = rig.send_when_ready(&site(0));
+    let snapshot = rig.engine.snapshot(rig.now);
+    assert_eq!(through_json(&snapshot), snapshot);
 }

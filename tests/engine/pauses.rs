@@ -183,3 +183,56 @@ fn an_advertised_quota_is_used_in_full_and_never_overdrawn() {
     }
     assert_eq!(used, [LIMIT; 5]);
 }
+
+#[test]
+fn a_job_sits_out_its_whole_wait_even_if_the_hosts_pause_is_capped() {
+    let mut rig = Rig::new(json!({ "pace": { "maxPauseMs": 1000, "learn": false } }));
+    assert_between(wait_of(&rig.attempt(&page(0), retry_after(429, 10))), 10_000, 11_000);
+    assert_eq!(rig.pause(), Some((Reason::ServerWait, 1000)));
+}
+
+#[test]
+fn a_dead_letter_comes_back_after_the_hosts_pause_if_that_outlasts_its_own_wait() {
+    let mut rig = Rig::new(json!({ "retry": { "attempts": 1 } }));
+    let [long, short] = rig.send_pages(2).try_into().unwrap();
+    _ = rig.report(long, retry_after(429, 60));
+    assert_eq!(rig.report(short, retry_after(429, 5)).action, dead_letter(Some(START + MINUTE)));
+}
+
+#[test]
+fn a_wait_of_zero_is_no_wait_so_the_job_backs_off_as_usual() {
+    for response in [retry_after(503, 0), quota(503, 0, 0)] {
+        assert_between(wait_of(&Rig::fixed().attempt(&page(0), response)), 150, 300);
+    }
+    for response in [retry_after(403, 0), quota(403, 0, 0)] {
+        assert_eq!(verdict(&Rig::fixed().attempt(&page(0), response)), (Action::GiveUp, Reason::Forbidden));
+    }
+    let mut rig = Rig::fixed();
+    _ = rig.attempt(&page(0), quota(429, 0, 0));
+    assert_eq!(rig.host().paused, Some(Reason::RateLimited));
+}
+
+#[test]
+fn a_host_that_has_been_paused_has_no_more_slots_than_before() {
+    let mut rig = Rig::fixed();
+    _ = rig.attempt(&page(0), retry_after(429, 1));
+    rig.now += MINUTE;
+    rig.send_pages(8);
+    rig.waits(&page(8), Reason::HostBusy);
+}
+
+#[test]
+fn a_wait_for_a_report_is_a_hint_that_grows_while_the_host_is_quiet() {
+    let (mut busy, mut probing) = (Rig::fixed(), Rig::fixed());
+    busy.send_pages(8);
+    _ = probing.fail(5);
+    _ = probing.send_when_ready(&page(0));
+    for (mut rig, reason) in [(busy, Reason::HostBusy), (probing, Reason::Probing)] {
+        assert!(reason.awaits_report());
+        for (quiet_ms, least, most) in [(0, 1, 100), (1000, 200, 1000), (20_000, 2000, 5000)] {
+            rig.now += quiet_ms;
+            assert_between(rig.waits(&page(9), reason), least, most);
+        }
+    }
+    assert!(![Reason::ServerWait, Reason::BreakerOpen, Reason::Pace].into_iter().any(Reason::awaits_report));
+}

@@ -71,3 +71,34 @@ fn a_job_that_failed_on_one_host_counts_on_the_next_too() {
     assert_eq!(rig.retry(&hop, status(500)).job.attempts(), 2);
     assert_eq!(rig.engine.host("b.test", None, rig.now).unwrap().failures, 1);
 }
+
+#[test]
+fn a_hop_goes_before_new_jobs() {
+    assert!(Rig::fixed().attempt(&page(0), redirect(302, "/next")).job.rank() < page(1).rank());
+}
+
+#[test]
+fn a_page_that_arrives_from_another_host_after_a_retry_counts_as_rescued() {
+    let mut rig = Rig::new(json!({ "retry": { "jitter": 0 } }));
+    let failed = rig.attempt(&page(0), status(500));
+    let hop = rig.retry(&failed, redirect(302, "https://b.test/"));
+    _ = rig.retry(&hop, status(200));
+    let rescued = json!([{ "cause": "server_error", "pages": 1, "retries": 1, "delayMs": 300 }]);
+    assert_eq!(json!(rig.engine.stats(rig.now).rescued), rescued);
+}
+
+#[test]
+fn a_job_that_starts_over_keeps_its_method_and_its_identity() {
+    let mut rig = Rig::fixed();
+    let hop = rig.attempt(&page(0).with_method("HEAD").with_identity("one"), redirect(302, "/sorry"));
+    let job = rig.retry(&hop, challenge()).job;
+    assert_eq!((job.url(), job.method(), job.identity()), ("https://a.test/0", "HEAD", Some("one")));
+}
+
+#[test]
+fn a_post_that_became_a_get_does_not_start_over_even_by_way_of_another_host() {
+    let mut rig = Rig::fixed();
+    let away = rig.attempt(&post(), redirect(303, "https://b.test/pay"));
+    let back = rig.retry(&away, redirect(302, "https://a.test/receipt"));
+    assert_eq!(rig.retry(&back, challenge()).job.url(), "https://a.test/receipt");
+}

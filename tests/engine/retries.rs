@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, io};
 
-use forbear::{Action, Admission, Fault, Job, Outcome, Phase, Reason, Timer};
+use forbear::{Action, Admission, Fault, Job, Observation, Outcome, Phase, Reason, Timer};
 use serde_json::json;
 
 use crate::rig::*;
@@ -222,4 +222,36 @@ fn an_isolated_fault_goes_before_new_jobs_and_a_refused_job_after_them() {
     assert!(Rig::fixed().attempt(&page(0), status(500)).job.rank() < 0);
     assert!(Rig::fixed().attempt(&page(0), status(429)).job.rank() > 0);
     assert!(Rig::fixed().fail(5).job.rank() > 0);
+}
+
+#[test]
+fn on_a_host_with_a_learned_rate_even_a_bare_429_sends_its_job_to_the_back() {
+    let mut rig = Rig::new(json!({}));
+    assert!(rig.attempt(&page(0), status(429)).job.rank() < 0, "so far it may be chance");
+    assert!(rig.attempt(&page(1), retry_after(429, 1)).job.rank() > 0);
+    assert!(rig.fetch(&page(2), status(429)).job.rank() > 0);
+}
+
+#[test]
+fn a_post_whose_outcome_is_unknown_says_when_it_would_have_been_retried() {
+    let resend = |options, outcome: Outcome| Rig::new(options).attempt(&post(), outcome).resend_after_ms;
+    assert_eq!(resend(json!({}), Fault::ConnectionLost.into()), Some(0));
+    assert_eq!(resend(json!({ "retry": { "jitter": 0 } }), status(500).into()), Some(300));
+    assert_eq!(resend(json!({}), status(507).into()), None);
+    assert_eq!(resend(json!({ "retry": { "attempts": 1 } }), status(500).into()), None);
+}
+
+#[test]
+fn a_200_whose_body_was_cut_is_retried() {
+    let seen: Observation = serde_json::from_value(json!({ "status": 200, "fault": "body_cut" })).unwrap();
+    assert_eq!(verdict(&Rig::fixed().attempt(&page(0), seen)), (Action::RetryNow, Reason::BodyCut));
+}
+
+#[test]
+fn stats_count_no_first_try_as_a_retry() {
+    let mut rig = Rig::fixed();
+    let failed = rig.fail(3);
+    _ = rig.retry(&failed, status(200));
+    let stats = rig.engine.stats(rig.now);
+    assert_eq!((stats.requests, stats.retries), (4, 1));
 }

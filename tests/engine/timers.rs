@@ -84,3 +84,13 @@ fn a_request_that_has_no_second_chance_gets_the_full_value_and_so_does_a_probe()
     rig.now += wait_of(&rig.fail(5));
     assert_eq!(timers(&mut rig, &page(0)), FULL);
 }
+
+#[test]
+fn a_request_that_failed_teaches_them_nothing() {
+    let mut rig = learning();
+    serve(&mut rig, 10, 1.0, 1.0);
+    let permit = rig.send(&page(0));
+    rig.now += 20_000;
+    _ = rig.report(permit, status(504));
+    assert_eq!(timers(&mut rig, &page(0)), [1000, 1000]);
+}
