@@ -1,6 +1,6 @@
 //! Blocks with no wording: small pages are held until a URL that was good has been asked for again.
 
-use forbear::{Action, Decision, Event, Job, Reason, Response};
+use forbear::{Action, Decision, Event, Job, Outcome, Reason, Response};
 use serde_json::json;
 
 use crate::rig::*;
@@ -162,4 +162,80 @@ fn another_engine_does_not_inherit_holds() {
     other.engine.merge_host(&rig.engine.export_host("a.test", rig.now).unwrap(), other.now);
     _ = serve_article(&mut other, &page(0));
     assert_eq!(canary_of(&other.attempt(&page(11), small(QUIET))).url(), "https://a.test/0");
+}
+
+#[test]
+fn different_pages_are_held_under_different_numbers_and_the_canary_goes_before_any_retry() {
+    let mut rig = warmed();
+    let (quiet, missing) = (rig.attempt(&page(10), small(QUIET)), rig.attempt(&page(11), small(MISSING)));
+    assert!(quiet.hold > Some(0) && missing.hold > Some(0) && quiet.hold != missing.hold);
+    assert!(canary_of(&quiet).rank() < rig.attempt(&page(12), status(500)).job.rank());
+}
+
+#[test]
+fn a_page_is_held_if_it_is_under_a_quarter_of_the_usual_size() {
+    for (bytes, is_held) in [(240, true), (260, false)] {
+        let mut rig = Rig::new(json!({ "block": { "canary": true } }));
+        for (number, text) in (0..).zip(["<p>Kettles</p>", "<p>Toasters</p>", "<p>Ovens</p>"]) {
+            _ = rig.attempt(&page(number), Outcome::from(small(text)).bytes(1000));
+        }
+        assert_eq!(rig.attempt(&page(3), Outcome::from(small(QUIET)).bytes(bytes)).hold.is_some(), is_held);
+    }
+}
+
+#[test]
+fn once_three_small_pages_have_proved_real_a_fourth_is_not_held() {
+    let mut rig = warmed();
+    for (number, text) in (10..).zip(["<p>Kettles</p>", "<p>Toasters</p>", "<p>Ovens</p>"]) {
+        let held = rig.attempt(&page(number), small(text));
+        _ = serve_article(&mut rig, &canary_of(&held));
+    }
+    assert_eq!(rig.attempt(&page(13), small(QUIET)).hold, None);
+}
+
+#[test]
+fn only_a_whole_page_that_is_accepted_is_held() {
+    let cases = [
+        (page(10).with_method("HEAD"), Outcome::from(small(QUIET))),
+        (page(10), status(206).text(QUIET).into()),
+        (page(10), status(404).text(QUIET).into()),
+        (page(10), Outcome::from(small(QUIET)).invalid("no products")),
+    ];
+    for (job, outcome) in cases {
+        let decision = warmed().attempt(&job, outcome.clone());
+        assert_eq!((decision.hold, decision.events), (None, Vec::new()), "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_canary_that_is_redirected_proves_no_block_if_the_held_page_was_not() {
+    let mut rig = warmed();
+    let held = rig.attempt(&page(10), small(MISSING));
+    let moved = rig.attempt(&canary_of(&held), redirect(301, "/new"));
+    assert_eq!((moved.action, settled(&moved, "hold_released"), rig.pause()), (Action::Follow, vec![held.hold], None));
+}
+
+#[test]
+fn the_canary_is_a_get_that_is_safe_to_repeat() {
+    for job in [page(20).with_method("DELETE"), page(20).with_idempotent(false)] {
+        let mut rig = warmed();
+        _ = serve_article(&mut rig, &job);
+        assert_eq!(canary_of(&rig.attempt(&page(10), small(QUIET))).url(), "https://a.test/9");
+
+        let mut rig = Rig::new(json!({ "block": { "canary": true } }));
+        for (job, text) in [(page(0), "<p>Kettles</p>"), (job, "<p>Done</p>"), (page(1), "<p>Later</p>")] {
+            _ = rig.attempt(&job, small(text));
+        }
+        assert_eq!(canary_of(&rig.attempt(&page(2), small("<p>Later</p>"))).url(), "https://a.test/0");
+    }
+}
+
+#[test]
+fn the_evidence_tells_a_quiet_block_from_a_plain_403() {
+    for (response, evidence) in [(small(QUIET), "the same small page"), (status(403), "status 403")] {
+        let mut rig = warmed();
+        let held = rig.attempt(&page(10), small(QUIET));
+        let block = events(&rig.attempt(&canary_of(&held), response), "soft_block").remove(0);
+        assert!(block["evidence"].as_str().unwrap().ends_with(evidence), "{block}");
+    }
 }

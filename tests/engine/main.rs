@@ -1,10 +1,12 @@
 //! The engine through its public API, on a clock that moves only when a test moves it.
 
 mod alerts;
+mod blame;
 mod blocks;
 mod breaker;
 mod canary;
 mod clock;
+mod errors;
 mod frozen;
 mod hints;
 mod merge;
