@@ -95,3 +95,12 @@ fn a_jump_in_retries_alerts_and_the_baseline_survives_a_restart() {
     let raised = alerts(&mut rig.restarted(), &[page(0), retry], 30, &status(403).into(), |_| false);
     assert_eq!(raised.iter().map(|(_, alert)| &alert["signal"]).collect::<Vec<_>>(), ["retry"]);
 }
+
+#[test]
+fn an_alert_gives_the_ratio_since_the_jump_and_the_one_before_it() {
+    let is_hit = |number: usize| number.is_multiple_of(if number < 1000 { 50 } else { 2 });
+    let raised = alerts(&mut unhindered(), &[page(0)], 1100, &status(403).into(), is_hit);
+    let [(_, alert)] = &raised[..] else { panic!("{raised:?}") };
+    let figure = |name: &str| alert[name].as_f64().unwrap();
+    assert!((0.45..0.6).contains(&figure("ratio")) && (0.015..0.025).contains(&figure("baseline")), "{alert}");
+}

@@ -239,3 +239,23 @@ fn the_evidence_tells_a_quiet_block_from_a_plain_403() {
         assert!(block["evidence"].as_str().unwrap().ends_with(evidence), "{block}");
     }
 }
+
+#[test]
+fn one_huge_page_does_not_make_the_usual_ones_look_small() {
+    let mut rig = Rig::new(json!({ "block": { "canary": true } }));
+    let pages =
+        [("<p>Kettles</p>", 1000), ("<p>Toasters</p>", 1000), ("<p>Catalogue</p>", 10_000), ("<p>Ovens</p>", 1000)];
+    for (number, (text, bytes)) in (0..).zip(pages) {
+        assert_eq!(rig.attempt(&page(number), Outcome::from(small(text)).bytes(bytes)).hold, None, "{text}");
+    }
+}
+
+#[test]
+fn held_pages_do_not_raise_the_learned_rate() {
+    let mut rig = Rig::new(json!({ "block": { "canary": true } }));
+    (0..10).for_each(|number| _ = serve_article(&mut rig, &page(number)));
+    _ = rig.attempt(&page(10), retry_after(429, 1));
+    let learned = rig.host().per_second;
+    (11..60).for_each(|number| assert!(rig.fetch(&page(number), small(QUIET)).hold.is_some()));
+    assert_eq!(rig.host().per_second, learned);
+}

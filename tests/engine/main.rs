@@ -11,6 +11,7 @@ mod frozen;
 mod hints;
 mod merge;
 mod network;
+mod pace;
 mod pauses;
 mod permits;
 mod policy;

@@ -180,3 +180,34 @@ fn a_state_that_has_been_overtaken_does_not_come_back_however_many_identities_it
     second.engine.merge_host(&stale, second.now);
     assert_eq!(second.engine.stats(second.now).paused, []);
 }
+
+#[test]
+fn a_raise_does_not_undo_a_lesson_that_it_had_not_heard_of() {
+    for (later_ms, is_raced) in [(0, true), (MINUTE, false)] {
+        let (mut refused, mut raised) = (Rig::new(json!({})), Rig::seeded(json!({}), 2));
+        (0..50).for_each(|number| _ = refused.attempt(&page(number), status(200)));
+        _ = refused.attempt(&page(0), retry_after(429, 1));
+        tell(&refused, &mut raised);
+        (0..3).for_each(|number| _ = refused.fetch(&page(number), status(200)));
+        _ = refused.fetch(&page(0), retry_after(429, 1));
+        raised.now = refused.now + later_ms;
+        assert!((0..1000).any(|_| !events(&raised.fetch(&page(0), status(200)), "pace_changed").is_empty()));
+        refused.now = raised.now;
+
+        let (lower, higher) = (refused.host().per_second, raised.host().per_second);
+        assert!(lower < higher);
+        tell(&raised, &mut refused);
+        assert_eq!(refused.host().per_second, if is_raced { lower } else { higher });
+    }
+}
+
+#[test]
+fn a_refusal_from_before_a_merged_lesson_teaches_nothing_more() {
+    let (mut first, mut second) = (Rig::new(json!({})), peer());
+    let early = second.send(&page(0));
+    _ = first.attempt(&page(0), retry_after(429, 1));
+    _ = first.fetch(&page(1), status(200));
+    tell(&first, &mut second);
+    _ = second.report(early, retry_after(429, 1));
+    assert_eq!(second.host().per_second, first.host().per_second);
+}

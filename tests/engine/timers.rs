@@ -94,3 +94,17 @@ fn a_request_that_failed_teaches_them_nothing() {
     _ = rig.report(permit, status(504));
     assert_eq!(timers(&mut rig, &page(0)), [1000, 1000]);
 }
+
+#[test]
+fn the_connect_timer_covers_lookup_connection_and_handshake_and_a_reused_connection_leaves_it_alone() {
+    let mut rig = learning();
+    let mut timings = Timings::default();
+    timings.first_byte_ms = Some(5000.0);
+    let reused = Outcome::from(status(200)).timings(timings);
+    (timings.dns_ms, timings.connect_ms, timings.tls_ms) = (Some(500.0), Some(700.0), Some(800.0));
+    _ = rig.attempt(&page(0), Outcome::from(status(200)).timings(timings));
+    (1..10).for_each(|number| _ = rig.attempt(&page(number), reused.clone()));
+    assert_eq!(timers(&mut rig, &page(0)), [3000, 7500]);
+    serve(&mut rig, 700, 1.0, 1.0);
+    assert_between(timers(&mut rig, &page(0))[0], 1400, 1600);
+}
