@@ -213,3 +213,10 @@ fn a_cut_reaches_another_engine() {
     second.engine.merge_host(&first.engine.export_host("a.test", START).unwrap(), START);
     assert!(second.host().concurrency < 16 && second.host().concurrency == first.host().concurrency);
 }
+
+#[test]
+fn quick_errors_do_not_make_the_usual_pages_seem_slow() {
+    let mut rig = calm(200.0);
+    answer(&mut rig, 50, status(404));
+    assert_eq!(run_full(&mut rig, 200.0), []);
+}
