@@ -8,7 +8,7 @@ import { fail } from '../../scripts/setup.mjs';
 import { nginx, startNginx } from '../../tests/js/support/nginx.mjs';
 import { median, show } from './measure.mjs';
 
-const [WARM_UP, ROUNDS, PAGES] = [12_000, 9, 800];
+const [WARM_UP, ROUNDS, PAGES] = [12_000, 31, 400];
 const item = (i) =>
   `<li><a href="/item/${i}">Item ${i}</a><p>${'A sturdy thing, made to last. '.repeat(12)}</p></li>\n`;
 const PAGE = `<!doctype html><title>Shop</title><ul>\n${Array.from({ length: 49 }, (_, i) => item(i)).join('')}</ul>`;

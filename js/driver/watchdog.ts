@@ -94,12 +94,12 @@ export class Watchdog {
   }
 
   /** Waits for `work` under the timers, even if the work pays no heed to the signal. */
-  watch<T>(work: Promise<T>): Promise<T> {
+  watch<T>(work: Promise<T>, now = this.#clock.now()): Promise<T> {
     return new Promise((resolve, reject) => {
       work.then(resolve, reject);
       if (this.stopped) return reject(this.stopped.error);
       this.#interrupt = reject;
-      this.#arm(this.#clock.now());
+      this.#arm(now);
     });
   }
 
@@ -109,7 +109,7 @@ export class Watchdog {
     const start = this.#clock.now();
     if (start >= this.#totalAt) this.#fire(start);
     this.#quietAt = start + this.#quietMs - this.#waited;
-    const chunk = await this.watch(read());
+    const chunk = await this.watch(read(), start);
     if (this.stopped) throw (this.stopped as { error: unknown }).error;
     this.#interrupt = undefined;
     this.#waited += this.#lap() - start;

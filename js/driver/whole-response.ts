@@ -3,7 +3,7 @@
 import type { Reply } from './transport.js';
 
 type Ordinary = Response;
-type Head = Pick<Reply, 'status' | 'statusText' | 'headers'>;
+type Head = Pick<Reply, 'statusText' | 'headers'>;
 
 /** A 200 response whose whole body is at hand. It keeps the headers that it is given: a copy is dear too. */
 type WholeResponse = new (head: Head, bytes: Uint8Array<ArrayBuffer>, url: string, redirected: boolean) => Response;
@@ -47,22 +47,26 @@ function extend(Base: typeof Response): WholeResponse {
   const decoder = new TextDecoder();
   // It is a Response to those who go by the name, too.
   return class Response extends Base {
-    readonly #headers: Headers;
+    readonly #head: Head;
     readonly #source: Source;
     readonly #url: string;
     readonly #redirected: boolean;
 
     constructor(head: Head, bytes: Uint8Array<ArrayBuffer>, url: string, redirected: boolean) {
       const source = new Source(bytes);
-      super(new ReadableStream(source), { status: head.status, statusText: head.statusText });
-      this.#headers = head.headers;
+      super(new ReadableStream(source));
+      this.#head = head;
       this.#source = source;
       this.#url = url;
       this.#redirected = redirected;
     }
 
     override get headers(): Headers {
-      return this.#headers;
+      return this.#head.headers;
+    }
+
+    override get statusText(): string {
+      return this.#head.statusText;
     }
 
     override get url(): string {
@@ -110,7 +114,7 @@ function extend(Base: typeof Response): WholeResponse {
 
     override clone(): Ordinary {
       if (this.bodyUsed || super.body?.locked) throw new TypeError('Response.clone: Body has already been consumed.');
-      const head = { status: this.status, statusText: this.statusText, headers: new Headers(this.#headers) };
+      const head = { statusText: this.statusText, headers: new Headers(this.headers) };
       return new Response(head, this.#source.bytes, this.#url, this.#redirected);
     }
 

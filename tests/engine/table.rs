@@ -69,6 +69,26 @@ fn paused_hosts_take_the_table_past_its_bound_and_make_room_once_they_are_free()
 }
 
 #[test]
+fn a_host_with_an_open_breaker_outlasts_any_number_of_troubled_ones() {
+    let mut rig = Rig::new(json!({ "breaker": { "openMs": 200_000 } }));
+    _ = rig.fail(5);
+    visit(&mut rig, 0..70_000, || status(500));
+    assert!(!is_known(&rig, 0));
+    rig.waits(&page(0), Reason::BreakerOpen);
+}
+
+#[test]
+fn a_learned_rate_outlasts_healthy_hosts() {
+    let mut rig = Rig::new(json!({}));
+    (0..5).for_each(|number| _ = rig.fetch(&page(number), status(200)));
+    _ = rig.fetch(&page(5), retry_after(429, 1));
+    let learned = rig.host().per_second;
+    rig.now += HOUR;
+    visit(&mut rig, 0..70_000, || status(200));
+    assert_eq!((learned.is_some(), rig.host().per_second), (true, learned));
+}
+
+#[test]
 fn identities_at_rest_are_forgotten() {
     let mut rig = Rig::fixed();
     _ = rig.attempt(&page(0).with_identity("blocked"), challenge());
