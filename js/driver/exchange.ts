@@ -138,6 +138,7 @@ export async function exchange(request: Outgoing, sent: Sent, settings: Exchange
     const reply = await watchdog.watch(
       open(transport, request.url, initFor(request, sent, watchdog, transport, guard)),
     );
+    watchdog.whenStopped(reply.cancel);
     watchdog.enter('body');
     const body = new Body(
       reply,

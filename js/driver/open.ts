@@ -28,24 +28,16 @@ export function resendsOnReuse(): boolean {
 /** A browser shows these answers as status 0. The engine is told the nearest status, so that it does not retry them. */
 const HIDDEN_STATUS: Partial<Record<ResponseType, number>> = { opaqueredirect: 300, opaque: 204 };
 
-function chunksOf(response: Response, signal: AbortSignal | null | undefined): Reply['read'] {
+function chunksOf(response: Response): Pick<Reply, 'read' | 'cancel'> {
   const body: unknown = response.body;
-  if (body === null || body === undefined) return async () => undefined;
+  if (body === null || body === undefined) return { read: async () => undefined };
   if (typeof (body as ReadableStream).getReader !== 'function') {
     const chunks = (body as AsyncIterable<Uint8Array>)[Symbol.asyncIterator]();
-    return async () => (await chunks.next()).value;
+    return { read: async () => (await chunks.next()).value };
   }
   const reader = (body as ReadableStream<Uint8Array>).getReader();
-  // Not awaited: a cancel can stay pending for ever. It serves transports that pay no heed to the signal.
-  const cancel = (): void => void reader.cancel().catch(() => {});
-  if (signal?.aborted) cancel();
-  else signal?.addEventListener('abort', cancel);
-  return async () => {
-    const { value } = await reader.read();
-    // Node's fetch holds a signal until a full collection, and through this listener it would hold the whole response.
-    if (value === undefined) signal?.removeEventListener('abort', cancel);
-    return value;
-  };
+  // Not awaited: a cancel can stay pending for ever.
+  return { read: async () => (await reader.read()).value, cancel: () => void reader.cancel().catch(() => {}) };
 }
 
 /** Sends a request on any fetch-shaped transport. */
@@ -54,12 +46,15 @@ export async function open(transport: Transport, url: string, init: TransportIni
   const response = await transport(url, init);
   if (typeof response?.status !== 'number') throw new TypeError('the transport must resolve to a Response');
   const { status, statusText, headers } = response;
+  const { read, cancel } = chunksOf(response);
+  if (init.signal?.aborted) cancel?.();
   return {
     status,
     standsFor: HIDDEN_STATUS[response.type],
     statusText,
     headers,
     url: response.redirected ? response.url : undefined,
-    read: chunksOf(response, init.signal),
+    read,
+    cancel,
   };
 }

@@ -44,6 +44,8 @@ export interface Reply {
   url?: string;
   /** The next decoded chunk, or `undefined` at the end. Rejects if the body is cut or `init.signal` aborts. */
   read(): Promise<Uint8Array | undefined>;
+  /** Drops the body, in case the transport pays no heed to the signal. */
+  cancel?(): void;
 }
 
 /** Our own transports have a method under this key that skips the cost of a web stream. */

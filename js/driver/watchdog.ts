@@ -28,6 +28,8 @@ export class Watchdog {
   readonly #controller: AbortController;
   /** Empty once the attempt is over. */
   readonly #onFinish: (() => void)[];
+  /** No silence can run out before this, so a timer set for it serves a healthy attempt from start to end. */
+  readonly #soonestAt: number;
   #totalAt: number;
   #phaseAt: number;
   /** When the connect or silence timer fires, and its length. */
@@ -38,6 +40,7 @@ export class Watchdog {
   #credit = 0;
   #creditNeeded: number;
   #timer: { at: number; stop(): void } | undefined;
+  #afterAbort: (() => void) | undefined;
   #interrupt: ((error: unknown) => void) | undefined;
 
   constructor(
@@ -51,6 +54,7 @@ export class Watchdog {
     this.#clock = clock;
     this.#timeouts = timeouts;
     this.#phaseAt = clock.now();
+    this.#soonestAt = this.#phaseAt + timeouts.silenceMs;
     this.#totalAt = this.#phaseAt + timeouts.totalMs;
     this.#quietMs = timeouts.connectMs + (tellsPhases ? 0 : timeouts.silenceMs);
     this.#quietAt = this.#phaseAt + this.#quietMs;
@@ -141,6 +145,11 @@ export class Watchdog {
     else callback();
   }
 
+  whenStopped(callback: (() => void) | undefined): void {
+    if (this.stopped) callback?.();
+    else this.#afterAbort = callback;
+  }
+
   /** Ends the attempt and closes its connection. */
   stop(error: unknown): void {
     if (this.stopped) return;
@@ -149,11 +158,12 @@ export class Watchdog {
     this.finish();
     this.#interrupt?.(error);
     this.#controller.abort(error);
+    this.#afterAbort?.();
   }
 
   /** A timer that would fire too early is left to run, and set again then: most never get that far. */
   #arm(now: number): void {
-    const at = Math.min(this.#quietAt, this.#totalAt);
+    const at = Math.min(this.#quietAt, this.#totalAt, now < this.#soonestAt ? this.#soonestAt : this.#quietAt);
     if (this.#timer && this.#timer.at <= at) return;
     this.rest();
     const stop = this.#clock.setTimer(Math.max(0, at - now), () => {
