@@ -214,3 +214,25 @@ fn captured_errors_are_judged_safely() {
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
+
+#[test]
+fn fields_that_only_one_client_sets_name_the_fault() {
+    let node_fetch = |kind: &str| Cause { r#type: kind.into(), ..error("FetchError", "") };
+    let got = |event: &str, syscall| Cause { event: event.into(), ..coded("ETIMEDOUT", syscall) };
+    let openssl = |message: &str| Cause { message: message.into(), ..coded("UNSPECIFIED", "") };
+    for (cause, expected) in [
+        (node_fetch("body-timeout"), timeout(Phase::Body)),
+        (node_fetch("max-size"), TOO_LARGE),
+        (Cause { code: "ECONNREFUSED".into(), ..node_fetch("system") }, CONNECT),
+        (Cause { r#type: "max-size".into(), ..error("Error", "") }, CALLER),
+        (got("secureConnect", ""), timeout(Phase::Tls)),
+        (got("secureConnect", "read"), TIMEOUT),
+        (openssl("CA certificate key too weak"), CERTIFICATE),
+        (openssl("something else"), CALLER),
+        (error("Error", "connect ECONNREFUSED 192.0.2.1:80"), CONNECT),
+        (error("Error", "connect Early to the database"), CALLER),
+        (Cause { code: "7".into(), ..error("Error", "Command failed: curl https://a.test/") }, CONNECT),
+    ] {
+        assert_eq!(classify(std::slice::from_ref(&cause)), expected, "{cause:?}");
+    }
+}
