@@ -154,17 +154,19 @@ export class Engine {
 
   /** Says what came of an attempt, and gets the decision for its job. */
   report(permit: Permit, outcome: Outcome, now: number): Decision {
-    const { slot, serial, seal, url } = ticketOf(permit);
+    const ticket = ticketOf(permit);
+    const { slot, serial, seal, url } = ticket;
     if (!isStatusAlone(outcome))
-      return (this.#report(permit, outcome, now, false) as Decision | undefined) ?? usual(url);
+      return (this.#report(ticket, outcome, now, false) as Decision | undefined) ?? usual(url);
     const isUsual = this.#core.reportStatus(slot, serial, seal, checkNow(now), checkStatus(outcome.status));
     return isUsual ? usual(url) : this.#core.takeDecision();
   }
 
   /** @internal `report`, with the outcome as it is recorded. */
   reportObserved(permit: Permit, outcome: Outcome, now: number): [Decision, Observation] {
-    if (!isTimedPage(outcome)) return this.#report(permit, outcome, now, true) as [Decision, Observation];
-    const { slot, serial, seal, url } = ticketOf(permit);
+    const ticket = ticketOf(permit);
+    if (!isTimedPage(outcome)) return this.#report(ticket, outcome, now, true) as [Decision, Observation];
+    const { slot, serial, seal, url } = ticket;
     const { status, headers, body, timings } = outcome;
     const told = this.#core.reportPage(
       slot,
@@ -185,8 +187,7 @@ export class Engine {
     return told ?? [usual(url), { status, bytes: body.length, timings }];
   }
 
-  #report(permit: Permit, outcome: Outcome, now: number, observed: boolean): unknown {
-    const { slot, serial, seal } = ticketOf(permit);
+  #report({ slot, serial, seal }: Ticket, outcome: Outcome, now: number, observed: boolean): unknown {
     checkNow(now);
     if (typeof outcome !== 'object' || outcome === null) {
       throw new TypeError(`an outcome must be { status }, { error } or { timeout }, not ${describe(outcome)}`);

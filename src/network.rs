@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     host::{
+        Host,
         breaker::{Breaker, Gate},
         change::Change,
     },
@@ -38,6 +39,14 @@ impl Network {
     /// Whether all work is held. Past the patience it is not, and each host is judged by itself again.
     pub(crate) fn is_down(&self, now: f64, patience: f64) -> bool {
         !self.gate.is_closed() && self.gate.since().is_some_and(|since| now < since + patience)
+    }
+
+    /// Counts a host among those that have answered, the first time that it does.
+    #[inline(always)]
+    pub(crate) fn count_answer(&mut self, host: &mut Host) {
+        if !std::mem::replace(&mut host.answered, true) {
+            self.answered = self.answered.saturating_add(1);
+        }
     }
 
     /// No host is out of reach, and the clock has not been set back since one was.

@@ -4,7 +4,7 @@ import { onAbort, unlessAborted } from '../driver/abort.js';
 import type { AttemptEvent } from '../driver/events.js';
 import type { Tried } from '../driver/pursue.js';
 import { toResponse } from '../driver/response.js';
-import { type DriverOptions, type Sent, Session } from '../driver/session.js';
+import { type DriverOptions, isGuarded, type Sent, Session } from '../driver/session.js';
 import { BlockedError, HostUnavailableError, InvalidContentError, TimeoutError } from '../errors.js';
 import type { Decision, HeadersLike, Outcome, ResponseOutcome, StopStep, Timeouts } from '../types.js';
 
@@ -26,7 +26,7 @@ export function openSession(options: DriverOptions): Session {
   if (typeof options !== 'object' || options === null)
     throw new TypeError(`the options must be an object, not ${describe(options)}`);
   const session = new Session(options, { others: [] });
-  if (session.isGuarded) {
+  if (isGuarded(session.engine)) {
     throw new TypeError(
       "guard.publicOnly cannot be enforced on another library's connections: use createFetch with nodeTransport()",
     );

@@ -2,7 +2,7 @@ import { describe as shown } from '../convert.js';
 import { type AttemptEvent, remember } from '../driver/events.js';
 import { type Driver, pursue } from '../driver/pursue.js';
 import { Scheduler } from '../driver/scheduler.js';
-import { checkFunctions, type DriverOptions, needFunctions } from '../driver/session.js';
+import { checkFunctions, type DriverOptions, needFunction } from '../driver/session.js';
 import type { Engine } from '../engine.js';
 import { type CallOptions, checkCall } from '../fetch.js';
 import type { Outcome, StopStep } from '../types.js';
@@ -82,7 +82,8 @@ export function createRunner(options: DriverOptions = {}): Runner {
     runOptions: RunOptions<T>,
   ): Promise<T> {
     const { describe, describeError, ...job } = runOptions ?? {};
-    needFunctions({ attempt: send, describe });
+    needFunction('attempt', send);
+    needFunction('describe', describe);
     checkFunctions({ describeError });
     for (const key in job) {
       if (!RUN_OPTIONS.includes(key)) throw new TypeError(`${key} is unknown: a run takes ${RUN_OPTIONS.join(', ')}`);

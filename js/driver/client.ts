@@ -7,7 +7,7 @@ import { type Exchange, type ExchangeSettings, type Expect, exchange } from './e
 import { type Driver, type Ending, pursue } from './pursue.js';
 import { nextHop, type Outgoing } from './request.js';
 import { Scheduler } from './scheduler.js';
-import { checkFunctions, type DriverOptions, type Sent, Session, type SessionSetup } from './session.js';
+import { checkFunctions, type DriverOptions, isGuarded, type Sent, Session, type SessionSetup } from './session.js';
 import type { Transport } from './transport.js';
 
 export const READ_AHEAD_BYTES = 8 << 20;
@@ -70,7 +70,7 @@ export class Client implements Driver {
     this.#deadlineMs = deadlineMs;
     this.#readAheadBytes = readAheadBytes;
 
-    if (this.session.isGuarded && !transport?.capabilities?.guard) {
+    if (isGuarded(this.session.engine) && !transport?.capabilities?.guard) {
       throw new TypeError(
         "guard.publicOnly needs a transport that checks each address it dials: use nodeTransport() from 'forbear/node', on Node and with no proxy",
       );

@@ -19,7 +19,7 @@ export function toResponse(
   redirected: boolean,
 ): Response {
   const { status, headers } = reply;
-  const address = url.includes('#') ? url.slice(0, url.indexOf('#')) : url;
+  const [address = url] = url.split('#', 1);
   const statusText = /^[\t\x20-\x7e\x80-\xff]*$/.test(reply.statusText) ? reply.statusText : '';
   const Whole = status === 200 && body instanceof Uint8Array && headers instanceof Headers && wholeResponse();
   if (Whole) return new Whole({ statusText, headers }, body as Uint8Array<ArrayBuffer>, address, redirected);

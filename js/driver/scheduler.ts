@@ -79,7 +79,7 @@ export class Scheduler {
     let queue = line.ranks.find((each) => each.rank === rank);
     if (!queue) {
       queue = { rank, waiters: new Fifo() };
-      line.ranks = line.ranks.length === 0 ? [queue] : [...line.ranks, queue].sort((a, b) => a.rank - b.rank);
+      line.ranks = [...line.ranks, queue].sort((a, b) => a.rank - b.rank);
     }
     queue.waiters.push(waiter);
     this.#wake(line);

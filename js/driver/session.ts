@@ -46,16 +46,13 @@ export interface Waiting extends WaitStep {
 /** The polling hint while a host's news is on its way. */
 const NEWS_MS = 5;
 
-/** Each must be a function. */
-export function needFunctions(options: Record<string, unknown>): void {
-  for (const [name, value] of Object.entries(options)) {
-    if (typeof value !== 'function') throw new TypeError(`${name} must be a function, not ${describe(value)}`);
-  }
+export function needFunction(name: string, value: unknown): void {
+  if (typeof value !== 'function') throw new TypeError(`${name} must be a function, not ${describe(value)}`);
 }
 
 /** Each must be a function, if it is given. */
 export function checkFunctions(options: Record<string, unknown>): void {
-  for (const name in options) if (options[name] !== undefined) needFunctions({ [name]: options[name] });
+  for (const name in options) if (options[name] !== undefined) needFunction(name, options[name]);
 }
 
 function warnOfPause(event: ForbearEvent): void {
@@ -77,7 +74,10 @@ export class Session {
   constructor(options: DriverOptions, { others, crawling, record }: SessionSetup) {
     const { engine, seed, clock, onEvent, shared, ...policy } = options;
     checkFunctions({ onEvent });
-    if (clock !== undefined) needFunctions({ 'clock.now': clock?.now, 'clock.setTimer': clock?.setTimer });
+    if (clock !== undefined) {
+      needFunction('clock.now', clock?.now);
+      needFunction('clock.setTimer', clock?.setTimer);
+    }
     if (engine !== undefined) {
       if (typeof engine?.reportObserved !== 'function')
         throw new TypeError(`engine must be an Engine, not ${describe(engine)}`);
@@ -96,10 +96,6 @@ export class Session {
     this.#record = record;
     if (shared !== undefined)
       this.#member = joinable(shared).join(this.engine, this.clock, onEvent && ((event) => this.emit(event)));
-  }
-
-  get isGuarded(): boolean {
-    return isGuarded(this.engine);
   }
 
   /** Records the starting point of a replay. */

@@ -5,7 +5,7 @@ import { type Call, Client, type FetchOptions } from '../driver/client.js';
 import type { Exchange } from '../driver/exchange.js';
 import type { Ending } from '../driver/pursue.js';
 import { isSafe, nextHop, type Outgoing, outgoing } from '../driver/request.js';
-import { needFunctions } from '../driver/session.js';
+import { needFunction } from '../driver/session.js';
 import type { Job, Reason } from '../types.js';
 import { wasm } from '../wasm.js';
 import { Backlog, HOLD_MS } from './backlog.js';
@@ -186,7 +186,7 @@ export function bullmqProcessor<J extends QueueJob = QueueJob, Result = unknown>
   options: ProcessorOptions<J, Result>,
 ): (job: J, token?: string, signal?: AbortSignal) => Promise<Result> {
   const { onPage, ...rest } = options ?? {};
-  needFunctions({ onPage });
+  needFunction('onPage', onPage);
   const client = new Client(rest, { others: ['onPage'] });
   const backlog = new Backlog(client.session);
   return async (job, token, signal) => {

@@ -10,7 +10,7 @@ use crate::{
 
 /// The time by the host's own records, which have not yet followed a clock that was set back.
 fn time_of(host: &Host, now: f64) -> f64 {
-    if now < host.touched - super::CLOCK_SLACK_MS { host.touched } else { now }
+    if super::is_set_back(host, now) { host.touched } else { now }
 }
 
 /// Why nothing may go and for how long.

@@ -15,6 +15,7 @@ use self::obstacle::Obstacle;
 use crate::{
     Error, Job, Policy, hash,
     host::{
+        Host,
         change::Change,
         table::{HostId, Table},
         watch::Watch,
@@ -28,6 +29,12 @@ use crate::{
 
 /// A clock that runs back by less than this is taken to be callers racing, and is sat out.
 const CLOCK_SLACK_MS: f64 = 2000.0;
+
+/// Whether the clock has been set back since the host's last send or report.
+#[inline(always)]
+fn is_set_back(host: &Host, now: f64) -> bool {
+    now < host.touched - CLOCK_SLACK_MS
+}
 
 /// Turns outcomes into decisions. It reads no clock and does no I/O: each call takes `now`, in Unix milliseconds,
 /// and the same policy, seed and calls always give the same answers.
@@ -111,7 +118,7 @@ impl Engine {
         let before = host.touched;
         let by = match host.set_back_from {
             Some(from) if now >= from - CLOCK_SLACK_MS => from - before,
-            _ if now - before < -CLOCK_SLACK_MS => now - before,
+            _ if is_set_back(host, now) => now - before,
             _ => return,
         };
         host.shift(by);

@@ -3,8 +3,9 @@
 //! Each function does exactly what the long way would, or nothing. tests/engine/simulation/twins.rs holds them to that.
 
 use super::{
-    CLOCK_SLACK_MS, Engine,
+    Engine,
     admit::{configured_timeouts, expiry},
+    is_set_back,
 };
 use crate::{
     Admission, Job, Observation, Permit,
@@ -20,7 +21,7 @@ fn is_at_ease(host: &Host, policy: &Policy, now: f64) -> bool {
     let is_held = host.pause.is_some() | lane.pause.is_some() | lane.quota.is_some() | host.lease.is_some();
     let is_troubled = host.breaker.has_episode() | lane.blocks.gate.has_episode() | host.concurrency.limit().is_some();
     let is_paced = policy.pace.per_second.is_some() | host.next_at.is_some() | !lane.pacer.is_idle();
-    let has_jumped = host.set_back_from.is_some() | (now - host.touched < -CLOCK_SLACK_MS);
+    let has_jumped = host.set_back_from.is_some() | is_set_back(host, now);
     !(is_held | is_troubled | is_paced | has_jumped | policy.timeouts.learn)
 }
 
@@ -86,9 +87,7 @@ impl Engine {
 
         host.touch(now);
         host.release(None);
-        if !std::mem::replace(&mut host.answered, true) {
-            self.network.answered = self.network.answered.saturating_add(1);
-        }
+        self.network.count_answer(host);
         if policy.block.is_some() {
             host.lane.blocks.serve(ticket.job.url_hash);
         }

@@ -1,6 +1,6 @@
 //! State going out of an engine and coming into one.
 
-use super::{CLOCK_SLACK_MS, Engine};
+use super::{CLOCK_SLACK_MS, Engine, is_set_back};
 use crate::{
     HostState, Snapshot, hash,
     host::{Host, table::Entry},
@@ -26,7 +26,7 @@ fn anchor(state: &mut impl Shift, longest_pause_ms: u64, now: f64) -> f64 {
 
 pub(super) fn export(entry: &Entry, now: f64) -> HostState {
     let mut state = entry.host.portable();
-    state.shift(if now < state.touched - CLOCK_SLACK_MS { -state.touched } else { -now });
+    state.shift(if is_set_back(&state, now) { -state.touched } else { -now });
     HostState { version: VERSION, host: entry.name.clone(), state }
 }
 

@@ -111,10 +111,7 @@ impl Watch {
     /// Takes in one attempt. `source` is 0 for a host's own watch. For the overall one it is the host's hash, and a
     /// jump that comes from one host is left to that host's watch.
     pub(crate) fn observe(&mut self, hits: [bool; 5], source: u32, mut alert: impl FnMut(Jump)) {
-        if self.meters.is_empty() {
-            if matches!(hits, [false, false, false, false, false]) {
-                return self.observe_nothing();
-            }
+        if self.meters.is_empty() && hits.contains(&true) {
             self.meters = vec![Meter { base_requests: self.requests.min(MEMORY), ..Meter::default() }; SIGNALS.len()];
         }
         self.requests += 1.0;

@@ -45,8 +45,8 @@ impl Turn<'_> {
     }
 
     fn watch_network(&mut self) {
-        if self.seen.status.is_some() && !std::mem::replace(&mut self.host.answered, true) {
-            self.network.answered = self.network.answered.saturating_add(1);
+        if self.seen.status.is_some() {
+            self.network.count_answer(self.host);
         }
         if !self.base.watches_network() {
             return;
