@@ -79,7 +79,7 @@ export class Run {
   }
 
   async over(input: Iterable<CrawlInput> | AsyncIterable<CrawlInput>): Promise<CrawlSummary> {
-    const { options, store, ledger } = this.#shared;
+    const { client, options, store, ledger } = this.#shared;
     const saved = await store?.open();
     const unwatch = onAbort(options.signal, () => this.#halt());
     await new Promise<void>((resolve) => {
@@ -94,6 +94,7 @@ export class Run {
     } catch (error) {
       this.#failure ??= { error };
     }
+    await client.session.release();
     if (this.#failure) throw this.#failure.error;
     return ledger.hasWorkLeft ? { ...ledger.summary(), wakeAt: this.wakeAt() } : ledger.summary();
   }

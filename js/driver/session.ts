@@ -112,6 +112,11 @@ export class Session {
     });
   }
 
+  /** In a fleet, gives its slots back. Otherwise the others would wait for them to expire once the process has gone. */
+  release(): Promise<void> | undefined {
+    return this.#member?.release();
+  }
+
   admit(job: Job): Sent | Waiting | StopStep {
     const at = this.clock.now();
     const wait = this.#member?.clear(job, at);

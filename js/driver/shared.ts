@@ -24,6 +24,8 @@ export interface Member {
   clear(job: Job, now: number): number | Promise<void>;
   /** Call it after each change to the host. */
   tend(host: string): void;
+  /** Gives back what is held for more work, of which there is none. It never rejects. */
+  release(): Promise<void>;
 }
 
 /** What `SharedHosts` is inside. Without `onEvent`, its events are warnings. */

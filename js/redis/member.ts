@@ -81,6 +81,20 @@ export class RedisMember implements Member {
     }
   }
 
+  async release(): Promise<void> {
+    if (this.#tryAt !== undefined) return;
+    const hosts = new Set([...this.#timers.keys(), ...this.#exchanges.keys()]);
+    await Promise.all(Array.from(hosts, (host) => this.#release(host)));
+  }
+
+  async #release(host: string): Promise<void> {
+    await this.#exchanges.get(host);
+    if (this.#tryAt !== undefined) return;
+    this.#core.release(host);
+    this.tend(host);
+    await this.#exchanges.get(host);
+  }
+
   #stopTimer(host: string): void {
     this.#timers.get(host)?.stop();
     this.#timers.delete(host);

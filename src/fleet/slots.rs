@@ -86,6 +86,11 @@ impl Slots {
         self.needed_until = self.needed_until.max(time);
     }
 
+    /// No job is about to want one, so they need not be kept for it.
+    pub(crate) fn release(&mut self) {
+        self.needed_until = f64::MIN;
+    }
+
     /// A job wants a slot. Returns whether there is one for it.
     pub(crate) fn ask(&mut self, in_flight: u32, now: f64) -> bool {
         let has_room = in_flight < self.allowed;

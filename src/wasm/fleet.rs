@@ -31,6 +31,10 @@ impl Core {
         self.0.exchange_due(host, now)
     }
 
+    pub fn release(&mut self, host: &str) {
+        self.0.release(host);
+    }
+
     /// Adds the offer to `into`, in the order that js/redis/record.ts reads. Returns its state, if it has one.
     pub fn offer(&mut self, host: &str, now: f64, into: &js_sys::Array) -> Result<JsValue, JsValue> {
         let Some(offer) = self.0.offer(host, now) else { return Ok(JsValue::UNDEFINED) };

@@ -7,7 +7,7 @@ import { describe, test } from 'node:test';
 import { Cluster } from 'ioredis';
 import { createClient, createCluster } from 'redis';
 import { until } from '../js/support/until.mjs';
-import { createFetch, range, redisHosts, skip, sleep, startRedis, startSite } from './rig.mjs';
+import { crawl, createFetch, range, redisHosts, skip, sleep, startRedis, startSite } from './rig.mjs';
 
 const PAUSE = { status: 429, headers: { 'retry-after': '1000' } };
 const isPaused = { name: 'HostUnavailableError', reason: 'server_wait' };
@@ -122,6 +122,32 @@ describe('the record', { skip, concurrency: 3 }, () => {
     child.send({ urls: [site.url] });
     assert.deepEqual(await once(child, 'exit'), [0, null]);
     assert.equal((await said).join(''), '');
+  });
+
+  for (const ending of ['finishes', 'is aborted']) {
+    test(`a crawl that ${ending} has given its slots back, so its client may be closed at once`, async (t) => {
+      const stop = new AbortController();
+      const { redis, site, admin, key } = await setUp(t, ({ path }) => {
+        if (ending === 'is aborted' && path === '/2') stop.abort();
+      });
+      const client = redis.client();
+      const shared = redisHosts(client, { timeoutMs: 5000 });
+      const urls = range(5).map((page) => `${site.url}/${page}`);
+      const { done } = await crawl(urls, { shared, pace: { concurrency: 1 }, signal: stop.signal, onPage() {} });
+      client.disconnect();
+      assert.equal(done, ending === 'finishes' ? 5 : 2);
+      const fields = await admin.hkeys(key);
+      assert.ok(fields.includes('version'));
+      assert.equal(fields.filter((field) => field.startsWith('worker:')).length, 0);
+    });
+  }
+
+  test('a crawl ends though Redis hangs before its slots are given back', async (t) => {
+    const { redis, site } = await setUp(t);
+    const shared = redisHosts(redis.client(), { timeoutMs: 700 });
+    const onPage = () => redis.signal('SIGSTOP');
+    const { done } = await crawl([site.url], { shared, pace: { concurrency: 1 }, onPage, onEvent() {} });
+    assert.equal(done, 1);
   });
 
   for (const [what, fail, mend] of [

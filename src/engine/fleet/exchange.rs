@@ -109,6 +109,13 @@ impl Engine {
         }
     }
 
+    /// The work is over: idle slots that others could miss are due to be given back at once.
+    pub(crate) fn release(&mut self, name: &str) {
+        if let Some(lease) = self.leased(name).and_then(|id| self.hosts[id].host.lease.as_mut()) {
+            lease.slots.release();
+        }
+    }
+
     /// Begins an exchange. End it with [`hear`](Self::hear) or [`miss`](Self::miss) before the host's next.
     pub(crate) fn offer(&mut self, name: &str, now: f64) -> Option<Offer> {
         self.expire_permits(now);
