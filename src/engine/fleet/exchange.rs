@@ -91,6 +91,11 @@ impl Engine {
         self.hosts.find(name, hash::text(name)).filter(|&id| self.hosts[id].host.lease.is_some())
     }
 
+    fn lease_mut(&mut self, name: &str) -> Option<&mut Lease> {
+        let id = self.leased(name)?;
+        self.hosts[id].host.lease.as_deref_mut()
+    }
+
     /// When a host needs its next exchange, if no job asks for one sooner.
     pub(crate) fn exchange_due(&self, name: &str, now: f64) -> Option<f64> {
         let host = &self.hosts[self.leased(name)?].host;
@@ -111,7 +116,7 @@ impl Engine {
 
     /// The work is over: idle slots that others could miss are due to be given back at once.
     pub(crate) fn release(&mut self, name: &str) {
-        if let Some(lease) = self.leased(name).and_then(|id| self.hosts[id].host.lease.as_mut()) {
+        if let Some(lease) = self.lease_mut(name) {
             lease.slots.release();
         }
     }
@@ -193,8 +198,8 @@ impl Engine {
         if let Some(fleet) = &mut self.fleet {
             fleet.is_cut_off = is_cut_off;
         }
-        let Some(lease) = self.leased(name).and_then(|id| self.hosts[id].host.lease.as_mut()) else { return };
-        **lease = Lease {
+        let Some(lease) = self.lease_mut(name) else { return };
+        *lease = Lease {
             told: lease.told,
             has_news: lease.has_news || lease.is_telling || lease.revision > 0.0,
             shunned_until: if is_cut_off { 0.0 } else { now + SHUN_MS },
