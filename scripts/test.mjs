@@ -40,6 +40,8 @@ function lint() {
   }
   clippy('clippy', '--locked', '--workspace', '--all-targets');
   clippy('clippy (wasm)', '--locked', '--features', 'wasm', '--target', 'wasm32-unknown-unknown');
+  clippy('clippy (wasm, default features)', '--locked', '--target', 'wasm32-unknown-unknown');
+  check('layers', process.execPath, ['scripts/layers.mjs']);
   // The fuzz targets build only under cargo-fuzz.
   for (const manifest of find('.', /^Cargo\.toml$/).filter((path) => /^(examples|benches)/.test(path))) {
     clippy(`clippy (${manifest})`, '--manifest-path', manifest, '--all-targets');

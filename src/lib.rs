@@ -37,52 +37,29 @@
 //! checks a response without an engine. The repository's `docs/engine.md` has a whole driver loop, and
 //! `docs/decisions.md` the decision for each outcome.
 
-mod backoff;
-mod block;
-#[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package meets the errors of JavaScript"))]
-mod classify;
-mod decision;
 mod engine;
-mod error;
-mod event;
 #[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package has a store to share through"))]
 mod fleet;
-#[cfg(fuzzing)]
-pub mod fuzzing;
-mod guard;
-mod hash;
+mod format;
 mod host;
-mod job;
-mod location;
-mod network;
-mod outcome;
-mod permit;
+mod model;
+mod observe;
+mod platform;
 mod policy;
-mod response;
-mod server_hint;
-mod snapshot;
-mod spelling;
-mod stats;
-mod time;
-mod verdict;
 #[cfg(feature = "wasm")]
 mod wasm;
 
-pub use block::{Block, BlockKind, detect_block};
-pub use classify::{Fault, Phase};
-pub use decision::{Action, Admission, Decision, Reason, Timeouts};
 pub use engine::Engine;
-pub use error::Error;
-pub use event::{Event, PaceReason};
-pub use guard::{NotPublic, check_address};
-pub use host::watch::{Ratios, Signal};
-pub use job::Job;
-pub use outcome::{Observation, Outcome, Timer, Timings};
-pub use permit::Permit;
+pub use format::{HostState, Snapshot};
+pub use model::{
+    Action, Admission, Block, BlockKind, BreakerState, Decision, Error, Event, Fault, HostStatus, Job, NotPublic,
+    Observation, Outcome, PaceReason, PausedHost, Permit, Phase, Ratios, Reason, Rescued, Response, Signal, Stats,
+    Timeouts, Timer, Timings, check_address,
+};
+pub use observe::block::detect_block;
+#[cfg(fuzzing)]
+pub use observe::fuzzing;
 pub use policy::{BlockPolicy, BreakerPolicy, GuardPolicy, PacePolicy, Policy, Preset, RetryPolicy, TimeoutPolicy};
-pub use response::Response;
-pub use snapshot::{HostState, Snapshot};
-pub use stats::{BreakerState, HostStatus, PausedHost, Rescued, Stats};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/engine.md")]

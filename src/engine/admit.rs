@@ -2,11 +2,13 @@
 
 use super::{CLOCK_SLACK_MS, Engine, obstacle::Obstacle};
 use crate::{
-    Admission, Job, Reason, Timeouts,
+    engine::permits::{Generations, Ticket},
     host::{Host, Lane, breaker::Gate, pacer, table::HostId},
-    permit::{Generations, Ticket},
+    model::{
+        Admission, Job, Reason, Timeouts,
+        time::{later, ms, whole, within},
+    },
     policy::Policy,
-    time::{later, ms, whole, within},
 };
 
 /// A permit outlasts the total timer by at least this, so that a report of that timer is still in time.
@@ -19,11 +21,11 @@ fn wait(reason: Reason, wait_ms: f64) -> Admission {
 }
 
 /// How soon a caller that polls should ask again: sooner while the host is lively.
-pub(super) fn polling_hint(idle_ms: f64) -> f64 {
+pub(crate) fn polling_hint(idle_ms: f64) -> f64 {
     within(idle_ms / 2.0, 50.0, 5000.0)
 }
 
-pub(super) fn configured_timeouts(policy: &Policy) -> Timeouts {
+pub(crate) fn configured_timeouts(policy: &Policy) -> Timeouts {
     let timeouts = &policy.timeouts;
     Timeouts {
         connect_ms: timeouts.connect_ms,
@@ -34,7 +36,7 @@ pub(super) fn configured_timeouts(policy: &Policy) -> Timeouts {
 }
 
 /// When a permit expires. It is rounded up to a second, so that permits expire in batches.
-pub(super) fn expiry(full: &Timeouts, now: f64) -> f64 {
+pub(crate) fn expiry(full: &Timeouts, now: f64) -> f64 {
     let at = (now + ms(full.total_ms) + GRACE_MS) as i64;
     ((at + 999) / 1000 * 1000) as f64
 }
@@ -83,7 +85,7 @@ impl Engine {
         })
     }
 
-    pub(super) fn refusal(&self, host: &Host, job: &Job, policy: &Policy, seed: u64, now: f64) -> Option<Admission> {
+    pub(crate) fn refusal(&self, host: &Host, job: &Job, policy: &Policy, seed: u64, now: f64) -> Option<Admission> {
         let lane = host.lane(job.identity());
         if let Some(obstacle) = Obstacle::find(host, lane, now) {
             return Some(if !obstacle.is_bearable(job, policy, now) {

@@ -2,10 +2,13 @@
 
 use super::{Engine, admit::polling_hint, obstacle::Obstacle, report::Turn};
 use crate::{
-    Action, Reason, backoff,
+    engine::backoff,
     host::{breaker::Gate, pause},
-    time::{later, ms, whole},
-    verdict::Verdict,
+    model::{
+        Action, Reason,
+        time::{later, ms, whole},
+    },
+    observe::verdict::Verdict,
 };
 
 /// A blocked job comes back this long after the pause, so that another URL is the probe if there is one.

@@ -2,10 +2,11 @@
 
 use super::{Engine, admit::configured_timeouts, obstacle::Obstacle};
 use crate::{
-    BreakerState, Error, HostStatus, PausedHost, Reason, Stats, hash,
     host::{Host, Lane, breaker::Gate},
-    location,
-    time::{ms, whole},
+    model::{
+        BreakerState, Error, HostStatus, PausedHost, Reason, Stats, hash, location,
+        time::{ms, whole},
+    },
 };
 
 /// The time by the host's own records, which have not yet followed a clock that was set back.

@@ -1,30 +1,29 @@
 //! The state machine. Everyone asks it before sending, and tells it what came of that.
 
 mod admit;
+mod backoff;
 mod decide;
-#[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package has a store to share through"))]
-pub(crate) mod fleet;
 mod inspect;
 mod lessons;
-mod obstacle;
-mod report;
+pub(crate) mod network;
+pub(crate) mod obstacle;
+mod permits;
+pub(crate) mod report;
 mod routine;
-mod state;
+pub(crate) mod state;
+pub(crate) mod totals;
 
 use self::obstacle::Obstacle;
 use crate::{
-    Error, Job, Policy, hash,
+    engine::{network::Network, permits::Permits, totals::Totals},
     host::{
         Host,
         change::Change,
         table::{HostId, Table},
         watch::Watch,
     },
-    network::Network,
-    permit::Permits,
-    policy::Rules,
-    stats::Totals,
-    time::Shift,
+    model::{Error, Job, hash, time::Shift},
+    policy::{Policy, Rules},
 };
 
 /// A clock that runs back by less than this is taken to be callers racing, and is sat out.
@@ -43,14 +42,14 @@ fn is_set_back(host: &Host, now: f64) -> bool {
 /// [`cancel`](Self::cancel) its permit.
 #[derive(Debug)]
 pub struct Engine {
-    rules: Rules,
-    seed: Option<u64>,
-    hosts: Table,
-    permits: Permits,
-    network: Network,
-    watch: Watch,
-    totals: Totals,
-    fleet: Option<Box<crate::fleet::Fleet>>,
+    pub(crate) rules: Rules,
+    pub(crate) seed: Option<u64>,
+    pub(crate) hosts: Table,
+    pub(crate) permits: Permits,
+    pub(crate) network: Network,
+    pub(crate) watch: Watch,
+    pub(crate) totals: Totals,
+    pub(crate) fleet: Option<Box<crate::host::lease::Fleet>>,
 }
 
 impl Engine {
@@ -96,7 +95,7 @@ impl Engine {
 
     /// The mark for whatever the start or the end of one attempt changes. `news` is a hash of what happened, so that
     /// two engines with one seed do not mark different things alike.
-    fn change(seed: u64, serial: u64, news: u64, now: f64) -> Change {
+    pub(crate) fn change(seed: u64, serial: u64, news: u64, now: f64) -> Change {
         Change { id: hash::mix(hash::mix(seed ^ now.to_bits(), serial), news) as u32, at: now }
     }
 
@@ -105,7 +104,7 @@ impl Engine {
         hash::unit(hash::mix(hash::mix(seed, job.url_hash), u64::from(attempts)))
     }
 
-    fn expire_permits(&mut self, now: f64) {
+    pub(crate) fn expire_permits(&mut self, now: f64) {
         if self.permits.has_expired(now) {
             self.permits.expire(now, |id, job| self.hosts[id].host.release(job.identity()));
         }
@@ -130,7 +129,7 @@ impl Engine {
         }
     }
 
-    fn find_or_add(&mut self, name: &str, hash: u64, now: f64) -> HostId {
+    pub(crate) fn find_or_add(&mut self, name: &str, hash: u64, now: f64) -> HostId {
         self.hosts.find(name, hash).unwrap_or_else(|| self.add(name, hash, now))
     }
 

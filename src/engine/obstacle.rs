@@ -1,29 +1,28 @@
 //! What stands between a job and its host for longer than a moment, and whether the job should sit it out.
 
 use crate::{
-    Job, Reason,
     host::{
         Host, Lane,
         breaker::Gate,
         pause::{self, Pause},
     },
+    model::{Job, Reason, time::ms},
     policy::Policy,
-    time::ms,
 };
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Obstacle {
-    pub(super) reason: Reason,
-    pub(super) until: f64,
+pub(crate) struct Obstacle {
+    pub(crate) reason: Reason,
+    pub(crate) until: f64,
     /// The time after `until` over which its waiters leave.
-    pub(super) spread: f64,
+    pub(crate) spread: f64,
     /// When the outage or the block began. `None` for a wait that the server asked for.
     since: Option<f64>,
 }
 
 impl Obstacle {
     /// The one that ends last. A probe in flight counts only where there is nothing else, since it may end any moment.
-    pub(super) fn find(host: &Host, lane: Option<&Lane>, now: f64) -> Option<Self> {
+    pub(crate) fn find(host: &Host, lane: Option<&Lane>, now: f64) -> Option<Self> {
         if host.is_clear(lane) {
             return None;
         }
@@ -50,14 +49,14 @@ impl Obstacle {
     }
 
     /// Whether the job waits for it, or is dead-lettered with the time left.
-    pub(super) fn is_bearable(&self, job: &Job, policy: &Policy, now: f64) -> bool {
+    pub(crate) fn is_bearable(&self, job: &Job, policy: &Policy, now: f64) -> bool {
         let Some(since) = self.since else { return self.until - now <= ms(policy.retry.max_server_wait_ms) };
         let deadline = job.details().patient_from.map_or(since, |from| since.max(ms(from))) + ms(policy.patience_ms);
         if self.reason == Reason::Probing { now < deadline } else { self.until <= deadline }
     }
 
     /// The reason to give with a dead letter: the trouble itself, and not that a probe is looking into it.
-    pub(super) fn verdict(&self, host: &Host) -> Reason {
+    pub(crate) fn verdict(&self, host: &Host) -> Reason {
         match self.reason {
             Reason::Probing if host.breaker.is_closed() => Reason::Blocked,
             Reason::Probing => Reason::BreakerOpen,

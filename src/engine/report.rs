@@ -2,37 +2,35 @@
 
 use super::{Engine, decide::Ruling, routine::is_good};
 use crate::{
-    Decision, Error, Event, Observation, Outcome, Permit,
+    engine::{network::Network, permits::Ticket},
     host::{Host, change::Change, table::HostId, watch::Watch},
-    network::Network,
-    permit::Ticket,
+    model::{Decision, Error, Event, Observation, Outcome, Permit, time::ms},
+    observe::verdict::Verdict,
     policy::Policy,
-    time::ms,
-    verdict::Verdict,
 };
 
 /// One report on its way to a decision.
-pub(super) struct Turn<'a> {
-    pub(super) name: &'a str,
-    pub(super) host: &'a mut Host,
-    pub(super) network: &'a mut Network,
-    pub(super) overall: &'a mut Watch,
-    pub(super) policy: &'a Policy,
+pub(crate) struct Turn<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) host: &'a mut Host,
+    pub(crate) network: &'a mut Network,
+    pub(crate) overall: &'a mut Watch,
+    pub(crate) policy: &'a Policy,
     /// The policy without any host's overrides.
-    pub(super) base: &'a Policy,
+    pub(crate) base: &'a Policy,
     /// Its job becomes the decision's.
-    pub(super) ticket: &'a mut Ticket,
-    pub(super) seen: &'a Observation,
-    pub(super) verdict: Verdict,
-    pub(super) change: Change,
-    pub(super) seed: u64,
-    pub(super) now: f64,
-    pub(super) events: Vec<Event>,
+    pub(crate) ticket: &'a mut Ticket,
+    pub(crate) seen: &'a Observation,
+    pub(crate) verdict: Verdict,
+    pub(crate) change: Change,
+    pub(crate) seed: u64,
+    pub(crate) now: f64,
+    pub(crate) events: Vec<Event>,
     /// The job is blocked while its neighbours are not.
-    pub(super) is_stubborn: bool,
+    pub(crate) is_stubborn: bool,
     /// Our own network is down, so the attempt costs nothing.
-    pub(super) is_excused: bool,
-    pub(super) hold: Option<u32>,
+    pub(crate) is_excused: bool,
+    pub(crate) hold: Option<u32>,
 }
 
 impl Engine {

@@ -8,9 +8,9 @@ use super::{
     is_set_back,
 };
 use crate::{
-    Admission, Job, Observation, Permit,
+    engine::permits::{Generations, Ticket},
     host::{Host, change::Change, pacer::Sample, table::HostId},
-    permit::{Generations, Ticket},
+    model::{Admission, Job, Observation, Permit},
     policy::Policy,
 };
 

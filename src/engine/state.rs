@@ -2,12 +2,13 @@
 
 use super::{CLOCK_SLACK_MS, Engine, is_set_back};
 use crate::{
-    HostState, Snapshot, hash,
+    format::{HostState, Snapshot, snapshot::VERSION},
     host::{Host, table::Entry},
-    location,
+    model::{
+        hash, location,
+        time::{FOREVER_MS, Shift, ms},
+    },
     policy::Rules,
-    snapshot::VERSION,
-    time::{FOREVER_MS, Shift, ms},
 };
 
 /// Probes, quotas and slow rates may reach this far ahead, however short the longest pause is.
@@ -24,13 +25,13 @@ fn anchor(state: &mut impl Shift, longest_pause_ms: u64, now: f64) -> f64 {
     latest - furthest
 }
 
-pub(super) fn export(entry: &Entry, now: f64) -> HostState {
+pub(crate) fn export(entry: &Entry, now: f64) -> HostState {
     let mut state = entry.host.portable();
     state.shift(if is_set_back(&state, now) { -state.touched } else { -now });
     HostState { version: VERSION, host: entry.name.clone(), state }
 }
 
-pub(super) fn import(exported: &HostState, rules: &Rules, now: f64) -> Host {
+pub(crate) fn import(exported: &HostState, rules: &Rules, now: f64) -> Host {
     let mut host = exported.state.clone();
     host.repair();
     let earliest = anchor(&mut host, rules.get(rules.find(&exported.host)).pace.max_pause_ms, now);

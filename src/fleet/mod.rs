@@ -1,116 +1,202 @@
-//! Workers that are each polite are, together, an attack. This is how they divide a host between them.
-//!
-//! Each host has one record in a store, and a worker's only move is an *exchange*: it writes its own claim and any
-//! news, and reads back everybody else's, in one atomic step. Nothing is compared and set, so no write is ever
-//! refused or repeated. The store decides nothing: what a claim has won is worked out here, from the claims that
-//! were there before it.
-//!
-//! A worker sends only on a view that is a moment old, which is how a pause reaches it without a subscription.
+//! An engine's part in a fleet: what must hold, beyond its own rules, before a job is admitted. See `host::lease`.
 
-pub(crate) mod slots;
-pub(crate) mod turns;
+mod exchange;
+#[cfg(test)]
+mod tests;
 
-use self::{slots::Slots, turns::Track};
-use crate::hash;
+#[cfg(feature = "wasm")]
+pub(crate) use self::exchange::Answer;
+use crate::{
+    engine::{Engine, obstacle::Obstacle},
+    host::{
+        Host,
+        breaker::Gate,
+        lease::{FRESH_MS, Fleet, Lease, lane_number, slots::Limit, turns::LEAD_MS},
+        table::HostId,
+    },
+    model::{Admission, Job, Reason, hash},
+    policy::Policy,
+};
 
-/// A worker sends for this long on one exchange. With two trips to the store, a pause then spreads within 100 ms.
-pub(crate) const FRESH_MS: f64 = 60.0;
-/// A claim lasts this long past the exchange that should have renewed it: what a dead worker costs the others.
-pub(crate) const LEASE_MS: f64 = 3000.0;
-pub(crate) const RENEW_MS: f64 = 1000.0;
-/// A small claim on a quiet host is this brief, so that it can be left to lapse: that saves a lone request one trip.
-pub(crate) const BRIEF_MS: f64 = 1500.0;
-/// The size taken for a fleet that this worker has never been able to count.
-const UNCOUNTED: u32 = 4;
+/// How often a worker looks for the result of another's probe.
+const PROBE_POLL_MS: f64 = 250.0;
+const BREAKER: u32 = 1;
 
-/// What an engine knows of its fleet as a whole.
-#[derive(Debug, Default)]
-pub(crate) struct Fleet {
-    /// The store's clock less ours. It is never too high, so what follows a piece of news is never dated before it.
-    pub(crate) offset: Option<f64>,
-    pub(crate) is_cut_off: bool,
-    /// The size that the user gave.
-    pub(crate) workers: Option<u32>,
-    /// The most workers seen on one host.
-    pub(crate) counted: u32,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Clearance {
+    /// The fleet has no objection: admit the job.
+    Clear,
+    /// Make an exchange for the host, then ask again.
+    Exchange,
+    /// Ask again after this long, or after a report on the host.
+    Wait(f64),
 }
 
-impl Fleet {
-    /// The store's clock read `time` at some moment between `asked_at` and `now`. Returns the offset.
-    pub(crate) fn set_clock(&mut self, time: f64, asked_at: f64, now: f64) -> f64 {
-        let (least, most) = (time.floor() - now - 1.0, time - asked_at + 1.0);
-        *self.offset.insert(self.offset.filter(|&known| known <= most).map_or(least, |known| known.max(least)))
-    }
+fn block_gate(identity: Option<&str>) -> u32 {
+    lane_number(identity) + BREAKER + 1
+}
 
-    /// Among how many to divide a host when the others cannot be asked. Some may have joined since, so at least two.
-    pub(crate) fn cautious_size(&self) -> u32 {
-        self.workers.unwrap_or(if self.counted == 0 { UNCOUNTED } else { self.counted.max(2) }).max(1)
+/// The gate that a request would be the probe of, or 0.
+fn gate_ajar(host: &Host, identity: Option<&str>, now: f64) -> u32 {
+    let is_ajar = |gate: Gate| matches!(gate, Gate::Ajar { .. });
+    match host.lane(identity) {
+        _ if is_ajar(host.breaker.gate(now)) => BREAKER,
+        Some(lane) if is_ajar(lane.blocks.gate.gate(now)) => block_gate(identity),
+        _ => 0,
     }
 }
 
-/// One worker's part in one host.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Lease {
-    pub(crate) slots: Slots,
-    pub(crate) probe: Probe,
-    pub(crate) tracks: Vec<Track>,
-    /// The identity that last asked, whose quota bounds the slots.
-    pub(crate) identity: Option<String>,
-    /// When the last exchange began, and when the last one ended.
-    pub(crate) asked_at: f64,
-    pub(crate) heard_at: f64,
-    /// How long one usually takes.
-    pub(crate) trip_ms: f64,
-    /// How long the claim lasts from when it was asked.
-    pub(crate) length_ms: f64,
-    /// Nobody will miss the slots before it ends.
-    pub(crate) may_lapse: bool,
-    /// The newest revision of the record that has been merged.
-    pub(crate) revision: f64,
-    /// The host's fingerprint when the record last had all our news.
-    pub(crate) told: u64,
-    /// There is news that can wait for the next exchange.
-    pub(crate) has_news: bool,
-    /// There is something to tell at once.
-    pub(crate) is_urgent: bool,
-    /// The exchange under way carries news, which is not told until it succeeds.
-    pub(crate) is_telling: bool,
-    /// Jobs that have failed in a row since the last exchange, and whether a success came before them.
-    pub(crate) failed: u32,
-    pub(crate) has_succeeded: bool,
-    /// The record is in a format that we cannot read. It is left alone until then.
-    pub(crate) shunned_until: f64,
-    pub(crate) sent_at: f64,
-    /// The workers whose outcomes cannot be heard, and are taken to be like ours.
-    pub(crate) unheard: f64,
+/// What the whole fleet may have in flight. While a rate holds it back, it has only as many senders as keep up with
+/// that: each more would book its turns further ahead, and the rate would be slower to follow what is learned.
+fn limit(host: &Host, lease: &Lease, identity: Option<&str>, policy: &Policy, now: f64) -> Limit {
+    let slots = host.slots(policy).min(host.quota_left(identity, now));
+    let (number, interval) = timeline(host, identity, policy);
+    let is_whole_host = number == 0 && (host.identities.is_empty() || policy.pace.per_second.is_some());
+    let is_queued =
+        lease.tracks.iter().any(|track| track.is_queued) || (lease.slots.allowed > 0 && host.lane.pacer.is_green());
+    let enough = ((host.concurrency.calm_ms() + FRESH_MS + 2.0 * lease.trip_ms) / interval).ceil() + 1.0;
+    Limit { slots, senders: if is_whole_host && is_queued { slots.min(enough as u32) } else { slots } }
 }
 
-/// The right to probe one gate: the host's breaker, or an identity's block. Gates are numbered from 1.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Probe {
-    pub(crate) wanted: u32,
-    pub(crate) claimed: u32,
-    pub(crate) held: u32,
+/// The intervals between sends: the one that is set for the host, and the one learned for this identity. 0 for none.
+fn intervals(host: &Host, identity: Option<&str>, policy: &Policy) -> (f64, f64) {
+    let learned = host.lane(identity).and_then(|lane| lane.pacer.per_second()).filter(|_| policy.pace.learn);
+    let interval = |per_second: Option<f64>| per_second.map_or(0.0, |per_second| 1000.0 / per_second);
+    (interval(policy.pace.per_second), interval(learned))
 }
 
-/// The number of an identity in the record. 0 is for requests with none.
-pub(crate) fn lane_number(identity: Option<&str>) -> u32 {
-    identity.map_or(0, |name| (hash::text(name) >> 33) as u32 + 1)
+/// The timeline on which an identity books its turns, and the interval between them. A rate that is set is for all
+/// identities together, so they then share one timeline.
+fn timeline(host: &Host, identity: Option<&str>, policy: &Policy) -> (u32, f64) {
+    match intervals(host, identity, policy) {
+        (fixed, _) if fixed > 0.0 && identity.is_some() => (0, fixed),
+        (fixed, learned) => (lane_number(identity), fixed.max(learned)),
+    }
 }
 
-impl Lease {
-    pub(crate) fn track(&mut self, identity: Option<&str>) -> &mut Track {
-        let index = self.tracks.iter().position(|track| track.identity.as_deref() == identity).unwrap_or_else(|| {
-            self.tracks.push(Track::new(identity));
-            self.tracks.len() - 1
-        });
-        &mut self.tracks[index]
+/// Changes whenever there is something that the others must hear at once.
+fn fingerprint(host: &Host) -> u64 {
+    let until = |pause: &Option<Box<crate::host::pause::Pause>>| pause.as_ref().map_or(0, |pause| pause.until as u64);
+    let part = |sum: u64, values: &[u64]| {
+        values.iter().fold(sum, |sum, &value| if value == 0 { sum } else { hash::mix(sum, value) })
+    };
+    let whole = part(0, &[until(&host.pause), host.breaker.generation.into()]);
+    host.lanes().fold(whole, |sum, (_, lane)| {
+        part(sum, &[until(&lane.pause), lane.blocks.gate.generation.into(), lane.pacer.generation.into()])
+    })
+}
+
+impl Engine {
+    /// Makes it one of a fleet, of `workers` if that is known.
+    pub(crate) fn join(&mut self, workers: Option<u32>) {
+        self.fleet = Some(Box::new(Fleet { workers, ..Fleet::default() }));
     }
 
-    /// Notes a send. Returns the rate of its turn, if it queued for one.
-    pub(crate) fn send(&mut self, identity: Option<&str>, in_flight: u32, now: f64) -> Option<f64> {
-        self.sent_at = now;
-        self.slots.note_send(in_flight);
-        self.track(identity).send(now)
+    /// Runs `work` on a host and its lease, which is apart from it meanwhile.
+    fn with_lease<T>(&mut self, id: HostId, work: impl FnOnce(&mut Self, &mut Lease) -> T) -> T {
+        let mut lease = self.hosts[id].host.lease.take().unwrap_or_default();
+        let result = work(self, &mut lease);
+        self.hosts[id].host.lease = Some(lease);
+        result
+    }
+
+    /// Asks whether the fleet lets a job go. Call it before each [`admit`](Self::admit).
+    pub(crate) fn clear(&mut self, job: &Job, now: f64) -> Clearance {
+        let id = self.find_or_add(job.host(), job.host_hash, now);
+        self.expire_permits(now);
+        self.with_lease(id, |engine, lease| {
+            let clearance = engine.clearance(id, lease, job, now);
+            if lease.identity.as_deref() != job.identity() {
+                lease.identity = job.identity().map(str::to_owned);
+            }
+            clearance
+        })
+    }
+
+    fn clearance(&mut self, id: HostId, lease: &mut Lease, job: &Job, now: f64) -> Clearance {
+        let seed = self.seed();
+        let Some(fleet) = &self.fleet else { return Clearance::Clear };
+        let (host, policy) = (&self.hosts[id].host, self.rules.get(self.hosts[id].rules));
+        let identity = job.identity();
+        let is_alone = fleet.is_cut_off || now < lease.shunned_until;
+        let size = fleet.cautious_size();
+        lease.unheard = if is_alone { f64::from(size - 1) } else { 0.0 };
+        let age = now - lease.heard_at;
+        let is_fresh = (0.0..=FRESH_MS).contains(&age);
+
+        match Obstacle::find(host, host.lane(identity), now) {
+            Some(obstacle) if obstacle.reason == Reason::Probing && !is_alone && lease.probe.held == 0 => {
+                return match (is_fresh, obstacle.is_bearable(job, policy, now)) {
+                    (true, false) => Clearance::Clear,
+                    (_, true) if age < PROBE_POLL_MS => Clearance::Wait(PROBE_POLL_MS - age),
+                    _ => Clearance::Exchange,
+                };
+            }
+            // No news can shorten it.
+            Some(_) => return Clearance::Clear,
+            None => {}
+        }
+        let own_wait = match self.refusal(host, job, policy, seed, now) {
+            None => 0.0,
+            Some(Admission::Wait { reason: Reason::Pace, wait_ms }) => wait_ms as f64,
+            Some(_) => {
+                lease.slots.note_send(host.in_flight);
+                return Clearance::Clear;
+            }
+        };
+        let (limit, gate) = (limit(host, lease, identity, policy, now), gate_ajar(host, identity, now));
+        // A probe takes the place of a silent one.
+        let in_flight = host.in_flight.saturating_sub(u32::from(gate != 0 && lease.probe.held == gate));
+        let (fixed, learned) = intervals(host, identity, policy);
+
+        if is_alone {
+            let due = (lease.sent_at + fixed * f64::from(size))
+                .max(lease.track(identity).sent_at + learned * f64::from(size));
+            return match due - now {
+                _ if gate == 0 && in_flight >= (limit.slots / size).max(1) => Clearance::Wait(PROBE_POLL_MS),
+                wait if wait > 0.0 => Clearance::Wait(wait),
+                _ => Clearance::Clear,
+            };
+        }
+
+        if gate != 0 && lease.probe.held != gate {
+            let is_taken = lease.probe.held != 0 || lease.slots.others.iter().any(|claim| claim.probe == gate);
+            if is_taken {
+                return if age < PROBE_POLL_MS { Clearance::Wait(PROBE_POLL_MS - age) } else { Clearance::Exchange };
+            }
+        }
+        let senders = lease.slots.senders();
+        let has_slot = lease.slots.ask(in_flight, now);
+        let could_have_slot = has_slot || !lease.slots.has_claim() || lease.slots.share(limit, now) > in_flight;
+        let track = lease.track(identity);
+        track.is_active = true;
+        track.wants_turn |= could_have_slot;
+        let (_, interval) = timeline(host, identity, policy);
+        let turn = if interval > 0.0 { track.next(interval, now) } else { Some(now) };
+        // An identity that books at the rate that is set keeps to its share of the one that it has learned.
+        let own_turn = if learned > interval { track.sent_at + learned * f64::from(senders) } else { now };
+
+        let wait = if !has_slot {
+            if could_have_slot { 0.0 } else { lease.slots.poll_ms(limit) - age }
+        } else if gate != 0 && lease.probe.held != gate {
+            lease.probe.wanted = if is_fresh { gate } else { 0 };
+            0.0
+        } else if own_turn > now + LEAD_MS {
+            lease.track(identity).wants_turn = false;
+            own_turn - now - LEAD_MS
+        } else if let Some(turn) = turn {
+            match (turn.max(own_turn) - now).max(own_wait) {
+                wait if !is_fresh || age + wait > FRESH_MS => wait - LEAD_MS,
+                wait if wait > 0.0 => wait,
+                _ => return Clearance::Clear,
+            }
+        } else {
+            0.0
+        };
+        if wait <= 0.0 {
+            return Clearance::Exchange;
+        }
+        lease.slots.need_until(now + wait);
+        Clearance::Wait(wait)
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{breaker::Breaker, pacer::Pacer};
-use crate::{job::Memo, time::instants};
+use crate::model::{job::Memo, time::instants};
 
 /// Plain refusals in a row, each on another URL, that show the host is refusing us and not them.
 const DENIALS: usize = 5;

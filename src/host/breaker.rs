@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Seen};
-use crate::time::instants;
+use crate::model::time::instants;
 
 /// Trouble that nobody has met for this long, or for the patience if that is longer, is a new episode.
 const STALE_MS: f64 = 60_000.0;

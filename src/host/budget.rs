@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::time::instants;
+use crate::model::time::instants;
 
 /// Time alone earns a retry this often, until there are `RESERVE` in hand.
 const EARN_MS: f64 = 100.0;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Job, time::instants};
+use crate::model::{Job, time::instants};
 
 /// A page is out of character if the host's usual page is this many times larger.
 const SMALLER: f64 = 4.0;

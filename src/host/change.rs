@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::time::instants;
+use crate::model::time::instants;
 
 /// Changes remembered for each identity of a host.
 const REMEMBERED: usize = 32;

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Seen};
-use crate::{PaceReason, time::instants};
+use crate::model::{PaceReason, time::instants};
 
 /// A response is slow if it is above the calm latency by this factor and by this much.
 const SLOW_FACTOR: f64 = 1.3;

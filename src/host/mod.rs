@@ -8,6 +8,8 @@ mod budget;
 pub(crate) mod canary;
 pub(crate) mod change;
 mod concurrency;
+#[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package has a store to share through"))]
+pub(crate) mod lease;
 pub(crate) mod pacer;
 pub(crate) mod pause;
 pub(crate) mod quota;
@@ -21,7 +23,7 @@ use self::{
     blocks::Blocks, breaker::Breaker, budget::Budget, canary::Canary, change::Seen, concurrency::Concurrency,
     pacer::Pacer, pause::Pause, quota::Allowance, timers::Timers, watch::Watch,
 };
-use crate::{policy::Policy, time::instants};
+use crate::{model::time::instants, policy::Policy};
 
 /// Past this many identities on one host, those at rest are forgotten.
 const MOST_LANES: usize = 4096;
@@ -64,7 +66,7 @@ pub(crate) struct Host {
     seen: Seen,
     /// This worker's part in it, in a fleet.
     #[serde(skip)]
-    pub(crate) lease: Option<Box<crate::fleet::Lease>>,
+    pub(crate) lease: Option<Box<crate::host::lease::Lease>>,
 }
 instants!(Host: touched, next_at, pause, breaker, budget, concurrency, lane, identities);
 
@@ -174,6 +176,11 @@ impl Host {
     pub(crate) fn slots(&self, policy: &Policy) -> u32 {
         let learned = self.concurrency.limit().filter(|_| policy.pace.learn);
         learned.map_or(policy.pace.concurrency, |limit| limit.max(1).min(policy.pace.concurrency))
+    }
+
+    /// The most requests that the identity's advertised quota lets be in flight.
+    pub(crate) fn quota_left(&self, identity: Option<&str>, now: f64) -> u32 {
+        self.lane(identity).and_then(|lane| lane.quota.as_ref()).map_or(u32::MAX, |quota| quota.slots(now))
     }
 
     /// Forgetting it would let a request go that must not.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Seen};
-use crate::{Reason, time::instants};
+use crate::model::{Reason, time::instants};
 
 /// A burst of refusals lengthens a pause by moments at a time. Less than this is not worth an event.
 const NEWSWORTHY_MS: f64 = 900.0;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Seen};
-use crate::{
-    server_hint::Quota,
+use crate::model::{
+    Quota,
     time::{instants, ms},
 };
 

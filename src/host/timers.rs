@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Timeouts, Timings, time::whole};
+use crate::model::{Timeouts, Timings, time::whole};
 
 /// Healthy requests to see before trusting them.
 const SAMPLES: u32 = 10;

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::time::within;
+use crate::model::{Ratios, Signal, time::within};
 
 /// Requests that only form the baseline.
 const WARM_UP: f64 = 50.0;
@@ -14,42 +14,8 @@ const MEMORY: f64 = 2000.0;
 const WINDOW: f64 = 100.0;
 const ALARM: f64 = 6.0;
 
-/// A ratio that the engine watches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Signal {
-    /// Responses with status 403.
-    Forbidden,
-    /// Block pages.
-    Blocked,
-    /// Attempts that timed out.
-    Timeout,
-    /// Responses that failed the caller's check.
-    InvalidContent,
-    /// Attempts that were retries.
-    Retry,
-}
-
 pub(crate) const SIGNALS: [Signal; 5] =
     [Signal::Forbidden, Signal::Blocked, Signal::Timeout, Signal::InvalidContent, Signal::Retry];
-
-/// The share of recent attempts, from 0 to 1, that showed each signal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Ratios {
-    /// Status 403.
-    pub forbidden: f64,
-    /// A block page.
-    pub blocked: f64,
-    /// A timeout.
-    pub timeout: f64,
-    /// A failed check.
-    pub invalid_content: f64,
-    /// The attempt was a retry.
-    pub retry: f64,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -1,7 +1,7 @@
 //! A checked policy, and which of its overrides a host gets.
 
 use super::Policy;
-use crate::{Error, location};
+use crate::model::{Error, location};
 
 #[derive(Debug)]
 pub(crate) struct Rules {

@@ -6,6 +6,7 @@ mod presets;
 #[cfg(test)]
 mod reference;
 mod setting;
+pub(crate) mod spelling;
 mod value;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -16,7 +17,7 @@ pub use self::{
     options::{BlockPolicy, BreakerPolicy, GuardPolicy, PacePolicy, Policy, RetryPolicy, TimeoutPolicy},
     presets::Preset,
 };
-use crate::Error;
+use crate::model::Error;
 
 impl Policy {
     /// Gives the hosts that match `pattern` a copy of the policy as it stands, changed by `change`.

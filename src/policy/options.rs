@@ -4,7 +4,7 @@ use super::{
     Value,
     setting::{Group, Limit::*, Setting, options},
 };
-use crate::Error;
+use crate::model::Error;
 
 options! {
     /// How the engine decides.

@@ -1,7 +1,7 @@
 //! Starting points for common jobs.
 
 use super::{Policy, Value};
-use crate::{Error, spelling::edits};
+use crate::{model::Error, policy::spelling::edits};
 
 /// A starting point for a [`Policy`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

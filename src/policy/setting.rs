@@ -1,7 +1,10 @@
 //! How each type of option is read, written and checked.
 
 use super::{BlockPolicy, Value};
-use crate::{Error, spelling::nearest, time::FOREVER_MS};
+use crate::{
+    model::{Error, time::FOREVER_MS},
+    policy::spelling::nearest,
+};
 
 /// The values that an option may take, beyond what its type says.
 #[derive(Clone, Copy)]
@@ -111,7 +114,7 @@ scalar!(
 scalar!(
     String,
     |value, limit| match (value, limit) {
-        (Value::Text(text), Limit::AddressRange) if crate::guard::is_range(text) => text.clone(),
+        (Value::Text(text), Limit::AddressRange) if crate::model::address::is_range(text) => text.clone(),
         (_, Limit::AddressRange) => return Err(value.is_not("an address range such as \"10.1.0.0/16\"")),
         (Value::Text(text), _) if !text.trim().is_empty() => text.clone(),
         _ => return Err(value.is_not("a string that is not blank")),

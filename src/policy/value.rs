@@ -7,7 +7,7 @@ use serde::{
     de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor},
 };
 
-use crate::Error;
+use crate::{model::Error, platform};
 
 /// Deeper than any policy; it stops an object that contains itself.
 const DEEPEST: u8 = 8;
@@ -47,10 +47,7 @@ impl fmt::Display for Value {
         match self {
             Self::Null => f.write_str("null"),
             Self::Bool(value) => value.fmt(f),
-            #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
-            Self::Number(value) => f.write_str(&crate::wasm::number_text(*value)),
-            #[cfg(not(all(target_arch = "wasm32", target_os = "unknown")))]
-            Self::Number(value) => value.fmt(f),
+            Self::Number(value) => f.write_str(&platform::number_text(*value)),
             Self::Text(text) => write!(f, "the string \"{}\"", text.replace(char::is_control, " ")),
             Self::List(_) => f.write_str("a list"),
             Self::Map(_) => f.write_str("an object"),

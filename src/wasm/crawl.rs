@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::engine::Core;
-use crate::Job;
+use crate::model::Job;
 
 #[wasm_bindgen]
 impl Core {

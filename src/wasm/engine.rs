@@ -11,11 +11,12 @@ use wasm_bindgen::prelude::*;
 
 use super::{from_js, outcome, to_js};
 use crate::{
-    Action, Admission, Decision, Engine, Error, Job, Observation, Outcome, Permit, Reason, Response, Timeouts, Timings,
-    job::Stored,
-    location,
+    engine::Engine,
+    model::{
+        Action, Admission, Decision, Error, Job, Observation, Outcome, Permit, Reason, Response, Timeouts, Timings,
+        job::Stored, location, time::ms,
+    },
     policy::{Policy, Rules, Value},
-    time::ms,
 };
 
 thread_local! {

@@ -7,8 +7,8 @@ use super::{
     from_js, to_js,
 };
 use crate::{
-    engine::fleet::{Answer, Clearance},
-    fleet::{slots::Claim, turns::Tally},
+    fleet::{Answer, Clearance},
+    host::lease::{slots::Claim, turns::Tally},
 };
 
 #[wasm_bindgen]

@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::check_address;
+use crate::model::check_address;
 
 /// What an address is, if it may not be dialled. `allow` holds the ranges with spaces between them.
 #[wasm_bindgen(js_name = addressRefusal)]

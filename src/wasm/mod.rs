@@ -11,28 +11,7 @@ mod spelling;
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;
 
-use crate::Error;
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_name = URL)]
-    type Url;
-
-    #[wasm_bindgen(constructor, js_class = "URL", catch)]
-    fn new(url: &str, base: Option<&str>) -> Result<Url, JsValue>;
-
-    #[wasm_bindgen(method, getter, js_class = "URL")]
-    fn href(this: &Url) -> String;
-
-    /// Rust's own float formatting would add 10 KB to a gzipped bundle.
-    #[wasm_bindgen(js_name = String)]
-    pub(crate) fn number_text(number: f64) -> String;
-}
-
-#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
-pub(crate) fn parse_url(url: &str, base: Option<&str>) -> Option<String> {
-    Url::new(url, base).ok().map(|url| url.href())
-}
+use crate::model::Error;
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)

@@ -4,10 +4,12 @@ use wasm_bindgen::prelude::*;
 
 use super::{from_js, to_js};
 use crate::{
-    Observation, Outcome, Response, block,
-    classify::{self, Cause},
+    model::{Headers, Observation, Outcome, Response},
+    observe::{
+        block,
+        classify::{self, Cause},
+    },
     policy::{Policy, Value},
-    response::Headers,
 };
 
 /// How much of a body is worth copying in.

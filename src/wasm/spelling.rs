@@ -4,5 +4,5 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 pub fn edits(word: &str, known: &str) -> usize {
-    crate::spelling::edits(word, known)
+    crate::policy::spelling::edits(word, known)
 }

@@ -2,11 +2,12 @@
 
 use super::Turn;
 use crate::{
-    Block, BlockKind, Event, Job, Reason,
     host::{Lane, canary::Hold},
-    location,
-    time::{ms, whole},
-    verdict::Verdict,
+    model::{
+        Block, BlockKind, Event, Job, Reason, location,
+        time::{ms, whole},
+    },
+    observe::verdict::Verdict,
 };
 
 impl Turn<'_> {

@@ -1,14 +1,18 @@
 //! What one outcome teaches about its host. Each part takes its own lesson, and none from a result that is late for it.
 
 mod blocks;
+mod fleet;
 mod pace;
 
 use super::{Engine, report::Turn};
 use crate::{
-    Event, Fault, Reason, backoff,
+    engine::backoff,
     host::{Lane, pause, quota},
-    time::{ms, whole},
-    verdict::Verdict,
+    model::{
+        Event, Fault, Reason,
+        time::{ms, whole},
+    },
+    observe::verdict::Verdict,
 };
 
 impl Turn<'_> {

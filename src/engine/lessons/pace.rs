@@ -2,13 +2,13 @@
 
 use super::Turn;
 use crate::{
-    Event, PaceReason,
+    engine::permits::Ticket,
     host::{
         Host,
         pacer::{Refusal, Sample},
     },
-    permit::Ticket,
-    verdict::Verdict,
+    model::{Event, PaceReason},
+    observe::verdict::Verdict,
 };
 
 impl Sample {

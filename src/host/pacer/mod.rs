@@ -14,7 +14,7 @@ use self::{
     trial::{Finding, Trial},
 };
 use super::change::{Change, Seen};
-use crate::{PaceReason, time::instants};
+use crate::model::{PaceReason, time::instants};
 
 /// With no rate yet, each success takes this much off the strain, so only a dense run of bare refusals is a lesson.
 const LEAK: f64 = 0.6;

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Sample};
-use crate::time::{instants, within};
+use crate::model::time::{instants, within};
 
 const SLOWEST: f64 = 1.0 / 600.0;
 const FASTEST: f64 = 100_000.0;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::time::within;
+use crate::model::time::within;
 
 /// Refusals in a row that are a shut window, and no matter of chance.
 const WALL: u32 = 5;

@@ -1,0 +1,336 @@
+//! One request that the caller wants answered, with what the engine must remember of its earlier tries.
+
+use std::{borrow::Cow, ops::Range, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Error, Reason, hash, location};
+
+/// A request to admit. After each report, go on with the job in the [`Decision`](crate::Decision).
+///
+/// ```
+/// let job = forbear::Job::new("https://example.com/search")?.with_method("POST").with_idempotent(true);
+/// assert_eq!(job.host(), "example.com");
+/// # Ok::<(), forbear::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Job {
+    url: Arc<str>,
+    host: HostName,
+    pub(crate) url_hash: u64,
+    pub(crate) host_hash: u64,
+    pub(crate) attempts: u32,
+    /// `None` for a plain GET on its first try, which keeps the common job small and free to clone.
+    details: Option<Box<Details>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum HostName {
+    Within(Range<u32>),
+    Respelled(Arc<str>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Details {
+    pub(crate) method: Cow<'static, str>,
+    pub(crate) identity: Option<String>,
+    pub(crate) idempotent: Option<bool>,
+    /// Its body is a stream, which cannot be sent twice.
+    pub(crate) once: bool,
+    pub(crate) hops: u32,
+    pub(crate) first_url: Option<String>,
+    pub(crate) rank: i32,
+    pub(crate) patient_from: Option<u64>,
+    pub(crate) memo: Memo,
+}
+
+static PLAIN: Details = Details {
+    method: Cow::Borrowed("GET"),
+    identity: None,
+    idempotent: None,
+    once: false,
+    hops: 0,
+    first_url: None,
+    rank: 0,
+    patient_from: None,
+    memo: Memo::BLANK,
+};
+
+/// The engine's notes on a job. They travel with the job, so the engine keeps nothing for one that waits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Memo {
+    /// What went wrong first, and when.
+    pub(crate) cause: Option<Reason>,
+    pub(crate) failed_at: Option<u64>,
+    /// The breaker's streak in which this job has been counted.
+    pub(crate) streak: Option<u32>,
+    /// The last block episode that caught this job, and how many have.
+    pub(crate) blocked_in: Option<u32>,
+    pub(crate) blocks: u32,
+    /// The network watch's streak in which this job could not connect, and the attempts that cost it.
+    pub(crate) cut_off_in: Option<u32>,
+    pub(crate) cut_off: u32,
+    /// It is not idempotent and has been answered, so it must not go again even if the answer is lost.
+    pub(crate) answered: bool,
+    /// A redirect has turned it into a GET, so it cannot start over from its first URL.
+    pub(crate) became_get: bool,
+    /// When its first URL was answered with a redirect.
+    pub(crate) redirected_at: Option<u64>,
+}
+
+impl Memo {
+    pub(crate) const BLANK: Self = Self {
+        cause: None,
+        failed_at: None,
+        streak: None,
+        blocked_in: None,
+        blocks: 0,
+        cut_off_in: None,
+        cut_off: 0,
+        answered: false,
+        became_get: false,
+        redirected_at: None,
+    };
+}
+
+impl Job {
+    /// A GET for an absolute `http` or `https` URL.
+    pub fn new(url: impl AsRef<str>) -> Result<Self, Error> {
+        let url = url.as_ref();
+        if let Some(job) = Self::spelt_plainly(url) {
+            return Ok(job);
+        }
+        let host = location::host(url).ok_or(Error::InvalidUrl)?;
+        Ok(Self::on(url, HostName::Respelled(host.as_str().into()), &host))
+    }
+
+    /// `None` unless the host stands in the URL in its one right spelling.
+    #[inline(always)]
+    pub(crate) fn spelt_plainly(url: &str) -> Option<Self> {
+        let range = location::plain_host(url)?;
+        Some(Self::on(url, HostName::Within(range.start as u32..range.end as u32), &url[range]))
+    }
+
+    #[inline(always)]
+    fn on(url: &str, host: HostName, name: &str) -> Self {
+        let (url_hash, host_hash) = (hash::text(url), hash::text(name));
+        Self { url: url.into(), host, url_hash, host_hash, attempts: 0, details: None }
+    }
+
+    /// Sets the HTTP method, in any letter case.
+    #[must_use]
+    pub fn with_method(mut self, method: &str) -> Self {
+        if !method.eq_ignore_ascii_case(self.method()) {
+            self.edit().method = method.to_ascii_uppercase().into();
+        }
+        self
+    }
+
+    /// Names the proxy or account that sends it. Blocks and rate limits are kept apart for each identity.
+    #[must_use]
+    pub fn with_identity(mut self, identity: impl Into<String>) -> Self {
+        self.edit().identity = Some(identity.into());
+        self
+    }
+
+    /// Says whether sending it twice is harmless, whatever its method.
+    #[must_use]
+    pub fn with_idempotent(mut self, idempotent: bool) -> Self {
+        self.edit().idempotent = Some(idempotent);
+        self
+    }
+
+    /// Counts the host's patience from this time at the earliest. For a dead letter that is queued again.
+    #[must_use]
+    pub fn with_patient_from(mut self, now: u64) -> Self {
+        self.edit().patient_from = Some(now);
+        self
+    }
+
+    /// The URL to request.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// The host that the engine files it under: the name, and the port unless that is 80 or 443.
+    #[inline(always)]
+    pub fn host(&self) -> &str {
+        match &self.host {
+            HostName::Within(range) => &self.url[range.start as usize..range.end as usize],
+            HostName::Respelled(host) => host,
+        }
+    }
+
+    /// The HTTP method, in capitals.
+    pub fn method(&self) -> &str {
+        &self.details().method
+    }
+
+    /// The proxy or account that sends it.
+    pub fn identity(&self) -> Option<&str> {
+        self.details().identity.as_deref()
+    }
+
+    /// Whether it may be sent again after it may have taken effect.
+    pub fn is_idempotent(&self) -> bool {
+        let by_method = || matches!(self.method(), "GET" | "HEAD" | "OPTIONS" | "TRACE" | "PUT" | "DELETE");
+        self.details.as_ref().is_none_or(|details| details.idempotent.unwrap_or_else(by_method))
+    }
+
+    /// The attempts spent so far.
+    pub fn attempts(&self) -> u32 {
+        self.attempts
+    }
+
+    /// The redirects followed so far.
+    pub fn hops(&self) -> u32 {
+        self.details().hops
+    }
+
+    /// The URL first asked for, before any redirect.
+    pub fn first_url(&self) -> &str {
+        self.details().first_url.as_deref().unwrap_or(&self.url)
+    }
+
+    /// Of the jobs that wait for one host, admit the lowest rank first. A new job has rank 0.
+    pub fn rank(&self) -> i32 {
+        self.details().rank
+    }
+
+    /// A hash of its URL and its identity.
+    pub(crate) fn digest(&self) -> u64 {
+        self.url_hash ^ self.identity().map_or(0, hash::text)
+    }
+
+    pub(crate) fn first_url_hash(&self) -> u64 {
+        self.details().first_url.as_deref().map_or(self.url_hash, hash::text)
+    }
+
+    pub(crate) fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(&PLAIN)
+    }
+
+    pub(crate) fn edit(&mut self) -> &mut Details {
+        self.details.get_or_insert_with(|| Box::new(PLAIN.clone()))
+    }
+
+    pub(crate) fn memo(&self) -> &Memo {
+        &self.details().memo
+    }
+
+    /// Where the host stands in the URL, if it stands there as it is.
+    #[cfg(feature = "wasm")]
+    pub(crate) fn host_range(&self) -> Option<Range<u32>> {
+        if let HostName::Within(range) = &self.host { Some(range.clone()) } else { None }
+    }
+
+    /// A GET with nothing else to it.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.details.is_none()
+    }
+
+    pub(crate) fn shared_url(&self) -> Arc<str> {
+        self.url.clone()
+    }
+
+    /// The next hop, by the Fetch standard's rules for the method.
+    pub(crate) fn redirected(&self, status: u16, url: &str) -> Result<Self, Error> {
+        let mut next = Self { attempts: self.attempts, details: self.details.clone(), ..Self::new(url)? };
+        let is_same_host = next.host() == self.host();
+        let details = next.edit();
+        details.hops = details.hops.saturating_add(1);
+        details.first_url = Some(self.first_url().to_owned());
+        details.rank = -1;
+        if !is_same_host {
+            let Memo { cause, failed_at, became_get, redirected_at, .. } = details.memo;
+            details.memo = Memo { cause, failed_at, became_get, redirected_at, ..Memo::BLANK };
+        }
+        let becomes_get = match status {
+            301 | 302 => self.method() == "POST",
+            303 => !matches!(self.method(), "GET" | "HEAD"),
+            _ => false,
+        };
+        if becomes_get {
+            (details.method, details.idempotent, details.once) = (PLAIN.method.clone(), None, false);
+            details.memo.became_get = true;
+        }
+        Ok(next)
+    }
+
+    /// The job as it was before the redirects, if they have come back to its first host and left its method alone.
+    pub(crate) fn started_over(&self) -> Option<Self> {
+        let first = Self::new(self.details().first_url.as_ref()?).ok()?;
+        let details = Details { hops: 0, first_url: None, ..self.details().clone() };
+        (first.host() == self.host() && !self.memo().became_get).then(|| Self {
+            attempts: self.attempts,
+            details: Some(Box::new(details)),
+            ..first
+        })
+    }
+}
+
+/// A job as plain data.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Stored {
+    url: String,
+    method: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    identity: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    idempotent: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    once: Option<bool>,
+    attempts: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hops: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rank: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    patient_from: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    memo: Option<Memo>,
+}
+
+impl From<Job> for Stored {
+    fn from(job: Job) -> Self {
+        let details = job.details().clone();
+        Self {
+            url: job.url().to_owned(),
+            method: Some(details.method.into_owned()),
+            identity: details.identity,
+            idempotent: details.idempotent,
+            once: details.once.then_some(true),
+            attempts: Some(job.attempts),
+            hops: Some(details.hops).filter(|&hops| hops > 0),
+            first_url: details.first_url,
+            rank: Some(details.rank).filter(|&rank| rank != 0),
+            patient_from: details.patient_from,
+            memo: Some(details.memo).filter(|memo| *memo != Memo::BLANK),
+        }
+    }
+}
+
+impl TryFrom<Stored> for Job {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self, Error> {
+        let details = Details {
+            method: stored.method.map_or(PLAIN.method.clone(), |method| method.to_ascii_uppercase().into()),
+            identity: stored.identity,
+            idempotent: stored.idempotent,
+            once: stored.once.unwrap_or(false),
+            hops: stored.hops.unwrap_or(0),
+            first_url: stored.first_url,
+            rank: stored.rank.unwrap_or(0),
+            patient_from: stored.patient_from,
+            memo: stored.memo.unwrap_or_default(),
+        };
+        let details = (details != PLAIN).then(|| Box::new(details));
+        Ok(Self { attempts: stored.attempts.unwrap_or(0), details, ..Self::new(stored.url)? })
+    }
+}

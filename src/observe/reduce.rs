@@ -1,0 +1,60 @@
+//! Boils a response or an error down to an [`Observation`].
+
+use super::{
+    block,
+    classify::{self, Failure},
+    server_hint,
+};
+use crate::{
+    model::{Job, Observation, Outcome, Response, location},
+    policy::Policy,
+};
+
+impl Outcome<'_> {
+    /// A client's error, as it is. The engine classifies it by its chain of sources.
+    pub fn error(error: &(dyn std::error::Error + 'static)) -> Self {
+        Self::failure(classify::classify_std(error))
+    }
+
+    pub(crate) fn failure(Failure { fault, phase, unsent }: Failure) -> Self {
+        Observation { fault: Some(fault), phase, sent: unsent.then_some(false), ..Observation::default() }.into()
+    }
+
+    /// Adds what the response shows to `known`.
+    #[inline]
+    pub(crate) fn reduce(&mut self, job: &Job, policy: &Policy, now: u64) {
+        let Some(response) = &self.response else { return };
+        self.known.status = Some(response.status);
+        if response.status != 200 || !response.headers.is_empty() || response.body.is_some() || response.url.is_some() {
+            self.known.read(response, job, policy, now);
+        }
+    }
+}
+
+impl Observation {
+    #[inline(never)]
+    fn read(&mut self, response: &Response, job: &Job, policy: &Policy, now: u64) {
+        if !response.headers.is_empty() {
+            let hints = server_hint::read(&response.headers, now, policy.pace.reset_in_ms);
+            (self.retry_after_ms, self.quota) = (hints.retry_after_ms, hints.quota);
+        }
+        if matches!(response.status, 301..=303 | 307 | 308) {
+            let base = response.url.unwrap_or(job.url());
+            let resolved =
+                |to: &str| location::resolve(to, Some(base)).map(location::without_credentials).unwrap_or_default();
+            self.location = self.location.take().or_else(|| response.headers.get("location").map(resolved));
+        }
+        if response.body.is_some() {
+            self.bytes = self.bytes.or(Some(response.length as u64));
+        }
+        if let Some(blocking) = &policy.block {
+            let extras = block::Extras { markers: &blocking.markers, login_paths: &blocking.login_paths };
+            let seen = block::inspect(response, Some(job.first_url()), extras);
+            let login = || block::login_redirect(job.first_url(), self.location.as_deref()?, extras);
+            self.block = seen.block.or_else(login).or(self.block.take());
+            if blocking.canary {
+                self.likeness = seen.likeness.or(self.likeness);
+            }
+        }
+    }
+}
