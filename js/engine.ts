@@ -1,6 +1,7 @@
-import { bodyLength, bodyStart, causesOf, checkStatus, describe, headerLines } from './convert.js';
+import { bodyLength, bodyStart, causesOf, checkStatus, describe, headerLines } from './engine/convert.js';
+import { isStatusAlone, isTimedPage, saidOf } from './engine/outcome-shapes.js';
+import { type Instance, instanceForEngine } from './engine/wasm.js';
 import type { Core } from './generated/glue.js';
-import { isStatusAlone, isTimedPage, saidOf } from './outcome-shapes.js';
 import type { HostPolicy, Policy } from './policy.js';
 import type {
   Decision,
@@ -15,7 +16,6 @@ import type {
   Stats,
   Step,
 } from './types.js';
-import { type Instance, instanceForEngine } from './wasm.js';
 
 export interface EngineOptions {
   /** A whole number from which jitter is drawn. Default: random. */

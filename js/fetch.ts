@@ -1,4 +1,3 @@
-import { describe } from './convert.js';
 import { unlessAborted } from './driver/abort.js';
 import { Client, type FetchOptions } from './driver/client.js';
 import { type AttemptEvent, remember } from './driver/events.js';
@@ -7,6 +6,7 @@ import { BENEATH, runtimeFetch } from './driver/open.js';
 import type { Ending } from './driver/pursue.js';
 import { isRequest, outgoing } from './driver/request.js';
 import { checkFunctions } from './driver/session.js';
+import { describe } from './engine/convert.js';
 import type { Engine } from './engine.js';
 import { BlockedError, GuardError, HostUnavailableError, InvalidContentError } from './errors.js';
 

@@ -24,8 +24,8 @@ const notForWorkers = /^dist.esm.(cli|node|extension|generated.embedded)\b/;
 cpSync('dist/esm', 'dist/workerd', { recursive: true, filter: (path) => !notForWorkers.test(path) });
 copyFileSync('js/generated/glue_bg.wasm', 'dist/workerd/forbear.wasm');
 writeFileSync(
-  'dist/workerd/compile.js',
-  "import engine from './forbear.wasm';\nexport const compile = () => engine;\n",
+  'dist/workerd/engine/compile.js',
+  "import engine from '../forbear.wasm';\nexport const compile = () => engine;\n",
 );
 
 if (!quick) {

@@ -35,7 +35,7 @@ function wrapGlue() {
 }
 
 /**
- * The module as ASCII, for js/compile.ts. A common byte is one letter, and any other is one of two prefixes and a
+ * The module as ASCII, for js/engine/compile.ts. A common byte is one letter, and any other is one of two prefixes and a
  * letter. Base64 would hide the module's repeats from gzip, which costs a quarter more in a bundle.
  */
 function embed(bytes) {

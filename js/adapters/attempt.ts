@@ -1,10 +1,11 @@
 // What every adapter does around one attempt that a library makes with its own client.
-import { describe } from '../convert.js';
+
 import { onAbort, unlessAborted } from '../driver/abort.js';
 import type { AttemptEvent } from '../driver/events.js';
 import type { Tried } from '../driver/pursue.js';
 import { toResponse } from '../driver/response.js';
 import { type DriverOptions, isGuarded, type Sent, Session } from '../driver/session.js';
+import { describe } from '../engine/convert.js';
 import { BlockedError, HostUnavailableError, InvalidContentError, TimeoutError } from '../errors.js';
 import type { Decision, HeadersLike, Outcome, ResponseOutcome, StopStep, Timeouts } from '../types.js';
 

@@ -1,6 +1,6 @@
-import { describe } from '../convert.js';
 import { onAbort } from '../driver/abort.js';
 import type { DriverOptions } from '../driver/session.js';
+import { describe } from '../engine/convert.js';
 import type { Engine } from '../engine.js';
 import type { Attempt, Settled } from './attempt.js';
 import { type BrowserPage, navigate, onceStill } from './navigate.js';

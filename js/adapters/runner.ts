@@ -1,8 +1,8 @@
-import { describe as shown } from '../convert.js';
 import { type AttemptEvent, remember } from '../driver/events.js';
 import { type Driver, pursue } from '../driver/pursue.js';
 import { Scheduler } from '../driver/scheduler.js';
 import { checkFunctions, type DriverOptions, needFunction } from '../driver/session.js';
+import { describe as shown } from '../engine/convert.js';
 import type { Engine } from '../engine.js';
 import { type CallOptions, checkCall } from '../fetch.js';
 import type { Outcome, StopStep } from '../types.js';

@@ -1,6 +1,6 @@
 // Every flag, declared once for both the parser and the help text.
 import { parseArgs } from 'node:util';
-import { wasm } from '../wasm.js';
+import { wasm } from '../engine/wasm.js';
 import { InputError } from './errors.js';
 
 interface Flag {

@@ -1,5 +1,5 @@
-import { describe } from '../convert.js';
 import { checkFunctions } from '../driver/session.js';
+import { describe } from '../engine/convert.js';
 import type { CrawlOptions } from './options.js';
 
 function refuse(name: string, wanted: string, value: unknown): never {

@@ -1,4 +1,4 @@
-import { describe } from '../convert.js';
+import { describe } from '../engine/convert.js';
 import { TimeoutError } from '../errors.js';
 import type { Decision, Job } from '../types.js';
 import { onAbort } from './abort.js';

@@ -1,5 +1,5 @@
+import { wasm } from '../engine/wasm.js';
 import type { EngineEvent, Job, StopStep } from '../types.js';
-import { wasm } from '../wasm.js';
 import { Chain, type Linked } from './chain.js';
 import { Fifo } from './fifo.js';
 import type { Sent, Session, Waiting } from './session.js';

@@ -1,9 +1,9 @@
 import { type Clock, systemClock } from '../clock.js';
-import { describe } from '../convert.js';
+import { describe } from '../engine/convert.js';
+import { wasm } from '../engine/wasm.js';
 import { Engine } from '../engine.js';
 import type { Policy } from '../policy.js';
 import type { Decision, EngineEvent, Job, Outcome, SendStep, StopStep, WaitStep } from '../types.js';
-import { wasm } from '../wasm.js';
 import { type AttemptEvent, type AttemptRecord, type ForbearEvent, RECORD_VERSION } from './events.js';
 import { joinable, type Member, type SharedHosts } from './shared.js';
 

@@ -1,6 +1,6 @@
 // How a driver meets a fleet. The work is in forbear/redis, so that nobody else pays for it.
 import type { Clock } from '../clock.js';
-import { describe } from '../convert.js';
+import { describe } from '../engine/convert.js';
 import type { Engine } from '../engine.js';
 import type { Job } from '../types.js';
 

@@ -1,9 +1,10 @@
 // Runs a crawl in slices, one at a time, with an alarm set whenever work is left.
-import { describe } from '../convert.js';
+
 import { checkOptions, checkUrls } from '../crawl/check.js';
 import type { CrawlInput, CrawlOptions } from '../crawl/options.js';
 import { Run } from '../crawl/run.js';
 import { checkFunctions } from '../driver/session.js';
+import { describe } from '../engine/convert.js';
 import { Alarm } from './alarm.js';
 import { Slice } from './slice.js';
 import { type ExtensionStore, extensionStore } from './store.js';

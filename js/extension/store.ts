@@ -1,8 +1,9 @@
 // A crawl's progress in IndexedDB. The worker gets no warning before it is stopped, so each change is written at once.
-import { describe } from '../convert.js';
+
 import type { CrawlSummary } from '../crawl/options.js';
 import type { Failure, PageWriter, ResponseHead, Saved, Store, StoredJob, Tries } from '../crawl/store.js';
 import { toResponse } from '../driver/response.js';
+import { describe } from '../engine/convert.js';
 import { Engine } from '../engine.js';
 import type { HostState, Stats } from '../types.js';
 import { Database, keysOf, type Rows, result, rowsOf, type Tables, Writer } from './database.js';

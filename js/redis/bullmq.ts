@@ -1,13 +1,14 @@
 // A BullMQ processor. BullMQ knows its special errors by name, so nothing is imported from it.
-import { describe } from '../convert.js';
+
 import { onAbort } from '../driver/abort.js';
 import { type Call, Client, type FetchOptions } from '../driver/client.js';
 import type { Exchange } from '../driver/exchange.js';
 import type { Ending } from '../driver/pursue.js';
 import { isSafe, nextHop, type Outgoing, outgoing } from '../driver/request.js';
 import { needFunction } from '../driver/session.js';
+import { describe } from '../engine/convert.js';
+import { wasm } from '../engine/wasm.js';
 import type { Job, Reason } from '../types.js';
-import { wasm } from '../wasm.js';
 import { Backlog, HOLD_MS } from './backlog.js';
 
 /** A job's data. Other fields are yours, and are left as they are. */

@@ -1,5 +1,5 @@
 // The user's client, of either kind, as one function. It is never connected, closed, copied or subscribed.
-import { describe } from '../convert.js';
+import { describe } from '../engine/convert.js';
 
 /** An ioredis `Redis` or `Cluster`, or a node-redis client or cluster. */
 export type RedisClient = { evalsha(...args: never[]): unknown } | { evalSha(...args: never[]): unknown };

@@ -1,5 +1,5 @@
-import { describe } from '../convert.js';
 import type { Joinable, SharedHosts } from '../driver/shared.js';
+import { describe } from '../engine/convert.js';
 import type { Engine } from '../engine.js';
 import { type RedisClient, scriptRunner } from './client.js';
 import { RedisMember } from './member.js';

@@ -1,9 +1,9 @@
 // Carries an engine's exchanges to Redis and back, when the engine says that one is due.
 import type { Clock } from '../clock.js';
 import type { Member, SharingEvent } from '../driver/shared.js';
+import { wasm } from '../engine/wasm.js';
 import type { Engine } from '../engine.js';
 import type { Job } from '../types.js';
-import { wasm } from '../wasm.js';
 import type { RunScript } from './client.js';
 import { readAnswer, writeOffer } from './record.js';
 

@@ -1,5 +1,5 @@
-import { describe } from '../../convert.js';
 import type { DriverOptions } from '../../driver/session.js';
+import { describe } from '../../engine/convert.js';
 import { openSession, timed } from '../attempt.js';
 import { navigate } from '../navigate.js';
 import { sendHttp } from './http.js';

@@ -1,7 +1,7 @@
 import type { Failure } from '../../crawl/store.js';
 import { isSafe } from '../../driver/request.js';
+import { wasm } from '../../engine/wasm.js';
 import { checkFormat, readRun } from '../../node/store/layout.js';
-import { wasm } from '../../wasm.js';
 import { EXIT, InputError } from '../errors.js';
 import type { Command, Values } from '../flags.js';
 import { dateTime, plural, printable } from '../format.js';

@@ -1,5 +1,5 @@
+import { wasm } from '../../engine/wasm.js';
 import { GuardError } from '../../errors.js';
-import { wasm } from '../../wasm.js';
 
 /** The addresses of a URL's host that may be dialled. It throws, saying why, if there is none. */
 export function permitted(url: URL, addresses: string[], allow: readonly string[]): string[] {

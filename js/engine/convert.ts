@@ -1,5 +1,5 @@
 // Turns what users hand in into the flat values that cross into wasm.
-import type { BodyLike, HeadersLike } from './types.js';
+import type { BodyLike, HeadersLike } from '../types.js';
 import { wasm } from './wasm.js';
 
 /** More causes than any client chains; it also ends a chain that loops. */

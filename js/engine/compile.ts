@@ -1,5 +1,5 @@
 // The module comes from text in the code, so no bundler can part the two. The build for workerd replaces this file.
-import { BYTES, LETTERS, TEXT } from './generated/embedded.js';
+import { BYTES, LETTERS, TEXT } from '../generated/embedded.js';
 
 const FIRST_PREFIX = 0x7d;
 const POLICY_LINE = `"content_security_policy": { "extension_pages": "script-src 'self' 'wasm-unsafe-eval'; object-src 'self'" }`;

@@ -1,5 +1,5 @@
+import { type Glue, instantiate } from '../generated/glue.js';
 import { compile } from './compile.js';
-import { type Glue, instantiate } from './generated/glue.js';
 
 /**
  * The collector cannot see what a dropped engine holds inside wasm memory, so it frees that late, or never, and the

@@ -1,6 +1,6 @@
+import type { BlockPolicy } from '../policy.js';
+import type { Block, BodyLike, HeadersLike } from '../types.js';
 import { bodyLength, bodyStart, checkStatus, describe, headerLines } from './convert.js';
-import type { BlockPolicy } from './policy.js';
-import type { Block, BodyLike, HeadersLike } from './types.js';
 import { wasm } from './wasm.js';
 
 /** A response to check. Give what you have. */

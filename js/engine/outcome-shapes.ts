@@ -1,5 +1,5 @@
 // An object is slow to cross into wasm. These tell which outcomes can cross as plain values.
-import type { Outcome, ResponseOutcome, Timings } from './types.js';
+import type { Outcome, ResponseOutcome, Timings } from '../types.js';
 
 const OBSERVED_KEYS = [
   'fault',
