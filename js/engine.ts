@@ -1,6 +1,5 @@
-import { bodyLength, bodyStart, causesOf, checkStatus, describe, headerLines } from './engine/convert.js';
-import { isStatusAlone, isTimedPage, saidOf } from './engine/outcome-shapes.js';
-import { type Instance, instanceForEngine } from './engine/wasm.js';
+import { bodyLength, bodyStart, causesOf, checkStatus, describe, headerLines, saidOf } from './engine/convert.js';
+import { glueForEngine } from './engine/wasm.js';
 import type { Core } from './generated/glue.js';
 import type { HostPolicy, Policy } from './policy.js';
 import type {
@@ -44,10 +43,7 @@ interface Ticket {
   slot: number;
   serial: number;
   seal: number;
-  url: string;
 }
-
-type SentNumbers = [number, number, number, number, number, number, number, number, number];
 
 /** The year 9999. */
 const LAST_INSTANT = 253402300800000;
@@ -92,17 +88,11 @@ function stored(value: unknown, what: string): unknown {
   throw new TypeError(`${what} must be an object, not ${describe(value)}`);
 }
 
-/** The decision that the core tells by saying nothing: a plain GET is accepted at its first try, with no events. */
-function usual(url: string): Decision {
-  return { action: 'accept', reason: 'ok', job: { url, method: 'GET', attempts: 1 }, events: [] };
-}
-
 /**
  * Turns outcomes into decisions. It reads no clock and does no I/O: each call takes `now`, in Unix milliseconds.
  * For each attempt, `admit` the job, send it, then `report` or `cancel` its permit.
  */
 export class Engine {
-  readonly #instance: Instance;
   readonly #core: Core;
   #policy: ResolvedPolicy | undefined;
 
@@ -115,8 +105,7 @@ export class Engine {
       throw new TypeError(`seed must be a whole number, 0 or more, not ${describe(seed)}`);
     }
     const state = snapshot === undefined ? undefined : stored(snapshot, 'the snapshot');
-    this.#instance = instanceForEngine();
-    this.#core = new this.#instance.glue.Core(policy, others.join(' '), crawling, seed, state);
+    this.#core = new (glueForEngine().Core)(policy, others.join(' '), crawling, seed, state);
   }
 
   /** Asks whether a job may be sent now. A `wait` reserves nothing and changes nothing. */
@@ -124,67 +113,17 @@ export class Engine {
     if (typeof job !== 'object' || job === null)
       throw new TypeError(`a job must be an object such as { url }, not ${describe(job)}`);
     const url = checkUrl(job.url);
-    let details: Job | undefined;
-    for (const key in job) {
-      if (key !== 'url' && job[key as keyof Job] !== undefined && !(key === 'method' && job.method === 'GET')) {
-        details = checkJob({ ...job, url, method: job.method });
-        break;
-      }
-    }
-    checkNow(now);
-    const isSent = !details && this.#instance.putUrl(url) && this.#core.admitPlain(url.length, now);
-    const answer: Step | string | undefined = isSent ? undefined : this.#core.admit(url, details, now);
-    if (typeof answer === 'object') return answer;
-    const sent = this.#instance.lastSent() as unknown as SentNumbers;
-    // They are whole already, but V8 would box each number that came straight from a Float64Array.
-    const { trunc } = Math;
-    const ticket: Ticket = { slot: trunc(sent[0]), serial: trunc(sent[1]), seal: trunc(sent[2]), url };
-    return {
-      action: 'send',
-      host: answer ?? url.slice(trunc(sent[3]), trunc(sent[4])),
-      permit: ticket as unknown as Permit,
-      timeouts: {
-        connectMs: trunc(sent[5]),
-        silenceMs: trunc(sent[6]),
-        totalMs: trunc(sent[7]),
-        minBytesPerSecond: trunc(sent[8]),
-      },
-    };
+    return this.#core.admit(url, checkJob({ ...job, url, method: job.method }), checkNow(now));
   }
 
   /** Says what came of an attempt, and gets the decision for its job. */
   report(permit: Permit, outcome: Outcome, now: number): Decision {
-    const ticket = ticketOf(permit);
-    const { slot, serial, seal, url } = ticket;
-    if (!isStatusAlone(outcome))
-      return (this.#report(ticket, outcome, now, false) as Decision | undefined) ?? usual(url);
-    const isUsual = this.#core.reportStatus(slot, serial, seal, checkNow(now), checkStatus(outcome.status));
-    return isUsual ? usual(url) : this.#core.takeDecision();
+    return this.#report(ticketOf(permit), outcome, now, false) as Decision;
   }
 
   /** @internal `report`, with the outcome as it is recorded. */
   reportObserved(permit: Permit, outcome: Outcome, now: number): [Decision, Observation] {
-    const ticket = ticketOf(permit);
-    if (!isTimedPage(outcome)) return this.#report(ticket, outcome, now, true) as [Decision, Observation];
-    const { slot, serial, seal, url } = ticket;
-    const { status, headers, body, timings } = outcome;
-    const told = this.#core.reportPage(
-      slot,
-      serial,
-      seal,
-      checkNow(now),
-      checkStatus(status),
-      headerLines(headers) ?? '',
-      bodyStart(body) ?? body,
-      body.length,
-      timings.dnsMs,
-      timings.connectMs,
-      timings.tlsMs,
-      timings.firstByteMs,
-      timings.bodyMs,
-      timings.longestSilenceMs,
-    );
-    return told ?? [usual(url), { status, bytes: body.length, timings }];
+    return this.#report(ticketOf(permit), outcome, now, true) as [Decision, Observation];
   }
 
   #report({ slot, serial, seal }: Ticket, outcome: Outcome, now: number, observed: boolean): unknown {

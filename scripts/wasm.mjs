@@ -25,10 +25,10 @@ function wrapGlue() {
   const glue = readFileSync(`${OUT}/glue.js`, 'utf8');
   const names = [...glue.matchAll(/^export (?:class|function) (\w+)/gm)].map(([, name]) => name);
   const body = glue.replace(/^export \{.*$/m, '').replace(/^export /gm, '');
-  const result = `return { ${names.join(', ')}, memory: initSync({ module: compiled }).memory };`;
+  const result = `initSync({ module: compiled });\nreturn { ${names.join(', ')} };`;
   writeFileSync(`${OUT}/glue.js`, `export function instantiate(compiled) {\n${body}\n${result}\n}\n`);
   const types = [
-    `export type Glue = { ${names.map((name) => `${name}: typeof ${name}; `).join('')}memory: WebAssembly.Memory };`,
+    `export type Glue = { ${names.map((name) => `${name}: typeof ${name}; `).join('')}};`,
     'export function instantiate(compiled: WebAssembly.Module): Glue;',
   ];
   appendFileSync(`${OUT}/glue.d.ts`, `${types.join('\n')}\n`);

@@ -5,6 +5,20 @@ import { wasm } from './wasm.js';
 /** More causes than any client chains; it also ends a chain that loops. */
 const MOST_CAUSES = 16;
 const CAUSE_FIELDS = ['name', 'code', 'message', 'syscall', 'type', 'event', 'reason'] as const;
+const OBSERVED_KEYS = [
+  'fault',
+  'timeout',
+  'phase',
+  'sent',
+  'retryAfterMs',
+  'quota',
+  'location',
+  'block',
+  'likeness',
+  'invalid',
+  'bytes',
+  'timings',
+];
 
 let scanBytes = 0;
 let encoder: TextEncoder | undefined;
@@ -72,6 +86,12 @@ export function bodyStart(body: BodyLike | null | undefined): Uint8Array | undef
 export function bodyLength(body: BodyLike | null | undefined, start: Uint8Array | undefined): number {
   if (body === undefined || body === null) return 0;
   return typeof body === 'string' ? -Math.max(body.length, start?.length ?? 0) : body.byteLength;
+}
+
+/** What an outcome says beyond its response or its error, if anything. */
+export function saidOf(outcome: object): object | undefined {
+  for (const key in outcome) if (OBSERVED_KEYS.includes(key)) return outcome;
+  return undefined;
 }
 
 /** An error and its causes as a flat list of text fields, outermost first. */

@@ -36,7 +36,7 @@ pub(crate) fn configured_timeouts(policy: &Policy) -> Timeouts {
 }
 
 /// When a permit expires. It is rounded up to a second, so that permits expire in batches.
-pub(crate) fn expiry(full: &Timeouts, now: f64) -> f64 {
+fn expiry(full: &Timeouts, now: f64) -> f64 {
     let at = (now + ms(full.total_ms) + GRACE_MS) as i64;
     ((at + 999) / 1000 * 1000) as f64
 }
@@ -46,19 +46,7 @@ impl Engine {
     pub fn admit(&mut self, job: &Job, now: u64) -> Admission {
         let now = ms(now);
         let seed = self.seed();
-        let mut id = self.hosts.find(job.host(), job.host_hash);
-        if self.is_routine(job, now) {
-            // A new host refuses no such job, so it is not added in vain.
-            let id = *id.get_or_insert_with(|| self.add(job.host(), job.host_hash, now));
-            if let Some(send) = self.send_routinely(id, job, seed, now) {
-                return send;
-            }
-        }
-        self.weigh(id, job, seed, now)
-    }
-
-    #[inline(never)]
-    fn weigh(&mut self, id: Option<HostId>, job: &Job, seed: u64, now: f64) -> Admission {
+        let id = self.hosts.find(job.host(), job.host_hash);
         if let Some(id) = id {
             self.follow_clock(id, now);
         }

@@ -9,7 +9,6 @@ pub(crate) mod network;
 pub(crate) mod obstacle;
 mod permits;
 pub(crate) mod report;
-mod routine;
 pub(crate) mod state;
 pub(crate) mod totals;
 
@@ -30,7 +29,6 @@ use crate::{
 const CLOCK_SLACK_MS: f64 = 2000.0;
 
 /// Whether the clock has been set back since the host's last send or report.
-#[inline(always)]
 fn is_set_back(host: &Host, now: f64) -> bool {
     now < host.touched - CLOCK_SLACK_MS
 }
@@ -130,11 +128,6 @@ impl Engine {
     }
 
     pub(crate) fn find_or_add(&mut self, name: &str, hash: u64, now: f64) -> HostId {
-        self.hosts.find(name, hash).unwrap_or_else(|| self.add(name, hash, now))
-    }
-
-    #[inline(never)]
-    fn add(&mut self, name: &str, hash: u64, now: f64) -> HostId {
-        self.hosts.insert(name, hash, self.rules.find(name), now)
+        self.hosts.find(name, hash).unwrap_or_else(|| self.hosts.insert(name, hash, self.rules.find(name), now))
     }
 }

@@ -42,16 +42,10 @@ impl Network {
     }
 
     /// Counts a host among those that have answered, the first time that it does.
-    #[inline(always)]
     pub(crate) fn count_answer(&mut self, host: &mut Host) {
         if !std::mem::replace(&mut host.answered, true) {
             self.answered = self.answered.saturating_add(1);
         }
-    }
-
-    /// No host is out of reach, and the clock has not been set back since one was.
-    pub(crate) fn is_quiet(&self, now: f64) -> bool {
-        !self.gate.has_episode() && self.lost.is_empty() && self.gate.changed_at().is_none_or(|at| at <= now)
     }
 
     /// What the gate says to a request for this host.

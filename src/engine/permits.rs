@@ -70,7 +70,6 @@ impl Permits {
         (self.free.last().copied().unwrap_or(self.slots.len() as u32), self.issued + 1)
     }
 
-    #[inline(always)]
     pub(crate) fn issue(&mut self, ticket: Ticket, seed: u64) -> Permit {
         let (slot, serial) = self.upcoming();
         let permit = Permit { slot, serial, seal: seal(seed, ticket.job.url_hash) };
@@ -99,7 +98,6 @@ impl Permits {
     }
 
     /// Ends a permit, and gives back its job.
-    #[inline(always)]
     pub(crate) fn remove(&mut self, slot: u32) -> Option<Job> {
         let job = self.slots[slot as usize].take()?.job;
         self.free.push(slot);

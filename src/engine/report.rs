@@ -1,6 +1,6 @@
 //! The end of an attempt: its permit comes back, the host learns from it, and the job gets its decision.
 
-use super::{Engine, decide::Ruling, routine::is_good};
+use super::{Engine, decide::Ruling};
 use crate::{
     engine::{network::Network, permits::Ticket},
     host::{Host, change::Change, table::HostId, watch::Watch},
@@ -55,7 +55,6 @@ impl Engine {
     }
 
     /// Returns the permit's host, unless it has expired.
-    #[inline]
     fn reduce(&self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Option<HostId>, Error> {
         let ticket = self.permits.get(permit, self.seed.ok_or(Error::PermitForeign)?)?;
         let policy =
@@ -64,26 +63,10 @@ impl Engine {
         Ok(ticket.host)
     }
 
-    /// The outcome and the ticket are large, and are worked on where they lie: in wasm, each move is a slow call.
+    /// [`report`](Self::report), which leaves the outcome reduced for a caller that logs it.
     pub(crate) fn settle(&mut self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Decision, Error> {
         let host = self.reduce(permit, outcome, now)?;
         let (seen, now) = (&outcome.known, ms(now));
-        if is_good(seen)
-            && let Some(job) = self.accept_routinely(permit, seen.first_byte_ms(), now)
-        {
-            return Ok(Decision::accept(job));
-        }
-        self.take_turn(permit, host, seen, now)
-    }
-
-    #[inline(never)]
-    fn take_turn(
-        &mut self,
-        permit: &Permit,
-        host: Option<HostId>,
-        seen: &Observation,
-        now: f64,
-    ) -> Result<Decision, Error> {
         let seed = self.seed();
         let id = self.check_in(permit, host, now)?;
         let ticket = self.permits.ticket_mut(permit.slot, permit.serial).ok_or(Error::PermitUsed)?;

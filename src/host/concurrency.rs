@@ -53,7 +53,7 @@ impl Concurrency {
     }
 
     /// Whether a response may have stood in a queue of our making.
-    pub(crate) fn is_slow(&self, latency: f64, load: u32) -> bool {
+    fn is_slow(&self, latency: f64, load: u32) -> bool {
         load > 1 && latency > (self.calm_ms * SLOW_FACTOR).max(self.calm_ms + SLOW_MS)
     }
 

@@ -91,17 +91,6 @@ impl Watch {
         }
     }
 
-    /// Whether an attempt could raise an alert without showing any signal itself.
-    pub(crate) fn is_roused(&self) -> bool {
-        self.meters.iter().any(|meter| meter.sum >= ALARM)
-    }
-
-    /// Takes in an attempt that showed no signal, while the watch is not roused.
-    #[inline(always)]
-    pub(crate) fn observe_nothing(&mut self) {
-        if self.meters.is_empty() { self.requests += 1.0 } else { self.observe([false; 5], 0, |_| {}) }
-    }
-
     pub(crate) fn ratios(&self) -> Ratios {
         let [forbidden, blocked, timeout, invalid_content, retry] =
             std::array::from_fn(|index| self.meters.get(index).map_or(0.0, |meter| meter.recent));

@@ -102,14 +102,6 @@ pub struct Decision {
     pub events: Vec<Event>,
 }
 
-impl Decision {
-    /// A response to use, with nothing else to tell.
-    pub(crate) fn accept(job: Job) -> Self {
-        let (action, reason) = (Action::Accept, Reason::Ok);
-        Self { action, reason, cause: None, resend_after_ms: None, job, hold: None, events: Vec::new() }
-    }
-}
-
 /// Why the engine decided as it did. It prints and serialises as a stable snake_case code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

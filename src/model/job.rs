@@ -99,24 +99,12 @@ impl Job {
     /// A GET for an absolute `http` or `https` URL.
     pub fn new(url: impl AsRef<str>) -> Result<Self, Error> {
         let url = url.as_ref();
-        if let Some(job) = Self::spelt_plainly(url) {
-            return Ok(job);
-        }
-        let host = location::host(url).ok_or(Error::InvalidUrl)?;
-        Ok(Self::on(url, HostName::Respelled(host.as_str().into()), &host))
-    }
-
-    /// `None` unless the host stands in the URL in its one right spelling.
-    #[inline(always)]
-    pub(crate) fn spelt_plainly(url: &str) -> Option<Self> {
-        let range = location::plain_host(url)?;
-        Some(Self::on(url, HostName::Within(range.start as u32..range.end as u32), &url[range]))
-    }
-
-    #[inline(always)]
-    fn on(url: &str, host: HostName, name: &str) -> Self {
-        let (url_hash, host_hash) = (hash::text(url), hash::text(name));
-        Self { url: url.into(), host, url_hash, host_hash, attempts: 0, details: None }
+        let host = match location::plain_host(url) {
+            Some(range) => HostName::Within(range.start as u32..range.end as u32),
+            None => HostName::Respelled(location::host(url).ok_or(Error::InvalidUrl)?.into()),
+        };
+        let job = Self { url: url.into(), host, url_hash: hash::text(url), host_hash: 0, attempts: 0, details: None };
+        Ok(Self { host_hash: hash::text(job.host()), ..job })
     }
 
     /// Sets the HTTP method, in any letter case.
@@ -155,7 +143,6 @@ impl Job {
     }
 
     /// The host that the engine files it under: the name, and the port unless that is 80 or 443.
-    #[inline(always)]
     pub fn host(&self) -> &str {
         match &self.host {
             HostName::Within(range) => &self.url[range.start as usize..range.end as usize],
@@ -218,17 +205,6 @@ impl Job {
 
     pub(crate) fn memo(&self) -> &Memo {
         &self.details().memo
-    }
-
-    /// Where the host stands in the URL, if it stands there as it is.
-    #[cfg(feature = "wasm")]
-    pub(crate) fn host_range(&self) -> Option<Range<u32>> {
-        if let HostName::Within(range) = &self.host { Some(range.clone()) } else { None }
-    }
-
-    /// A GET with nothing else to it.
-    pub(crate) fn is_plain(&self) -> bool {
-        self.details.is_none()
     }
 
     pub(crate) fn shared_url(&self) -> Arc<str> {

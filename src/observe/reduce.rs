@@ -21,19 +21,16 @@ impl Outcome<'_> {
     }
 
     /// Adds what the response shows to `known`.
-    #[inline]
     pub(crate) fn reduce(&mut self, job: &Job, policy: &Policy, now: u64) {
-        let Some(response) = &self.response else { return };
-        self.known.status = Some(response.status);
-        if response.status != 200 || !response.headers.is_empty() || response.body.is_some() || response.url.is_some() {
+        if let Some(response) = &self.response {
             self.known.read(response, job, policy, now);
         }
     }
 }
 
 impl Observation {
-    #[inline(never)]
     fn read(&mut self, response: &Response, job: &Job, policy: &Policy, now: u64) {
+        self.status = Some(response.status);
         if !response.headers.is_empty() {
             let hints = server_hint::read(&response.headers, now, policy.pace.reset_in_ms);
             (self.retry_after_ms, self.quota) = (hints.retry_after_ms, hints.quota);

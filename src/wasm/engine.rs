@@ -1,10 +1,4 @@
-//! The engine, for js/engine.ts. Objects cost thousands of nanoseconds to cross, so a send and a plain accept cross
-//! as numbers, and only the rarer answers go through serde.
-
-use std::{
-    cell::{Cell, RefCell},
-    ops::Range,
-};
+//! The engine, for js/engine.ts.
 
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -12,45 +6,53 @@ use wasm_bindgen::prelude::*;
 use super::{from_js, outcome, to_js};
 use crate::{
     engine::Engine,
-    model::{
-        Action, Admission, Decision, Error, Job, Observation, Outcome, Permit, Reason, Response, Timeouts, Timings,
-        job::Stored, location, time::ms,
-    },
+    model::{Admission, Job, Permit, Reason, Timeouts, job::Stored, location},
     policy::{Policy, Rules, Value},
 };
-
-thread_local! {
-    /// The last send: its permit, where the host stands in the URL, and its timers.
-    static SENT: Cell<[f64; 9]> = const { Cell::new([0.0; 9]) };
-    /// Where JavaScript writes a URL for `admit_plain`.
-    static URL: RefCell<[u8; 1024]> = const { RefCell::new([0; 1024]) };
-}
-
-#[wasm_bindgen(js_name = urlAddress)]
-pub fn url_address() -> *const u8 {
-    URL.with(|url| url.as_ptr().cast_const().cast())
-}
-
-#[wasm_bindgen(js_name = sentAddress)]
-pub fn sent_address() -> *const f64 {
-    SENT.with(|sent| sent.as_ptr().cast_const().cast())
-}
 
 #[wasm_bindgen(js_name = hostOf)]
 pub fn host_of(url: &str) -> Option<String> {
     location::plain_host(url).map(|range| url[range].to_owned()).or_else(|| location::host(url))
 }
 
-#[derive(Serialize)]
+/// An [`Admission`], with the host that it is for.
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Refusal<'a> {
+struct Step<'a> {
     action: &'static str,
     host: &'a str,
-    reason: Reason,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permit: Option<Ticket>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeouts: Option<Timeouts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Reason>,
     #[serde(skip_serializing_if = "Option::is_none")]
     wait_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     not_before: Option<u64>,
+}
+
+/// What a [`Permit`] is inside.
+#[derive(Serialize)]
+struct Ticket {
+    slot: u32,
+    serial: u64,
+    seal: u32,
+}
+
+impl<'a> Step<'a> {
+    fn of(admission: Admission, host: &'a str) -> Self {
+        let step = |action, reason| Self { action, host, reason, ..Self::default() };
+        match admission {
+            Admission::Send { permit: Permit { slot, serial, seal }, timeouts } => {
+                Self { permit: Some(Ticket { slot, serial, seal }), timeouts: Some(timeouts), ..step("send", None) }
+            }
+            Admission::Wait { wait_ms, reason } => Self { wait_ms: Some(wait_ms), ..step("wait", Some(reason)) },
+            Admission::DeadLetter { reason, not_before } => Self { not_before, ..step("dead_letter", Some(reason)) },
+            Admission::GiveUp { reason } => step("give_up", Some(reason)),
+        }
+    }
 }
 
 /// `None` if its URL is not one that can be sent.
@@ -63,31 +65,8 @@ pub(super) fn job(url: &str, details: JsValue) -> Result<Option<Job>, JsValue> {
     Ok(job.ok())
 }
 
-#[inline(always)]
-fn note_send(job: &Job, permit: &Permit, timeouts: &Timeouts) {
-    let Range { start, end } = job.host_range().unwrap_or_default();
-    SENT.set([
-        permit.slot.into(),
-        permit.serial as f64,
-        permit.seal.into(),
-        start.into(),
-        end.into(),
-        timeouts.connect_ms as f64,
-        timeouts.silence_ms as f64,
-        timeouts.total_ms as f64,
-        timeouts.min_bytes_per_second.into(),
-    ]);
-}
-
-/// A plain GET was accepted at its first try with no events, so JavaScript can write the decision itself.
-fn is_usual(decision: &Decision) -> bool {
-    let Decision { action, events, job, .. } = decision;
-    matches!(action, Action::Accept) && events.is_empty() && job.is_plain() && job.attempts() == 1
-}
-
-/// The engine, and the answer that `report_status` has left for `take_decision`.
 #[wasm_bindgen]
-pub struct Core(pub(super) Engine, Option<Result<Decision, Error>>);
+pub struct Core(pub(super) Engine);
 
 #[wasm_bindgen]
 impl Core {
@@ -110,93 +89,19 @@ impl Core {
         if !snapshot.is_undefined() {
             engine = engine.with_snapshot(from_js(snapshot, "the snapshot cannot be read")?);
         }
-        Ok(Self(engine, None))
+        Ok(Self(engine))
     }
 
-    /// `admit` for a plain GET of the first `length` bytes in `URL`. Returns whether it is a send that `SENT` tells
-    /// in full. If not, nothing has changed, and `admit` has the answer.
-    #[wasm_bindgen(js_name = admitPlain)]
-    pub fn admit_plain(&mut self, length: usize, now: f64) -> bool {
-        let job = URL.with_borrow(|url| Job::spelt_plainly(str::from_utf8(url.get(..length)?).ok()?));
-        let Some(job) = &job else { return false };
-        let Admission::Send { permit, timeouts } = &self.0.admit(job, now as u64) else { return false };
-        note_send(job, permit, timeouts);
-        true
-    }
-
-    /// For a send it fills `SENT` and returns nothing, or the host if that is not spelt so in the URL.
-    /// `details` is the whole job, unless it is a plain GET on its first try.
+    /// `details` is the whole job. Without it, the job is a first GET of `url`.
     pub fn admit(&mut self, url: &str, details: JsValue, now: f64) -> Result<JsValue, JsValue> {
-        let job = job(url, details)?;
-        let refuse =
-            |action, host, reason, wait_ms, not_before| to_js(&Refusal { action, host, reason, wait_ms, not_before });
-        let Some(job) = &job else { return refuse("give_up", "", Reason::InvalidUrl, None, None) };
-        match self.0.admit(job, now as u64) {
-            Admission::Send { permit, timeouts } => {
-                note_send(job, &permit, &timeouts);
-                Ok(if job.host_range().is_some() { JsValue::UNDEFINED } else { job.host().into() })
-            }
-            Admission::Wait { wait_ms, reason } => refuse("wait", job.host(), reason, Some(wait_ms), None),
-            Admission::DeadLetter { reason, not_before } => refuse("dead_letter", job.host(), reason, None, not_before),
-            Admission::GiveUp { reason } => refuse("give_up", job.host(), reason, None, None),
-        }
+        to_js(&match &job(url, details)? {
+            Some(job) => Step::of(self.0.admit(job, now as u64), job.host()),
+            None => Step::of(Admission::GiveUp { reason: Reason::InvalidUrl }, ""),
+        })
     }
 
-    /// `report` for a status alone. Returns whether the decision is the usual one; if not, call `take_decision`.
-    #[wasm_bindgen(js_name = reportStatus)]
-    pub fn report_status(&mut self, slot: u32, serial: f64, seal: u32, now: f64, status: u16) -> bool {
-        let permit = Permit { slot, serial: serial as u64, seal };
-        if status == 200 && self.0.accept_routinely(&permit, None, ms(now as u64)).is_some() {
-            return true;
-        }
-        let mut outcome = Response::new(status).into();
-        let answer = self.0.settle(&permit, &mut outcome, now as u64);
-        if answer.as_ref().is_ok_and(is_usual) {
-            return true;
-        }
-        self.1 = Some(answer);
-        false
-    }
-
-    #[wasm_bindgen(js_name = takeDecision)]
-    pub fn take_decision(&mut self) -> Result<JsValue, JsValue> {
-        to_js(&self.1.take().transpose()?)
-    }
-
-    /// `report`, `observed`, for what a driver says of most attempts: a response and its timings. Returns nothing if
-    /// the decision is the usual one and the observation holds only the status, the length and those timings.
-    #[wasm_bindgen(js_name = reportPage)]
-    #[expect(clippy::too_many_arguments, reason = "an object would cost more than the decision")]
-    pub fn report_page(
-        &mut self,
-        slot: u32,
-        serial: f64,
-        seal: u32,
-        now: f64,
-        status: u16,
-        headers: &str,
-        body: &[u8],
-        length: f64,
-        dns_ms: Option<f64>,
-        connect_ms: Option<f64>,
-        tls_ms: Option<f64>,
-        first_byte_ms: Option<f64>,
-        body_ms: Option<f64>,
-        longest_silence_ms: Option<f64>,
-    ) -> Result<JsValue, JsValue> {
-        let timings = Timings { dns_ms, connect_ms, tls_ms, first_byte_ms, body_ms, longest_silence_ms };
-        let mut outcome =
-            Outcome::from(outcome::response(status, Some(headers), Some(body), length, None)).timings(timings);
-        let decision = self.0.settle(&Permit { slot, serial: serial as u64, seal }, &mut outcome, now as u64)?;
-        let is_bare = matches!(
-            outcome.known,
-            Observation { retry_after_ms: None, quota: None, location: None, block: None, likeness: None, .. }
-        );
-        if is_bare && is_usual(&decision) { Ok(JsValue::UNDEFINED) } else { to_js(&(decision, outcome.known)) }
-    }
-
-    /// Returns nothing for the usual decision. With `observed` it always returns the decision and the observation.
-    #[expect(clippy::too_many_arguments, reason = "an object would cost more than the decision")]
+    /// Returns the decision, or with `observed` the decision and the observation.
+    #[expect(clippy::too_many_arguments, reason = "bytes cross in one piece only as an argument")]
     pub fn report(
         &mut self,
         slot: u32,
@@ -217,10 +122,7 @@ impl Core {
             status.map(|status| outcome::response(status, headers.as_deref(), body.as_deref(), length, url.as_deref()));
         let mut outcome = outcome::outcome(response, causes, said)?;
         let decision = self.0.settle(&permit, &mut outcome, now as u64)?;
-        if observed {
-            return to_js(&(decision, outcome.known));
-        }
-        if is_usual(&decision) { Ok(JsValue::UNDEFINED) } else { to_js(&decision) }
+        if observed { to_js(&(decision, outcome.known)) } else { to_js(&decision) }
     }
 
     pub fn cancel(&mut self, slot: u32, serial: f64, seal: u32, now: f64) -> Result<(), JsValue> {

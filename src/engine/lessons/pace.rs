@@ -12,7 +12,6 @@ use crate::{
 };
 
 impl Sample {
-    #[inline]
     pub(in crate::engine) fn of(ticket: &Ticket, host: &Host, late: bool, now: f64) -> Self {
         let calm_ms = host.concurrency.calm_ms();
         Self {

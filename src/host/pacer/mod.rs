@@ -107,11 +107,6 @@ impl Pacer {
         self.strain >= 2.0
     }
 
-    /// It holds no request back, and a success cannot set a rate.
-    pub(crate) fn is_idle(&self) -> bool {
-        self.learned.is_none() & self.next_at.is_none() & !self.is_strained()
-    }
-
     /// Whether it is judging refusals by their share of all requests, and not one by one.
     pub(crate) fn is_weighing(&self) -> bool {
         self.learned.as_ref().is_none_or(|learned| learned.trial.is_running())
@@ -122,7 +117,6 @@ impl Pacer {
         self.learned.is_some() && self.span.accepted < GREEN
     }
 
-    #[inline(always)]
     pub(crate) fn send(&mut self, now: f64) {
         let rested = now - std::mem::replace(&mut self.last_sent, now);
         if self.learned.is_some() {

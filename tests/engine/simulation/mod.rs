@@ -3,7 +3,6 @@
 mod damage;
 mod outcomes;
 mod rules;
-mod twins;
 mod world;
 
 use std::collections::BTreeSet;
