@@ -1,6 +1,7 @@
 //! The state machine. Everyone asks it before sending, and tells it what came of that.
 
 mod admit;
+mod attempt;
 mod backoff;
 mod decide;
 mod inspect;

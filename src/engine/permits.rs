@@ -97,11 +97,11 @@ impl Permits {
         }
     }
 
-    /// Ends a permit, and gives back its job.
-    pub(crate) fn remove(&mut self, slot: u32) -> Option<Job> {
-        let job = self.slots[slot as usize].take()?.job;
+    /// Ends a permit, and gives back its ticket.
+    pub(crate) fn remove(&mut self, slot: u32) -> Option<Ticket> {
+        let ticket = self.slots[slot as usize].take()?;
         self.free.push(slot);
-        Some(job)
+        Some(ticket)
     }
 
     fn expect_expiry(&mut self, at: f64) {

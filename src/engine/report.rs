@@ -1,37 +1,15 @@
 //! The end of an attempt: its permit comes back, the host learns from it, and the job gets its decision.
 
-use super::{Engine, decide::Ruling};
-use crate::{
-    engine::{network::Network, permits::Ticket},
-    host::{Host, change::Change, table::HostId, watch::Watch},
-    model::{Decision, Error, Event, Observation, Outcome, Permit, time::ms},
-    observe::verdict::Verdict,
-    policy::Policy,
+use super::{
+    Engine,
+    attempt::Attempt,
+    decide::{Case, Ruling},
+    lessons,
 };
-
-/// One report on its way to a decision.
-pub(crate) struct Turn<'a> {
-    pub(crate) name: &'a str,
-    pub(crate) host: &'a mut Host,
-    pub(crate) network: &'a mut Network,
-    pub(crate) overall: &'a mut Watch,
-    pub(crate) policy: &'a Policy,
-    /// The policy without any host's overrides.
-    pub(crate) base: &'a Policy,
-    /// Its job becomes the decision's.
-    pub(crate) ticket: &'a mut Ticket,
-    pub(crate) seen: &'a Observation,
-    pub(crate) verdict: Verdict,
-    pub(crate) change: Change,
-    pub(crate) seed: u64,
-    pub(crate) now: f64,
-    pub(crate) events: Vec<Event>,
-    /// The job is blocked while its neighbours are not.
-    pub(crate) is_stubborn: bool,
-    /// Our own network is down, so the attempt costs nothing.
-    pub(crate) is_excused: bool,
-    pub(crate) hold: Option<u32>,
-}
+use crate::{
+    host::table::HostId,
+    model::{Action, Decision, Error, Observation, Outcome, Permit, time::ms},
+};
 
 impl Engine {
     /// Says what came of an attempt, and gets the decision for its job.
@@ -69,34 +47,19 @@ impl Engine {
         let (seen, now) = (&outcome.known, ms(now));
         let seed = self.seed();
         let id = self.check_in(permit, host, now)?;
-        let ticket = self.permits.ticket_mut(permit.slot, permit.serial).ok_or(Error::PermitUsed)?;
-        let entry = &mut self.hosts[id];
-        let policy = self.rules.get(entry.rules);
-        let mut turn = Turn {
-            name: &entry.name,
-            host: &mut entry.host,
-            network: &mut self.network,
-            overall: &mut self.watch,
-            policy,
-            base: self.rules.base(),
-            change: Self::change(seed, ticket.serial, ticket.job.digest() ^ seen.digest(), now),
-            ticket,
-            seen,
-            verdict: Verdict::of(seen, policy),
-            seed,
-            now,
-            events: Vec::new(),
-            is_stubborn: false,
-            is_excused: false,
-            hold: None,
-        };
-        let failures = turn.host.breaker.failures();
-        turn.learn();
-        turn.tally(failures);
-        let Ruling { action, reason, cause, resend_after_ms } = turn.decide();
-        let Turn { hold, events, .. } = turn;
-        let job = self.permits.remove(permit.slot).ok_or(Error::PermitUsed)?;
-        let decision = Decision { action, reason, cause, resend_after_ms, job, hold, events };
+        let ticket = &self.permits.remove(permit.slot).ok_or(Error::PermitUsed)?;
+        let (policy, base) = (self.rules.get(self.hosts[id].rules), self.rules.base());
+        let change = Self::change(seed, ticket.serial, ticket.job.digest() ^ seen.digest(), now);
+        let attempt = &Attempt { ticket, seen, policy, base, change, seed, now };
+
+        let (host, mut events) = (&mut self.hosts[id].host, Vec::new());
+        let findings = &lessons::learn(attempt, host, &mut self.network, &mut self.watch, &mut events);
+        let Ruling { action, reason, cause, resend_after_ms, job } =
+            Case { attempt, findings, host, network: &self.network }.rule();
+        if matches!(action, Action::GiveUp | Action::DeadLetter { .. }) && !findings.reading.verdict.is_served() {
+            lessons::canary::abandon(attempt, host.lane_mut(job.identity()).canary.as_deref_mut(), &mut events);
+        }
+        let decision = Decision { action, reason, cause, resend_after_ms, job, hold: findings.reading.hold, events };
         self.totals.count(&decision, now);
         Ok(decision)
     }

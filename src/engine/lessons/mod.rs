@@ -1,186 +1,118 @@
-//! What one outcome teaches about its host. Each part takes its own lesson, and none from a result that is late for it.
+//! What one outcome teaches about its host. Each lesson is given only the piece of the host that it changes, and takes
+//! nothing from a result that is late for that piece.
 
 mod blocks;
+pub(super) mod canary;
 mod fleet;
+mod network;
+mod outage;
 mod pace;
+mod ratios;
+mod server;
 
-use super::{Engine, report::Turn};
+use super::{attempt::Attempt, network::Network};
 use crate::{
-    engine::backoff,
-    host::{Lane, pause, quota},
-    model::{
-        Event, Fault, Reason,
-        time::{ms, whole},
-    },
+    host::{Host, watch::Watch},
+    model::{Event, job::Memo},
     observe::verdict::Verdict,
 };
 
-impl Turn<'_> {
-    pub(super) fn lane(&mut self) -> &mut Lane {
-        self.host.lane_mut(self.ticket.job.identity())
+/// What the outcome proves to be, in the light of what was known before.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub(super) verdict: Verdict,
+    /// The page is held back under this number, until a canary has answered.
+    pub(super) hold: Option<u32>,
+    /// When the request went or, if it proves held pages to have been a block, when the first of those did.
+    pub(super) sent_at: f64,
+}
+
+impl Reading {
+    /// The host served the request, and there is no doubt of that.
+    fn is_served(&self) -> bool {
+        self.verdict.is_served() && self.hold.is_none()
+    }
+}
+
+/// What the lessons have found, for the ruling on the job.
+pub(super) struct Findings {
+    pub(super) reading: Reading,
+    /// Our own network is down, so the attempt costs nothing.
+    pub(super) is_excused: bool,
+    /// The job is blocked while its neighbours are not.
+    pub(super) is_stubborn: bool,
+    /// The job's notes, with the episodes in which it has now been counted.
+    pub(super) memo: Memo,
+}
+
+/// Gives each lesson in turn. `overall` watches the ratios of all hosts together.
+pub(super) fn learn(
+    attempt: &Attempt,
+    host: &mut Host,
+    network: &mut Network,
+    overall: &mut Watch,
+    events: &mut Vec<Event>,
+) -> Findings {
+    let failures = host.breaker.failures();
+    if attempt.seen.status.is_some() {
+        network.count_answer(host);
+    }
+    let (verdict, is_excused) = network::judge(attempt, network, host.answered, events);
+    let findings = if is_excused {
+        withdraw_probes(attempt, host);
+        let reading = Reading { verdict, hold: None, sent_at: attempt.ticket.sent_at };
+        Findings { reading, is_excused, is_stubborn: false, memo: *attempt.job().memo() }
+    } else {
+        let findings = teach_host(attempt, verdict, host, events);
+        ratios::watch(attempt, findings.reading.verdict, &mut host.watch, overall, events);
+        findings
+    };
+    if let Some(mut lease) = host.lease.take() {
+        fleet::tally(attempt, &findings.reading, &mut lease, host, failures, events);
+        host.lease = Some(lease);
+    }
+    findings
+}
+
+fn teach_host(attempt: &Attempt, verdict: Verdict, host: &mut Host, events: &mut Vec<Event>) -> Findings {
+    let Attempt { ticket, seen, policy, now, .. } = *attempt;
+    let (identity, mut memo) = (ticket.job.identity(), *ticket.job.memo());
+
+    let lane = host.lane_mut(identity);
+    let reading = canary::consult(attempt, verdict, &mut lane.canary, events);
+    server::count_quota(attempt, &reading, &mut lane.quota);
+    let is_late = !attempt.is_current(ticket.generations.pace, lane.pacer.generation);
+    if let Some(wait) = server::wait(attempt, reading.verdict) {
+        let pause = if wait.is_for_everyone { &mut host.pause } else { &mut lane.pause };
+        wait.heed(attempt, pause, events);
     }
 
-    fn identity(&self) -> Option<String> {
-        self.ticket.job.identity().map(str::to_owned)
+    let lane = host.lane_mut(identity);
+    let block = blocks::judge(attempt, &reading, &mut lane.blocks, &lane.pacer, &mut memo, events);
+    if outage::judge(attempt, reading.verdict, is_late, &mut host.breaker, &mut memo, events) {
+        host.lane_mut(identity).pacer.recover(now);
     }
-
-    /// Whether the permit is still good, and the part has not changed since it was issued.
-    fn is_current(&self, issued: u32, current: u32) -> bool {
-        self.ticket.host.is_some() && issued == current
+    if policy.pace.learn && !attempt.is_lapsed() {
+        let sample = pace::sample(attempt, &reading, host, is_late);
+        let moved = pace::learn_concurrency(attempt, &reading, host);
+        events.extend(moved.map(|reason| pace::news(attempt, host, reason)));
+        let moved = pace::learn_rate(attempt, &reading, block, sample, &mut host.lane_mut(identity).pacer);
+        events.extend(moved.map(|reason| pace::news(attempt, host, reason)));
     }
-
-    pub(super) fn learn(&mut self) {
-        self.watch_network();
-        if self.is_excused {
-            return self.withdraw_probes();
-        }
-        self.consult_canary();
-        self.heed_server();
-        let is_late_for_pace = self.is_late_for_pace();
-        let block_pause = self.judge_block();
-        self.judge_outage(is_late_for_pace);
-        if self.policy.pace.learn {
-            self.learn_pace(is_late_for_pace, block_pause);
-        }
-        if self.policy.timeouts.learn && self.verdict.is_served() {
-            self.host.timers.observe(self.seen.timings.as_ref(), self.now - self.ticket.sent_at);
-        }
-        self.watch_ratios();
+    if policy.timeouts.learn && reading.verdict.is_served() {
+        host.timers.observe(seen.timings.as_ref(), now - reading.sent_at);
     }
+    Findings { reading, is_excused: false, is_stubborn: block == blocks::Finding::Stubborn, memo }
+}
 
-    fn watch_network(&mut self) {
-        if self.seen.status.is_some() {
-            self.network.count_answer(self.host);
-        }
-        if !self.base.watches_network() {
-            return;
-        }
-        let patience = ms(self.base.patience_ms);
-        if self.seen.status.is_some() {
-            if self.network.hear(self.change) {
-                self.events.push(Event::NetworkUp { host: self.name.to_owned() });
-            }
-            return;
-        }
-        let is_probe = self.is_current(self.ticket.generations.network, self.network.gate.generation);
-        let is_fault = matches!(self.verdict, Verdict::Failed(_) | Verdict::Absent(_));
-        if self.network.is_down(self.now, patience) {
-            self.is_excused = is_fault;
-            match (is_probe, is_fault) {
-                (true, true) => self.network.reopen(self.ticket.job.host_hash, self.change),
-                (true, false) => self.network.gate.withdraw_probe(self.change),
-                (false, _) => {}
-            }
-        } else if self.host.answered && self.seen.may_be_cut_off() {
-            // A name that answered a moment ago has not ceased to exist.
-            self.verdict = Verdict::Failed(self.verdict.reason());
-            if self.network.lose(self.ticket.job.host_hash, patience, self.change) {
-                self.is_excused = true;
-                self.events.push(Event::NetworkDown { host: self.name.to_owned() });
-            }
-        }
+/// The attempt shows nothing of its host, so if it was a probe another may go.
+fn withdraw_probes(attempt: &Attempt, host: &mut Host) {
+    let generations = attempt.ticket.generations;
+    if attempt.is_current(generations.breaker, host.breaker.generation) {
+        host.breaker.withdraw_probe(attempt.change);
     }
-
-    fn withdraw_probes(&mut self) {
-        let (generations, change) = (self.ticket.generations, self.change);
-        if self.is_current(generations.breaker, self.host.breaker.generation) {
-            self.host.breaker.withdraw_probe(change);
-        }
-        if self.is_current_for_blocks() {
-            self.lane().blocks.gate.withdraw_probe(change);
-        }
-    }
-
-    /// Quotas and waits are the server's own word, so they count however late they come.
-    fn heed_server(&mut self) {
-        let (seen, sent_at, change) = (self.seen, self.ticket.sent_at, self.change);
-        match seen.quota {
-            Some(quota) => quota::update(&mut self.lane().quota, quota, sent_at, change),
-            None => quota::spend(&mut self.lane().quota, change.at),
-        }
-        let asked = seen.server_wait().filter(|_| self.verdict.heeds_retry_after());
-        // Where no rate is learned, a bare 429 holds the whole host for as long as its own job waits.
-        let is_bare = self.verdict == Verdict::Throttled && !self.policy.pace.learn;
-        let job = &self.ticket.job;
-        let chance = || Engine::chance(self.seed, job, job.attempts.saturating_add(1));
-        let bare = is_bare.then(|| backoff::delay(&self.policy.retry, job.attempts, chance()));
-        let (length, reason) = match (asked, seen.quota_wait(), bare) {
-            (Some(wait), ..) => (wait, Reason::ServerWait),
-            (_, Some(wait), _) => (wait, Reason::QuotaSpent),
-            (.., Some(wait)) => (wait.min(ms(self.policy.retry.max_server_wait_ms)), Reason::RateLimited),
-            _ => return,
-        };
-        let length = length.min(ms(self.policy.pace.max_pause_ms));
-        let is_outage = matches!(self.verdict, Verdict::Failed(_));
-        let slot = if is_outage { &mut self.host.pause } else { &mut self.lane().pause };
-        if pause::extend(slot, length, reason, change) {
-            let identity = self.identity().filter(|_| !is_outage);
-            self.events.push(Event::HostPaused {
-                host: self.name.to_owned(),
-                identity,
-                reason,
-                wait_ms: whole(length),
-            });
-        }
-    }
-
-    fn judge_outage(&mut self, is_late_for_pace: bool) {
-        let breaker = &self.host.breaker;
-        let has_answered = self.verdict.is_served() || matches!(self.verdict, Verdict::Denied(_));
-        if !self.is_current(self.ticket.generations.breaker, breaker.generation) {
-            if has_answered && self.ticket.host.is_none() {
-                self.host.breaker.note_slow();
-            }
-            return;
-        }
-        // A 503 for a rate that has since been lowered, or a timer that we shortened, is no sign of an outage.
-        let is_ours = (self.seen.status == Some(503) && is_late_for_pace && breaker.is_closed())
-            || (self.ticket.hurried && self.seen.fault == Some(Fault::Timeout));
-        if has_answered {
-            if self.host.breaker.succeed(self.change) {
-                let now = self.now;
-                self.lane().pacer.recover(now);
-                self.events.push(Event::BreakerClosed { host: self.name.to_owned() });
-            }
-        } else if matches!(self.verdict, Verdict::Failed(_)) && !is_ours {
-            self.count_failure();
-        } else {
-            self.host.breaker.withdraw_probe(self.change);
-        }
-    }
-
-    #[cold]
-    fn count_failure(&mut self) {
-        let (breaker, policy) = (&mut self.host.breaker, self.policy);
-        let counted_in = self.ticket.job.edit().memo.streak.replace(breaker.streak);
-        breaker.fail(counted_in != Some(breaker.streak), self.now, ms(policy.patience_ms));
-        if !breaker.is_closed() || breaker.failures() >= policy.breaker.failures {
-            let longest = ms(policy.breaker.max_open_ms.min(policy.pace.max_pause_ms));
-            let length = breaker.trip(ms(policy.breaker.open_ms), longest, self.change);
-            self.events.push(Event::BreakerOpened { host: self.name.to_owned(), wait_ms: whole(length) });
-        }
-    }
-
-    fn watch_ratios(&mut self) {
-        let is_forbidden = self.seen.status == Some(403);
-        let hits = [
-            is_forbidden && self.verdict != Verdict::Blocked,
-            matches!(self.verdict, Verdict::Blocked | Verdict::Denied(Reason::Blocked | Reason::LoginRequired)),
-            self.seen.fault == Some(Fault::Timeout),
-            self.verdict == Verdict::Final(Reason::InvalidContent),
-            self.ticket.job.attempts > 0,
-        ];
-        let source = self.ticket.job.host_hash as u32 | 1;
-        for (watch, source, host) in [(&mut self.host.watch, 0, Some(self.name)), (&mut *self.overall, source, None)] {
-            watch.observe(hits, source, |jump| {
-                let host = host.map(str::to_owned);
-                self.events.push(Event::Alert {
-                    host,
-                    signal: jump.signal,
-                    ratio: jump.ratio,
-                    baseline: jump.baseline,
-                });
-            });
-        }
+    let gate = &mut host.lane_mut(attempt.job().identity()).blocks.gate;
+    if attempt.is_current(generations.block, gate.generation) {
+        gate.withdraw_probe(attempt.change);
     }
 }

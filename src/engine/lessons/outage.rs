@@ -1,0 +1,58 @@
+//! Counts a host's failures towards its breaker.
+
+use crate::{
+    engine::attempt::Attempt,
+    host::breaker::Breaker,
+    model::{
+        Event, Fault,
+        job::Memo,
+        time::{ms, whole},
+    },
+    observe::verdict::Verdict,
+};
+
+/// Returns whether the breaker has closed. `is_late_for_pace` says that the rate has changed since the attempt went.
+pub(super) fn judge(
+    attempt: &Attempt,
+    verdict: Verdict,
+    is_late_for_pace: bool,
+    breaker: &mut Breaker,
+    memo: &mut Memo,
+    events: &mut Vec<Event>,
+) -> bool {
+    let Attempt { ticket, seen, change, .. } = *attempt;
+    let has_answered = verdict.is_served() || matches!(verdict, Verdict::Denied(_));
+    if !attempt.is_current(ticket.generations.breaker, breaker.generation) {
+        if has_answered && attempt.is_lapsed() {
+            breaker.note_slow();
+        }
+        return false;
+    }
+    if has_answered {
+        let has_closed = breaker.succeed(change);
+        if has_closed {
+            events.push(Event::BreakerClosed { host: attempt.host() });
+        }
+        return has_closed;
+    }
+    // A 503 for a rate that has since been lowered, or a timer that we shortened, is no sign of an outage.
+    let is_ours = (seen.status == Some(503) && is_late_for_pace && breaker.is_closed())
+        || (ticket.hurried && seen.fault == Some(Fault::Timeout));
+    if matches!(verdict, Verdict::Failed(_)) && !is_ours {
+        count_failure(attempt, breaker, memo, events);
+    } else {
+        breaker.withdraw_probe(change);
+    }
+    false
+}
+
+fn count_failure(attempt: &Attempt, breaker: &mut Breaker, memo: &mut Memo, events: &mut Vec<Event>) {
+    let policy = attempt.policy;
+    let counted_in = memo.streak.replace(breaker.streak);
+    breaker.fail(counted_in != Some(breaker.streak), attempt.now, ms(policy.patience_ms));
+    if !breaker.is_closed() || breaker.failures() >= policy.breaker.failures {
+        let longest = ms(policy.breaker.max_open_ms.min(policy.pace.max_pause_ms));
+        let length = breaker.trip(ms(policy.breaker.open_ms), longest, attempt.change);
+        events.push(Event::BreakerOpened { host: attempt.host(), wait_ms: whole(length) });
+    }
+}
