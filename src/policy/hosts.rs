@@ -42,7 +42,7 @@ impl Rules {
 
     /// Checks a policy whose fields were set by hand, by reading it back as options.
     pub(crate) fn checked(policy: &Policy) -> Result<Self, Error> {
-        Self::new(Policy::default().merged(&policy.to_value(), &[])?)
+        Self::new(Policy::default().merged(&policy.with_ceilings_raised().to_value(), &[])?)
     }
 
     pub(crate) fn base(&self) -> &Policy {

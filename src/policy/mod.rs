@@ -1,5 +1,6 @@
 //! The options, checked once, so that a typo is an error at the start and not a silent default at hour three.
 
+mod ceilings;
 mod hosts;
 mod options;
 mod presets;
@@ -73,18 +74,7 @@ impl Policy {
             Preset::named(name).map_err(|error| error.under("preset"))?.apply(self);
         }
         setting::merge_group(self, options, others)?;
-        // A start and its ceiling: whichever the user left alone gives way.
-        let reconcile = |start: &mut u64, ceiling: &mut u64, group: &str, key: &str| {
-            if options.get(group).and_then(|group| group.get(key)).is_some() {
-                *start = (*start).min(*ceiling);
-            }
-            *ceiling = (*ceiling).max(*start);
-        };
-        reconcile(&mut self.retry.base_ms, &mut self.retry.max_ms, "retry", "maxMs");
-        reconcile(&mut self.breaker.open_ms, &mut self.breaker.max_open_ms, "breaker", "maxOpenMs");
-        if let Some(block) = &mut self.block {
-            reconcile(&mut block.pause_ms, &mut block.max_pause_ms, "block", "maxPauseMs");
-        }
+        self.reconcile_ceilings(options);
         Ok(())
     }
 

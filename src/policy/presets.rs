@@ -70,10 +70,9 @@ impl From<Preset> for Policy {
     }
 }
 
-#[cfg(feature = "wasm")]
 impl Policy {
-    /// The defaults of `crawl`, which can park work and hold pages back.
-    pub(crate) fn for_crawl() -> Self {
+    /// The defaults of a crawl, which can park work and hold pages back: nobody is waiting for any one page.
+    pub fn crawl() -> Self {
         let block = Some(super::BlockPolicy { canary: true, ..Default::default() });
         Self { patience_ms: 900_000, watch_network: true, block, ..Self::default() }
     }

@@ -79,7 +79,7 @@ impl Core {
         seed: Option<f64>,
         snapshot: JsValue,
     ) -> Result<Core, JsValue> {
-        let defaults = if crawling { Policy::for_crawl() } else { Policy::default() };
+        let defaults = if crawling { Policy::crawl() } else { Policy::default() };
         let others: Vec<&str> = others.split_ascii_whitespace().collect();
         let policy = defaults.merged(&from_js::<Value>(options, "the policy is not valid")?, &others)?;
         let mut engine = Engine::with_rules(Rules::new(policy)?);

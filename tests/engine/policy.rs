@@ -1,6 +1,6 @@
 //! Reading a policy: errors that name the option, merging, and overrides for hosts.
 
-use forbear::{Engine, Error, Job, Policy, Reason};
+use forbear::{Engine, Error, Job, Policy, Preset, Reason};
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -74,6 +74,34 @@ fn of_a_start_and_its_ceiling_the_one_left_alone_gives_way() {
     assert_eq!(breaker(json!({ "openMs": HOUR })), Ok([HOUR, HOUR]));
     let policy = read(json!({ "retry": { "maxMs": 10 }, "block": { "maxPauseMs": 20 } })).unwrap();
     assert_eq!((policy.retry.base_ms, policy.block.unwrap().pause_ms), (10, 20));
+}
+
+/// The start and the ceiling of the retry, the breaker and the block, as they are in force for a.test.
+fn ranges(mut policy: Policy, change: impl FnOnce(&mut Policy)) -> [[u64; 2]; 3] {
+    change(&mut policy);
+    let Policy { retry, breaker, block, .. } = Engine::new(policy).unwrap().policy_for(&page(0)).clone();
+    let block = block.unwrap();
+    [[retry.base_ms, retry.max_ms], [breaker.open_ms, breaker.max_open_ms], [block.pause_ms, block.max_pause_ms]]
+}
+
+#[test]
+fn a_start_set_in_rust_raises_a_ceiling_that_was_left_alone() {
+    let slow = |policy: &mut Policy| {
+        (policy.retry.base_ms, policy.breaker.open_ms, policy.block.as_mut().unwrap().pause_ms) = (HOUR, HOUR, HOUR);
+    };
+    for origin in [Policy::default(), Policy::crawl(), Preset::Polite.into()] {
+        assert_eq!(ranges(origin, slow), [[HOUR; 2]; 3]);
+    }
+    let mut capped = Policy::default();
+    capped.retry.max_ms = 5000;
+    assert_eq!(ranges(capped.with_host("a.test", slow), |_| {}), [[HOUR; 2]; 3]);
+}
+
+#[test]
+fn a_ceiling_set_in_rust_holds() {
+    assert_eq!(ranges(Policy::default(), |policy| policy.retry.max_ms = 10)[0], [10, 10]);
+    assert_eq!(ranges(Policy::default(), |it| (it.retry.base_ms, it.retry.max_ms) = (HOUR, 5000))[0], [5000, 5000]);
+    assert_eq!(ranges(Preset::Crawler.into(), |policy| policy.breaker.max_open_ms = 4000)[1], [4000, 4000]);
 }
 
 #[test]
