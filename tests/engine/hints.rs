@@ -5,8 +5,6 @@ use serde_json::{Value, json};
 
 use crate::rig::*;
 
-const CASES: &str = "../shared/cases/server-hints.jsonl";
-
 fn check(case: &Value) {
     let mut rig = Rig::new(json!({}));
     rig.now = case["now"].as_u64().unwrap();
@@ -33,10 +31,7 @@ fn check(case: &Value) {
 
 #[test]
 fn every_recorded_hint_gets_its_decision() {
-    let Ok(lines) = std::fs::read_to_string(CASES) else {
-        assert!(std::env::var_os("FORBEAR_TEST_ALL").is_none(), "{CASES} is missing");
-        return eprintln!("skipped: {CASES} is missing");
-    };
+    let Some(lines) = crate::shared::read("cases/server-hints.jsonl") else { return };
     assert!(lines.lines().count() > 0);
     lines.lines().for_each(|line| check(&serde_json::from_str(line).unwrap()));
 }

@@ -19,6 +19,7 @@ mod presets;
 mod redirects;
 mod retries;
 mod rig;
+mod shared;
 mod simulation;
 mod snapshots;
 mod table;

@@ -1,4 +1,7 @@
 use std::error::Error;
+#[path = "../../../tests/engine/shared.rs"]
+mod shared;
+
 use std::io::{self, ErrorKind};
 
 use serde_json::Value;
@@ -172,10 +175,7 @@ fn flatten(error: &Value, chain: &mut Vec<Cause>) {
 
 #[test]
 fn captured_errors_are_judged_safely() {
-    let Ok(lines) = std::fs::read_to_string("../shared/transport-errors/captured.jsonl") else {
-        assert!(std::env::var_os("FORBEAR_TEST_ALL").is_none(), "../shared/transport-errors is missing");
-        return eprintln!("skipped: ../shared/transport-errors is missing");
-    };
+    let Some(lines) = shared::read("transport-errors/captured.jsonl") else { return };
     let mut wrong = Vec::new();
     for row in
         lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).filter(|row| !row["error"].is_null())
