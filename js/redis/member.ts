@@ -5,7 +5,7 @@ import { wasm } from '../engine/wasm.js';
 import type { Engine } from '../engine.js';
 import type { Job } from '../types.js';
 import type { RunScript } from './client.js';
-import { readAnswer, writeOffer } from './record.js';
+import { type Offer, readAnswer, writeOffer } from './record.js';
 
 /** While Redis is out of reach, it is tried this often, as long as there is work. */
 const TRY_AGAIN_MS = 1000;
@@ -103,15 +103,14 @@ export class RedisMember implements Member {
   /** Never rejects. */
   #exchange(host: string): Promise<void> {
     const now = this.#clock.now();
-    const numbers: number[] = [];
-    const news = this.#core.offer(host, now, numbers);
-    if (numbers.length === 0) return Promise.resolve();
+    const offer: Offer | null = this.#core.offer(host, now);
+    if (!offer) return Promise.resolve();
     // Some runtimes refuse randomness while they start up.
     this.#name ??= crypto.randomUUID().replaceAll('-', '').slice(-12);
-    const reply = this.#connection.run(this.#connection.prefix + host, writeOffer(this.#name, numbers, news));
+    const reply = this.#connection.run(this.#connection.prefix + host, writeOffer(this.#name, offer));
     if (this.#tryAt !== undefined) this.#holdBackTrials(reply, now);
     // A client that is closed as soon as the work is done fails only the giving back of a claim, which expires anyway.
-    const isFarewell = numbers[2] === 0 && this.#tryAt === undefined;
+    const isFarewell = !offer.claim && this.#tryAt === undefined;
 
     const exchange = this.#inTime(reply)
       .then(
@@ -148,8 +147,7 @@ export class RedisMember implements Member {
   #hear(host: string, reply: unknown): void {
     const at = this.#clock.now();
     try {
-      const { head, claims, times, states } = readAnswer(host, reply);
-      this.#core.hear(host, head, claims, times, states, at);
+      this.#core.hear(host, readAnswer(host, reply), at);
       this.#unreadable.delete(host);
     } catch (error) {
       this.#core.miss(host, false, at);

@@ -70,36 +70,88 @@ return table.concat(head, ' ') .. '\\n' .. table.concat(claims, ' ') .. '\\n' ..
 /** The record is not one that this version can read. */
 export class UnreadableRecord extends Error {}
 
-/** An answer, as the engine takes it. */
-export interface Answer {
-  head: Float64Array;
-  claims: Float64Array;
-  times: Float64Array;
-  states: HostState[];
+/** A worker's entry in the record. */
+interface Claim {
+  slots: number;
+  wanted: number;
+  since: number;
+  probe: number;
 }
 
-const whole = (value = 0): string => String(Math.ceil(value));
+interface Tally {
+  served: number;
+  refused: number;
+}
 
-/** The script's arguments, from the numbers and the state of the engine's offer. */
-export function writeOffer(worker: string, numbers: number[], news: HostState | undefined): string[] {
-  const [revision, keepMs, leaseMs, at, slots, wanted, since, probe, failed, restart, ...lanes] = numbers;
+/** A host's state, and the time to which it is relative. */
+interface News {
+  at: number;
+  state: HostState;
+}
+
+/** What the engine has to write. src/fleet/exchange.rs explains each field, here and in `Answer`. */
+export interface Offer {
+  revision: number;
+  keepMs: number;
+  leaseMs: number;
+  claim: Claim | null;
+  news: News | null;
+  failed: number;
+  hasSucceeded: boolean;
+  lanes: { lane: number; tally: Tally; timeline: number; lengthMs: number }[];
+}
+
+/** What the engine reads back. */
+export interface Answer {
+  time: number;
+  revision: number;
+  failed: number;
+  lanes: { total: Tally; start: number }[];
+  others: Claim[];
+  news: News[];
+}
+
+const whole = (value: number): string => String(Math.ceil(value));
+
+/** A state is of the first version unless it names another. */
+const FIRST_STATE_VERSION = 1;
+
+function writeNews({ at, state: { version, state } }: News): string {
+  return JSON.stringify({ at, version: version === FIRST_STATE_VERSION ? undefined : version, state });
+}
+
+function readNews(host: string, line: string): News {
+  const { at, version = FIRST_STATE_VERSION, state } = JSON.parse(line);
+  return { at: readNumber(String(at)), state: { version, host, state } };
+}
+
+/** The script's arguments. */
+export function writeOffer(worker: string, offer: Offer): string[] {
+  const { claim, news } = offer;
   return [
     `worker:${worker}`,
-    whole(revision),
-    whole(keepMs),
-    whole(leaseMs),
-    `${slots} ${wanted} ${whole(since)} ${probe}`,
-    news ? JSON.stringify({ at, state: news.state }) : '',
-    whole(failed),
-    whole(restart),
-    ...lanes.map(String),
+    whole(offer.revision),
+    whole(offer.keepMs),
+    whole(claim ? offer.leaseMs : 0),
+    claim ? `${claim.slots} ${claim.wanted} ${whole(claim.since)} ${claim.probe}` : '',
+    news ? writeNews(news) : '',
+    whole(offer.failed),
+    offer.hasSucceeded ? '1' : '0',
+    ...offer.lanes.flatMap(({ lane, tally, timeline, lengthMs }) =>
+      [lane, tally.served, tally.refused, timeline, lengthMs].map(String),
+    ),
   ];
 }
 
-function readNumbers(line: string): Float64Array {
-  const numbers = new Float64Array(line === '' ? [] : line.split(' ').map(Number));
-  if (numbers.every(Number.isFinite)) return numbers;
+function readNumber(text: string): number {
+  if (Number.isFinite(Number(text))) return Number(text);
   throw new UnreadableRecord('it has text where a number should be');
+}
+
+/** A line of numbers, in rows of `width`. */
+function readRows(line: string, width: number): number[][] {
+  const numbers = line === '' ? [] : line.split(' ').map(readNumber);
+  return Array.from({ length: numbers.length / width }, (_, row) => numbers.slice(row * width, (row + 1) * width));
 }
 
 export function readAnswer(host: string, reply: unknown): Answer {
@@ -110,11 +162,20 @@ export function readAnswer(host: string, reply: unknown): Answer {
     throw new UnreadableRecord(`it has format version ${found}, and this forbear reads version ${VERSION}`);
   }
   const [first = '', claims = '', ...lines] = text.split('\n');
-  const stored = lines.filter(Boolean).map((line): { at: number; state: unknown } => JSON.parse(line));
+  const [head, ...lanes] = readRows(first, 3);
+  if (!head) throw new UnreadableRecord('the answer is too short');
+  const [time = 0, revision = 0, failed = 0] = head;
   return {
-    head: readNumbers(first),
-    claims: readNumbers(claims),
-    times: readNumbers(stored.map(({ at }) => String(at)).join(' ')),
-    states: stored.map(({ state }) => ({ version: VERSION, host, state })),
+    time,
+    revision,
+    failed,
+    lanes: lanes.map(([served = 0, refused = 0, start = 0]) => ({ total: { served, refused }, start })),
+    others: readRows(claims, 4).map(([slots = 0, wanted = 0, since = 0, probe = 0]) => ({
+      slots,
+      wanted,
+      since,
+      probe,
+    })),
+    news: lines.filter(Boolean).map((line) => readNews(host, line)),
   };
 }

@@ -1,7 +1,5 @@
 //! Notices when the fault is on our side, so that a dropped Wi-Fi link does not dead-letter a whole crawl.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{
     host::{
         Host,
@@ -19,19 +17,17 @@ const PROBE_MS: [f64; 2] = [1000.0, 15_000.0];
 /// The host that failed last probes this much later than the others, since it may be down itself.
 const STAND_BACK_MS: f64 = 250.0;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Network {
     pub(crate) gate: Breaker,
     /// How many hosts have ever answered.
     pub(crate) answered: u32,
     /// Those of them, hashed, that have been out of reach since anybody last answered.
-    lost: Vec<u32>,
+    pub(crate) lost: Vec<u32>,
     /// The last streak that proved to be our own outage.
-    outage: Option<u32>,
+    pub(crate) outage: Option<u32>,
     /// The host, hashed, whose failure last opened the gate.
-    #[serde(skip)]
-    failed_last: u64,
+    pub(crate) failed_last: u64,
 }
 instants!(Network: gate);
 
@@ -70,11 +66,6 @@ impl Network {
     /// For an engine that does not watch the network, and so would never see the outage end.
     pub(crate) fn forget_outage(&mut self) {
         *self = Self { answered: self.answered, ..Self::default() };
-    }
-
-    pub(crate) fn disown(&mut self) {
-        self.gate.disown();
-        self.failed_last = 0;
     }
 
     pub(crate) fn was_outage(&self, streak: u32) -> bool {

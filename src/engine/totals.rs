@@ -1,11 +1,8 @@
 //! The counts behind [`Stats`](crate::Stats).
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::{Action, Decision, Rescued, time::ms};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Totals {
     pub(crate) requests: u64,
     pub(crate) retries: u64,

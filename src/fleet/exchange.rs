@@ -1,5 +1,7 @@
 //! One trip to the store for one host: when to make it, what to write, and what to make of the answer.
 
+use serde::{Deserialize, Serialize};
+
 use super::{BREAKER, block_gate, fingerprint, gate_ajar, intervals, limit, timeline};
 use crate::{
     engine::{
@@ -7,7 +9,6 @@ use crate::{
         obstacle::Obstacle,
         state::{export, import},
     },
-    format::HostState,
     host::{
         Host, Lane,
         breaker::{Breaker, Gate},
@@ -44,13 +45,16 @@ pub(crate) struct Offer {
     /// `None` takes ours out of the record.
     pub(crate) claim: Option<Claim>,
     /// News, and the time to which it is relative.
-    pub(crate) state: Option<(f64, HostState)>,
-    /// Jobs to add to the run of failures, and whether to start it again first.
-    pub(crate) failed: (u32, bool),
+    pub(crate) state: Option<(f64, Host)>,
+    /// Jobs to add to the run of failures.
+    pub(crate) failed: u32,
+    /// A success came before them, so the run starts again.
+    pub(crate) has_succeeded: bool,
     pub(crate) lanes: Vec<LaneOffer>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct LaneOffer {
     pub(crate) lane: u32,
     pub(crate) tally: Tally,
@@ -64,11 +68,19 @@ pub(crate) struct Answer {
     pub(crate) time: f64,
     pub(crate) revision: f64,
     pub(crate) failed: u32,
-    /// For each lane of the offer: the fleet's counts, and where the booking begins.
-    pub(crate) lanes: Vec<(Tally, f64)>,
+    /// One for each lane of the offer.
+    pub(crate) lanes: Vec<LaneAnswer>,
     pub(crate) others: Vec<Claim>,
     /// Those that are new to us.
-    pub(crate) states: Vec<(f64, HostState)>,
+    pub(crate) states: Vec<(f64, Host)>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct LaneAnswer {
+    /// The whole fleet's counts.
+    pub(crate) total: Tally,
+    /// Where the booking begins.
+    pub(crate) start: f64,
 }
 
 fn gates(host: &mut Host) -> impl Iterator<Item = (u32, &mut Breaker)> {
@@ -187,8 +199,9 @@ impl Engine {
             keep_ms: if lease.is_telling || lease.revision > 0.0 { held_ms + KEEP_STATE_MS } else { KEEP_CLAIMS_MS },
             lease_ms: lease.length_ms,
             claim: lease.slots.has_claim().then(|| Claim { since: offset.map_or(0.0, |by| claim.since + by), ..claim }),
-            state: offset.filter(|_| lease.is_telling).map(|by| (now + by, export(entry, now))),
-            failed: (std::mem::take(&mut lease.failed), std::mem::take(&mut lease.has_succeeded)),
+            state: offset.filter(|_| lease.is_telling).map(|by| (now + by, export(host, now))),
+            failed: std::mem::take(&mut lease.failed),
+            has_succeeded: std::mem::take(&mut lease.has_succeeded),
             lanes,
         }
     }
@@ -235,14 +248,14 @@ impl Engine {
         lease.trip_ms += (now - lease.asked_at - lease.trip_ms) / 4.0;
         (lease.heard_at, lease.revision, lease.is_telling) = (now, answer.revision, false);
 
-        for (at, state) in &answer.states {
-            merge(host, lease, &import(state, &self.rules, at - offset), at - offset);
+        for (at, state) in answer.states {
+            merge(host, lease, &import(state, policy, at - offset), at - offset);
         }
         let mut lanes = answer.lanes.iter();
         let load = host.in_flight.saturating_add(lease.slots.taken());
         for track in &mut lease.tracks {
             let Some((ours, count)) = track.pending.take() else { continue };
-            let Some(&(total, start)) = lanes.next() else { break };
+            let Some(&LaneAnswer { total, start }) = lanes.next() else { break };
             let (fixed, learned) = intervals(host, track.identity.as_deref(), policy);
             track.is_queued = start > answer.time;
             track.settle(count, start - offset, now);

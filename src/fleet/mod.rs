@@ -5,7 +5,7 @@ mod exchange;
 mod tests;
 
 #[cfg(feature = "wasm")]
-pub(crate) use self::exchange::Answer;
+pub(crate) use self::exchange::{Answer, LaneAnswer, LaneOffer, Offer};
 use crate::{
     engine::{Engine, obstacle::Obstacle},
     host::{

@@ -1,7 +1,5 @@
 //! Tells a host that is blocking us from a URL that is always refused, which bounds the cost of a false alarm.
 
-use serde::{Deserialize, Serialize};
-
 use super::{breaker::Breaker, pacer::Pacer};
 use crate::model::{job::Memo, time::instants};
 
@@ -9,18 +7,15 @@ use crate::model::{job::Memo, time::instants};
 const DENIALS: usize = 5;
 const MOST_STUBBORN: usize = 64;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Blocks {
     pub(crate) gate: Breaker,
     /// The last episode caught one job only.
-    was_lone: bool,
+    pub(crate) was_lone: bool,
     /// The URLs, hashed, of the plain refusals since the last success.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    denied: Vec<u32>,
+    pub(crate) denied: Vec<u32>,
     /// The URLs, hashed, that stayed blocked while their neighbours succeeded. Asking for one again pauses nothing.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    stubborn: Vec<u32>,
+    pub(crate) stubborn: Vec<u32>,
 }
 instants!(Blocks: gate);
 

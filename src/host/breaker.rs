@@ -2,54 +2,43 @@
 //!
 //! The same gate serves a host's outages, an identity's blocks and our own network.
 
-use serde::{Deserialize, Serialize};
-
 use super::change::{Change, Seen};
 use crate::model::time::instants;
 
 /// Trouble that nobody has met for this long, or for the patience if that is longer, is a new episode.
 const STALE_MS: f64 = 60_000.0;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Breaker {
     /// Numbers the episodes, so that a job can tell whether it has been counted in this one.
     pub(crate) streak: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    episode: Option<Box<Episode>>,
+    pub(crate) episode: Option<Box<Episode>>,
     /// When it last opened, closed or let a probe go.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    change: Option<Change>,
-    #[serde(skip)]
+    pub(crate) change: Option<Change>,
     pub(crate) generation: u32,
 }
 instants!(Breaker: episode, change);
 
 /// From a first failure to the next success.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Episode {
-    since: f64,
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Episode {
+    pub(crate) since: f64,
     /// The last failure, or the end of the time for which it opened.
-    last: f64,
-    failures: u32,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    open: Option<Open>,
+    pub(crate) last: f64,
+    pub(crate) failures: u32,
+    pub(crate) open: Option<Open>,
 }
 instants!(Episode: since, last, open);
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Open {
-    until: f64,
-    length_ms: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    probe_until: Option<f64>,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Open {
+    pub(crate) until: f64,
+    pub(crate) length_ms: f64,
+    pub(crate) probe_until: Option<f64>,
     /// A replaced probe succeeded after all: the host is slow, not silent, so later probes get their full time.
-    #[serde(default)]
-    slow: bool,
+    pub(crate) slow: bool,
     /// The probe's permit, if it is this engine's.
-    #[serde(skip)]
-    permit: Option<(u32, u64)>,
+    pub(crate) permit: Option<(u32, u64)>,
 }
 instants!(Open: until, probe_until);
 

@@ -1,7 +1,5 @@
 //! Keeps retries in proportion to new work, so that a struggling host does not get a storm of them.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::time::instants;
 
 /// Time alone earns a retry this often, until there are `RESERVE` in hand.
@@ -10,14 +8,12 @@ const RESERVE: f64 = 20.0;
 /// First tries earn more, up to this many.
 const MOST: f64 = 200.0;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Budget {
     /// Retries earned by first tries.
-    earned: f64,
+    pub(crate) earned: f64,
     /// When the reserve will be full again.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    full_at: Option<f64>,
+    pub(crate) full_at: Option<f64>,
 }
 instants!(Budget: full_at);
 

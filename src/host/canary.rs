@@ -5,8 +5,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::{Job, time::instants};
 
 /// A page is out of character if the host's usual page is this many times larger.
@@ -15,32 +13,25 @@ const SMALLER: f64 = 4.0;
 const IN_CHARACTER: usize = 3;
 const REMEMBERED: usize = 16;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Canary {
-    usual_bytes: f64,
+    pub(crate) usual_bytes: f64,
     /// The last GET that gave a page of its own. URLs can hold secrets, so it is not stored.
-    #[serde(skip)]
-    good: Option<Page>,
+    pub(crate) good: Option<Page>,
     /// The last small page that was let through.
-    #[serde(skip)]
-    last: Option<Page>,
+    pub(crate) last: Option<Page>,
     /// The GET that has been asked for.
-    #[serde(skip)]
-    asked: Option<Page>,
-    #[serde(skip)]
-    holds: Vec<Hold>,
+    pub(crate) asked: Option<Page>,
+    pub(crate) holds: Vec<Hold>,
     /// Small pages proved real.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    cleared: Vec<u32>,
+    pub(crate) cleared: Vec<u32>,
     /// The small page proved to be a block.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    block: Option<u32>,
+    pub(crate) block: Option<u32>,
 }
 instants!(Canary: holds);
 
 #[derive(Clone, Debug, PartialEq)]
-struct Page {
+pub(crate) struct Page {
     url: Arc<str>,
     likeness: Option<u32>,
 }

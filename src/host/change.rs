@@ -2,14 +2,12 @@
 //!
 //! Times are relative in exported state, so an old copy merged later would look new. The id tells that it is not.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::time::instants;
 
 /// Changes remembered for each identity of a host.
 const REMEMBERED: usize = 32;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Change {
     pub(crate) id: u32,
     pub(crate) at: f64,

@@ -2,8 +2,6 @@
 //!
 //! One slow page shows nothing. A queue at the server makes every response slow, so the sign is a run of them.
 
-use serde::{Deserialize, Serialize};
-
 use super::change::{Change, Seen};
 use crate::model::{PaceReason, time::instants};
 
@@ -13,34 +11,29 @@ const SLOW_MS: f64 = 50.0;
 /// The most rounds to stay put after a raise has failed.
 const LONGEST_REST: u32 = 16;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Concurrency {
     /// The latency without a queue.
-    calm_ms: f64,
+    pub(crate) calm_ms: f64,
     /// The run of slow responses: how many, and the sums of their latencies and loads.
-    #[serde(skip_serializing_if = "super::is_default")]
-    run: (u32, f64, f64),
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lowered: Option<Box<Lowered>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    change: Option<Change>,
+    pub(crate) run: (u32, f64, f64),
+    pub(crate) lowered: Option<Box<Lowered>>,
+    pub(crate) change: Option<Change>,
 }
 instants!(Concurrency: change);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Lowered {
-    limit: u32,
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Lowered {
+    pub(crate) limit: u32,
     /// The limit that the last cut set.
-    cut_to: u32,
+    pub(crate) cut_to: u32,
     /// The lowest that any cut has set. Only loads up to it may raise the calm latency, or that would creep up.
-    lowest: u32,
+    pub(crate) lowest: u32,
     /// The latency that caused the cut, until a quick response shows that it helped.
-    unproven_ms: Option<f64>,
+    pub(crate) unproven_ms: Option<f64>,
     /// Quick responses at the limit since it last moved, and the rounds of them that earn a raise.
-    quick: u32,
-    rest: u32,
+    pub(crate) quick: u32,
+    pub(crate) rest: u32,
 }
 
 impl Concurrency {

@@ -1,23 +1,19 @@
 //! Everything known about one host. One 429 concerns every request to it, so this is where trouble is remembered.
-//!
-//! The serialised form of these structs is the stored format: add fields with a default, and never rename one.
 
 pub(crate) mod blocks;
 pub(crate) mod breaker;
-mod budget;
+pub(crate) mod budget;
 pub(crate) mod canary;
 pub(crate) mod change;
-mod concurrency;
+pub(crate) mod concurrency;
 #[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package has a store to share through"))]
 pub(crate) mod lease;
 pub(crate) mod pacer;
 pub(crate) mod pause;
 pub(crate) mod quota;
 pub(crate) mod table;
-mod timers;
+pub(crate) mod timers;
 pub(crate) mod watch;
-
-use serde::{Deserialize, Serialize};
 
 use self::{
     blocks::Blocks, breaker::Breaker, budget::Budget, canary::Canary, change::Seen, concurrency::Concurrency,
@@ -28,49 +24,35 @@ use crate::{model::time::instants, policy::Policy};
 /// Past this many identities on one host, those at rest are forgotten.
 const MOST_LANES: usize = 4096;
 
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Host {
-    #[serde(skip)]
     pub(crate) in_flight: u32,
     /// The last send or report.
     pub(crate) touched: f64,
     /// What `touched` was before the clock ran far back, until the next send or report.
-    #[serde(skip)]
     pub(crate) set_back_from: Option<f64>,
     /// It has answered at least once.
     pub(crate) answered: bool,
     /// The earliest next send under `pace.perSecond`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) next_at: Option<f64>,
     /// A wait that a failing server asked for. It holds for every identity.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pause: Option<Box<Pause>>,
-    #[serde(skip_serializing_if = "is_default")]
     pub(crate) breaker: Breaker,
     pub(crate) budget: Budget,
     pub(crate) concurrency: Concurrency,
-    #[serde(skip_serializing_if = "is_default")]
     pub(crate) timers: Timers,
     pub(crate) watch: Watch,
     /// For requests with no identity.
     pub(crate) lane: Lane,
     /// Sorted by name.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) identities: Vec<Named>,
-    #[serde(skip)]
-    seen: Seen,
+    pub(crate) seen: Seen,
     /// This worker's part in it, in a fleet.
-    #[serde(skip)]
     pub(crate) lease: Option<Box<crate::host::lease::Lease>>,
 }
 instants!(Host: touched, next_at, pause, breaker, budget, concurrency, lane, identities);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Named {
     pub(crate) identity: String,
     pub(crate) lane: Lane,
@@ -78,19 +60,13 @@ pub(crate) struct Named {
 instants!(Named: lane);
 
 /// What a host holds against one identity: its rate limits and its blocks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Lane {
-    #[serde(skip)]
     pub(crate) in_flight: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pause: Option<Box<Pause>>,
-    #[serde(skip_serializing_if = "is_default")]
     pub(crate) blocks: Blocks,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) quota: Option<Box<Allowance>>,
     pub(crate) pacer: Pacer,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) canary: Option<Box<Canary>>,
 }
 instants!(Lane: pause, blocks, quota, pacer, canary);
@@ -219,7 +195,7 @@ impl Host {
         self.seen = seen;
     }
 
-    /// The state as it is stored: without what only means something to this engine.
+    /// A copy without what only means something to this engine.
     pub(crate) fn portable(&self) -> Self {
         let mut copy = Self { in_flight: 0, set_back_from: None, seen: Seen::default(), lease: None, ..self.clone() };
         copy.breaker.disown();

@@ -1,18 +1,16 @@
 //! A wait that the server asked for. It holds every request, and nothing shortens it.
 
-use serde::{Deserialize, Serialize};
-
 use super::change::{Change, Seen};
 use crate::model::{Reason, time::instants};
 
 /// A burst of refusals lengthens a pause by moments at a time. Less than this is not worth an event.
 const NEWSWORTHY_MS: f64 = 900.0;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Pause {
     pub(crate) until: f64,
     pub(crate) reason: Reason,
-    change: Change,
+    pub(crate) change: Change,
 }
 instants!(Pause: until, change);
 

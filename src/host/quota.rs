@@ -1,7 +1,5 @@
 //! Counts down an advertised quota, so that the host never has to refuse.
 
-use serde::{Deserialize, Serialize};
-
 use super::change::{Change, Seen};
 use crate::model::{
     Quota,
@@ -10,16 +8,14 @@ use crate::model::{
 
 const TOGETHER_MS: f64 = 100.0;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Allowance {
     /// The least that the host has said is left in this window.
-    remaining: u32,
+    pub(crate) remaining: u32,
     /// The whole quota, or the most that has been seen left of it.
-    limit: u32,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    reset_at: Option<f64>,
-    change: Change,
+    pub(crate) limit: u32,
+    pub(crate) reset_at: Option<f64>,
+    pub(crate) change: Change,
 }
 instants!(Allowance: reset_at, change);
 

@@ -1,7 +1,5 @@
 //! Learns how long a healthy request takes, so that a stuck one costs seconds and not the configured worst case.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::{Timeouts, Timings, time::whole};
 
 /// Healthy requests to see before trusting them.
@@ -12,12 +10,11 @@ const FLOOR_MS: f64 = 1000.0;
 /// Each request fades the slowest one a little: by half in about 700.
 const FADE: f64 = 0.999;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Timers {
-    samples: u32,
-    connect_ms: f64,
-    silence_ms: f64,
+    pub(crate) samples: u32,
+    pub(crate) connect_ms: f64,
+    pub(crate) silence_ms: f64,
 }
 
 impl Timers {

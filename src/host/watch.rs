@@ -3,8 +3,6 @@
 //! Each signal has a cumulative sum that rises with every hit and leaks at a rate set by the baseline. Requests join
 //! the baseline only once the sum is back at zero, so a jump cannot hide by raising its own baseline.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::{Ratios, Signal, time::within};
 
 /// Requests that only form the baseline.
@@ -17,28 +15,25 @@ const ALARM: f64 = 6.0;
 pub(crate) const SIGNALS: [Signal; 5] =
     [Signal::Forbidden, Signal::Blocked, Signal::Timeout, Signal::InvalidContent, Signal::Retry];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Watch {
     pub(crate) requests: f64,
     /// One for each of `SIGNALS`, from the first hit on.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    meters: Vec<Meter>,
+    pub(crate) meters: Vec<Meter>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Meter {
-    recent: f64,
-    base_hits: f64,
-    base_requests: f64,
-    sum: f64,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Meter {
+    pub(crate) recent: f64,
+    pub(crate) base_hits: f64,
+    pub(crate) base_requests: f64,
+    pub(crate) sum: f64,
     /// Since the sum left zero.
-    hits: f64,
-    requests: f64,
+    pub(crate) hits: f64,
+    pub(crate) requests: f64,
     /// The one host, hashed, from which those hits came; 0 if from several.
-    source: u32,
-    alerted: bool,
+    pub(crate) source: u32,
+    pub(crate) alerted: bool,
 }
 
 pub(crate) struct Jump {

@@ -2,8 +2,6 @@
 
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::{Error, Reason, hash, location};
 
 /// A request to admit. After each report, go on with the job in the [`Decision`](crate::Decision).
@@ -13,8 +11,7 @@ use crate::model::{Error, Reason, hash, location};
 /// assert_eq!(job.host(), "example.com");
 /// # Ok::<(), forbear::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Job {
     url: Arc<str>,
     host: HostName,
@@ -45,7 +42,8 @@ pub(crate) struct Details {
     pub(crate) memo: Memo,
 }
 
-static PLAIN: Details = Details {
+/// Those of a plain GET on its first try.
+pub(crate) static PLAIN: Details = Details {
     method: Cow::Borrowed("GET"),
     identity: None,
     idempotent: None,
@@ -58,8 +56,7 @@ static PLAIN: Details = Details {
 };
 
 /// The engine's notes on a job. They travel with the job, so the engine keeps nothing for one that waits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Memo {
     /// What went wrong first, and when.
     pub(crate) cause: Option<Reason>,
@@ -203,6 +200,11 @@ impl Job {
         self.details.get_or_insert_with(|| Box::new(PLAIN.clone()))
     }
 
+    /// A job with its history, as it was stored.
+    pub(crate) fn resumed(url: &str, attempts: u32, details: Details) -> Result<Self, Error> {
+        Ok(Self { attempts, details: (details != PLAIN).then(|| Box::new(details)), ..Self::new(url)? })
+    }
+
     pub(crate) fn memo(&self) -> &Memo {
         &self.details().memo
     }
@@ -244,69 +246,5 @@ impl Job {
             details: Some(Box::new(details)),
             ..first
         })
-    }
-}
-
-/// A job as plain data.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Stored {
-    url: String,
-    method: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    identity: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    idempotent: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    once: Option<bool>,
-    attempts: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    hops: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    first_url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rank: Option<i32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    patient_from: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    memo: Option<Memo>,
-}
-
-impl From<Job> for Stored {
-    fn from(job: Job) -> Self {
-        let details = job.details().clone();
-        Self {
-            url: job.url().to_owned(),
-            method: Some(details.method.into_owned()),
-            identity: details.identity,
-            idempotent: details.idempotent,
-            once: details.once.then_some(true),
-            attempts: Some(job.attempts),
-            hops: Some(details.hops).filter(|&hops| hops > 0),
-            first_url: details.first_url,
-            rank: Some(details.rank).filter(|&rank| rank != 0),
-            patient_from: details.patient_from,
-            memo: Some(details.memo).filter(|memo| *memo != Memo::BLANK),
-        }
-    }
-}
-
-impl TryFrom<Stored> for Job {
-    type Error = Error;
-
-    fn try_from(stored: Stored) -> Result<Self, Error> {
-        let details = Details {
-            method: stored.method.map_or(PLAIN.method.clone(), |method| method.to_ascii_uppercase().into()),
-            identity: stored.identity,
-            idempotent: stored.idempotent,
-            once: stored.once.unwrap_or(false),
-            hops: stored.hops.unwrap_or(0),
-            first_url: stored.first_url,
-            rank: stored.rank.unwrap_or(0),
-            patient_from: stored.patient_from,
-            memo: stored.memo.unwrap_or_default(),
-        };
-        let details = (details != PLAIN).then(|| Box::new(details));
-        Ok(Self { attempts: stored.attempts.unwrap_or(0), details, ..Self::new(stored.url)? })
     }
 }

@@ -6,7 +6,8 @@ use wasm_bindgen::prelude::*;
 use super::{from_js, outcome, to_js};
 use crate::{
     engine::Engine,
-    model::{Admission, Job, Permit, Reason, Timeouts, job::Stored, location},
+    format::job::Stored,
+    model::{Admission, Job, Permit, Reason, Timeouts, location},
     policy::{Policy, Rules, Value},
 };
 

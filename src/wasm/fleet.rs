@@ -1,5 +1,6 @@
-//! The engine's part in a fleet, for js/redis/. All but the hosts' states crosses as numbers.
+//! The engine's part in a fleet, for js/redis/. An offer and an answer cross in the shapes that record.ts declares.
 
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::{
@@ -7,9 +8,42 @@ use super::{
     from_js, to_js,
 };
 use crate::{
-    fleet::{Answer, Clearance},
-    host::lease::{slots::Claim, turns::Tally},
+    fleet::{self, Clearance, LaneAnswer, LaneOffer},
+    format::HostState,
+    host::lease::slots::Claim,
 };
+
+/// A host's state, and the time to which it is relative.
+#[derive(Serialize, Deserialize)]
+struct News {
+    at: f64,
+    state: HostState,
+}
+
+/// A [`fleet::Offer`] with its news in the stored form.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Offer {
+    revision: f64,
+    keep_ms: f64,
+    lease_ms: f64,
+    claim: Option<Claim>,
+    news: Option<News>,
+    failed: u32,
+    has_succeeded: bool,
+    lanes: Vec<LaneOffer>,
+}
+
+/// A [`fleet::Answer`] with its news in the stored form.
+#[derive(Deserialize)]
+struct Answer {
+    time: f64,
+    revision: f64,
+    failed: u32,
+    lanes: Vec<LaneAnswer>,
+    others: Vec<Claim>,
+    news: Vec<News>,
+}
 
 #[wasm_bindgen]
 impl Core {
@@ -35,54 +69,19 @@ impl Core {
         self.0.release(host);
     }
 
-    /// Adds the offer to `into`, in the order that js/redis/record.ts reads. Returns its state, if it has one.
-    pub fn offer(&mut self, host: &str, now: f64, into: &js_sys::Array) -> Result<JsValue, JsValue> {
-        let Some(offer) = self.0.offer(host, now) else { return Ok(JsValue::UNDEFINED) };
-        let put = |numbers: &[f64]| numbers.iter().for_each(|&number| _ = into.push(&number.into()));
-        let (claim, at) = (offer.claim.unwrap_or_default(), offer.state.as_ref().map_or(0.0, |state| state.0));
-        put(&[offer.revision, offer.keep_ms, if offer.claim.is_some() { offer.lease_ms } else { 0.0 }, at]);
-        put(&[claim.slots.into(), claim.wanted.into(), claim.since, claim.probe.into()]);
-        put(&[offer.failed.0.into(), u8::from(offer.failed.1).into()]);
-        for lane in &offer.lanes {
-            put(&[lane.lane.into(), lane.tally.served, lane.tally.refused, lane.timeline.into(), lane.length_ms]);
-        }
-        offer.state.map_or(Ok(JsValue::UNDEFINED), |(_, state)| to_js(&state))
+    /// Begins an exchange. `null` if the host has no part in the fleet.
+    pub fn offer(&mut self, host: &str, now: f64) -> Result<JsValue, JsValue> {
+        to_js(&self.0.offer(host, now).map(|offer| {
+            let fleet::Offer { revision, keep_ms, lease_ms, claim, state, failed, has_succeeded, lanes } = offer;
+            let news = state.map(|(at, state)| News { at, state: HostState::of(host, &state) });
+            Offer { revision, keep_ms, lease_ms, claim, news, failed, has_succeeded, lanes }
+        }))
     }
 
-    /// `head` is the time, the revision, the failures, and three numbers for each lane; `claims` has four for each.
-    pub fn hear(
-        &mut self,
-        host: &str,
-        head: &[f64],
-        claims: &[f64],
-        times: &[f64],
-        states: &js_sys::Array,
-        now: f64,
-    ) -> Result<(), JsValue> {
-        let &[time, revision, failed, ref lanes @ ..] = head else { return Err("the answer is too short".into()) };
-        let claim = |&[slots, wanted, since, probe]: &[f64; 4]| Claim {
-            slots: slots as u32,
-            wanted: wanted as u32,
-            since,
-            probe: probe as u32,
-        };
-        let mut answer = Answer {
-            time,
-            revision,
-            failed: failed as u32,
-            lanes: lanes
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[served, refused, start]| (Tally { served, refused }, start))
-                .collect(),
-            others: claims.as_chunks().0.iter().map(claim).collect(),
-            states: Vec::new(),
-        };
-        for (index, &at) in (0..).zip(times) {
-            answer.states.push((at, from_js(states.get(index), "the host state cannot be read")?));
-        }
-        self.0.hear(host, answer, now);
+    pub fn hear(&mut self, host: &str, answer: JsValue, now: f64) -> Result<(), JsValue> {
+        let Answer { time, revision, failed, lanes, others, news } = from_js(answer, "the record cannot be read")?;
+        let states = news.iter().map(|news| (news.at, news.state.open())).collect();
+        self.0.hear(host, fleet::Answer { time, revision, failed, lanes, others, states }, now);
         Ok(())
     }
 

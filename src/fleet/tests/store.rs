@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::super::exchange::{Answer, Offer};
-use crate::{
-    format::HostState,
-    host::lease::{slots::Claim, turns::Tally},
+use super::super::exchange::{Answer, LaneAnswer, Offer};
+use crate::host::{
+    Host,
+    lease::{slots::Claim, turns::Tally},
 };
 
 #[derive(Default)]
 pub(super) struct Store {
     claims: BTreeMap<usize, (f64, Claim)>,
-    states: Vec<(f64, (f64, HostState))>,
+    states: Vec<(f64, (f64, Host))>,
     revision: f64,
     failed: u32,
     tallies: BTreeMap<u32, Tally>,
@@ -33,14 +33,14 @@ impl Store {
             self.revision += 1.0;
             self.states.push((self.revision, state));
         }
-        self.failed = offer.failed.0 + if offer.failed.1 { 0 } else { self.failed };
+        self.failed = offer.failed + if offer.has_succeeded { 0 } else { self.failed };
         let lanes = offer.lanes.iter().map(|lane| {
             let tally = self.tallies.entry(lane.lane).or_default();
             (tally.served, tally.refused) = (tally.served + lane.tally.served, tally.refused + lane.tally.refused);
             let end = self.timelines.entry(lane.timeline).or_default();
             let start = end.max(time);
             *end = start + lane.length_ms;
-            (*tally, start)
+            LaneAnswer { total: *tally, start }
         });
         Answer { time, revision: self.revision, failed: self.failed, lanes: lanes.collect(), others, states }
     }

@@ -1,6 +1,8 @@
 //! Divides a host's slots. A worker keeps what it uses, down to an equal share when others are short, and where there
 //! are more workers than slots they take it in turns.
 
+use serde::{Deserialize, Serialize};
+
 /// How long a worker keeps a slot for which others have none.
 const SLICE_MS: f64 = 1000.0;
 /// How often the worker that has waited longest looks for a slot. Those behind it look less often.
@@ -26,7 +28,7 @@ impl Limit {
 }
 
 /// A worker's entry in the record.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Claim {
     /// Others treat these as taken, whether or not they were won.
     pub(crate) slots: u32,

@@ -1,6 +1,8 @@
 //! Divides a rate. Workers that each sent at a share of it would fall into step, so they book their sends on one
 //! timeline instead: the fleet is then as evenly spaced as a single engine, and an idle worker wastes nothing.
 
+use serde::{Deserialize, Serialize};
+
 use super::FRESH_MS;
 
 /// A worker looks at the record this long before its turn, so that the trip does not make it late.
@@ -11,7 +13,7 @@ const LATE_MS: f64 = 30.0;
 const BOOK_AHEAD_MS: f64 = 500.0;
 
 /// What a pacer learns from: successes, and the refusals that were not yet a lesson.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub(crate) served: f64,
     pub(crate) refused: f64,

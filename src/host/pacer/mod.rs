@@ -4,10 +4,8 @@
 //! the most that the host has been seen to sustain. Refusals that go on however far the rate is cut are noise: the
 //! rate is lifted, and that share of them is put up with. docs/learning.md has the whole story.
 
-mod rate;
-mod trial;
-
-use serde::{Deserialize, Serialize};
+pub(crate) mod rate;
+pub(crate) mod trial;
 
 use self::{
     rate::{Rate, Span},
@@ -60,38 +58,32 @@ pub(crate) struct Sample {
     pub(crate) weight: f64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pacer {
     /// The earliest next send.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) next_at: Option<f64>,
-    last_sent: f64,
-    span: Span,
+    pub(crate) last_sent: f64,
+    pub(crate) span: Span,
     /// Rises with each refusal and leaks with each success.
-    strain: f64,
+    pub(crate) strain: f64,
     /// The share of refusals that slowing down does not cure.
-    noise: f64,
+    pub(crate) noise: f64,
     /// The breaker has just closed after 503s.
-    wary: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    learned: Option<Box<Learned>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    change: Option<Change>,
-    #[serde(skip)]
+    pub(crate) wary: bool,
+    pub(crate) learned: Option<Box<Learned>>,
+    pub(crate) change: Option<Change>,
     pub(crate) generation: u32,
 }
 instants!(Pacer: next_at, last_sent, span, change);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Learned {
-    rate: Rate,
-    trial: Trial,
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Learned {
+    pub(crate) rate: Rate,
+    pub(crate) trial: Trial,
     /// A request sent since the last lesson has got through.
-    has_passed: bool,
+    pub(crate) has_passed: bool,
     /// The last lesson was from bare 503s, which an overloaded host sends too.
-    is_from_503: bool,
+    pub(crate) is_from_503: bool,
 }
 
 impl Pacer {

@@ -3,8 +3,6 @@
 //! It takes the host for a token bucket, which lets through at most `burst + rate × time`. Fixed and sliding windows
 //! obey the same bound.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Refusal, Sample};
 use crate::model::time::{instants, within};
 
@@ -18,18 +16,17 @@ const STEADY: f64 = 12.0;
 const LONGEST_GAP_MS: f64 = 60_000.0;
 
 /// The requests since the last lesson.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Span {
-    pub(super) began: f64,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Span {
+    pub(crate) began: f64,
     /// When the first and the last of those accepted were sent.
-    first: f64,
-    pub(super) last: f64,
-    pub(super) accepted: f64,
-    pub(super) refused: f64,
+    pub(crate) first: f64,
+    pub(crate) last: f64,
+    pub(crate) accepted: f64,
+    pub(crate) refused: f64,
     /// When the first of those refused was sent, and the successes until then.
-    first_refused: f64,
-    before_refused: f64,
+    pub(crate) first_refused: f64,
+    pub(crate) before_refused: f64,
 }
 instants!(Span: began, first, last, first_refused);
 
@@ -70,28 +67,27 @@ impl Span {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Rate {
-    per_second: f64,
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Rate {
+    pub(crate) per_second: f64,
     /// The rate in the last event.
-    told: f64,
+    pub(crate) told: f64,
     /// The best estimate of the limit.
-    pub(super) limit: f64,
-    pub(super) lessons: u32,
+    pub(crate) limit: f64,
+    pub(crate) lessons: u32,
     /// Successes at the full rate since the lesson, and how many of them bring the rate back up to `limit`.
-    climbed: f64,
-    horizon: f64,
+    pub(crate) climbed: f64,
+    pub(crate) horizon: f64,
     /// The last step up, as a share of the rate.
-    step: f64,
+    pub(crate) step: f64,
     /// The wait that a refusal costs.
-    pub(super) pause_ms: f64,
+    pub(crate) pause_ms: f64,
     /// The successes before the first lesson and the seconds that they took, which bound the host's burst.
-    opening: (f64, f64),
+    pub(crate) opening: (f64, f64),
     /// The same for the spans before the last lesson. They steady the measure of a short span.
-    earlier: (f64, f64),
+    pub(crate) earlier: (f64, f64),
     /// Every request since the lesson has been refused.
-    is_shut: bool,
+    pub(crate) is_shut: bool,
 }
 
 impl Rate {

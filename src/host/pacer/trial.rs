@@ -1,7 +1,5 @@
 //! Tells a rate limit from random refusals, by halving the rate for a while and seeing whether they stop.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::time::within;
 
 /// Refusals in a row that are a shut window, and no matter of chance.
@@ -11,19 +9,18 @@ const STRIKES: u32 = 3;
 /// The doubts that call for a trial.
 const DOUBTS: u32 = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Trial {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Trial {
     /// Recent lessons that came below the estimated limit, where a real limit would not refuse, and their requests.
-    doubts: u32,
-    accepted: f64,
-    refused: f64,
+    pub(crate) doubts: u32,
+    pub(crate) accepted: f64,
+    pub(crate) refused: f64,
     /// Trials that ended in a cure. Each makes the next one longer, since the cure may have been luck.
-    cures: u32,
+    pub(crate) cures: u32,
     /// While one runs: the successes that will prove a cure, its refusals so far, and those in a row.
-    left: f64,
-    strikes: u32,
-    run: u32,
+    pub(crate) left: f64,
+    pub(crate) strikes: u32,
+    pub(crate) run: u32,
 }
 
 pub(super) enum Finding {

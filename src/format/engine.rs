@@ -1,0 +1,54 @@
+//! An engine's state going into its stored forms, and coming out of them.
+
+use super::{HostState, Snapshot, form::Form, version::CURRENT};
+use crate::{
+    engine::{Engine, state::export},
+    model::{hash, location, time::ms},
+};
+
+impl Engine {
+    /// The whole state, to store. Requests in flight are not part of it.
+    pub fn snapshot(&self, now: u64) -> Snapshot {
+        Snapshot {
+            version: CURRENT,
+            at: now,
+            hosts: self.hosts.iter().map(|entry| HostState::of(&entry.name, &export(&entry.host, ms(now)))).collect(),
+            totals: Form::of(&self.totals),
+            watch: Form::of(&self.watch),
+            network: Form::of(&self.export_network(ms(now))),
+        }
+    }
+
+    /// Starts from a snapshot, in place of any state so far. Pauses and breakers hold; slots and probes are free.
+    #[must_use]
+    pub fn with_snapshot(self, snapshot: Snapshot) -> Self {
+        let Snapshot { at, hosts, totals, watch, network, .. } = snapshot;
+        let mut engine =
+            Self { seed: self.seed, totals: totals.open(), watch: watch.open(), ..Self::with_rules(self.rules) };
+        for state in &hosts {
+            engine.restore_host(state, at);
+        }
+        engine.restore_network(network.open(), ms(at));
+        engine
+    }
+
+    /// One host's state, given its name or a URL on it. `None` if nothing is known of it.
+    pub fn export_host(&self, host: &str, now: u64) -> Option<HostState> {
+        let name = location::named_host(host)?;
+        let entry = &self.hosts[self.hosts.find(&name, hash::text(&name))?];
+        Some(HostState::of(&name, &export(&entry.host, ms(now))))
+    }
+
+    /// Takes in another engine's view of a host, as of `now`: the longer pause, and the newer breaker, probe, quota
+    /// and pace. Merging the same state again changes nothing.
+    pub fn merge_host(&mut self, state: &HostState, now: u64) {
+        self.take_in(state.host(), state.open(), ms(now));
+    }
+
+    /// Takes in a host's state as it was saved at `at` by an engine that is gone.
+    pub(crate) fn restore_host(&mut self, state: &HostState, at: u64) {
+        let mut host = state.open();
+        host.free_probes();
+        self.take_in(state.host(), host, ms(at));
+    }
+}
