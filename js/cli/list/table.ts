@@ -36,6 +36,7 @@ export async function* readTable(lines: LineReader, options: ListOptions): Async
       continue;
     }
     if (filledCells(row) === 0 || row.line === header?.line) continue;
+    if (row.doubt) remark(row, row.doubt, false);
     const cell = row.cells[column] ?? '';
     const reading = delimiter === undefined ? readTextLine(cell, layout) : readUrl(cell);
 

@@ -109,6 +109,31 @@ test('an unclosed quote costs one row', async () => {
   assert.deepEqual({ urls, bad }, { urls: [A, C, B], bad: [3, 6] });
 });
 
+test('stray quotes swallow no row', async () => {
+  const urls = Array.from({ length: 6 }, (_, n) => `${A}/${n}`);
+  for (const notes of [
+    ['plain', '"opens', 'plain', '', 'a 3.5" disk', 'plain'],
+    ['"opens', 'closes, 12"', '"opens again', 'plain', 'plain', '9"'],
+    ['plain', '"never closed', 'plain', '"said" so', '"', 'plain'],
+  ]) {
+    for (const row of [(note, url) => [note, url], (note, url) => [url, note], (note, url) => [note, url, '5"']]) {
+      const text = notes.map((note, n) => row(note, urls[n]).join('\t')).join('\n');
+      const found = await read(text);
+      assert.deepEqual([found.urls, found.remarks], [urls, []], text);
+    }
+  }
+  const commas = await read(`url,note\n${urls[0]},"opens\n${urls[1]},plain\n${urls[2]},12"`);
+  assert.deepEqual([commas.urls, commas.bad], [urls.slice(0, 3), []]);
+  assert.match(commas.remarks[0].message, /quote is taken as text/);
+});
+
+test('a cell that is quoted on purpose may hold line breaks, tabs and a URL', async () => {
+  for (const note of ['"one\ntwo"', '"a\tb\nc"', `"moved from\n${B}\nin May"`]) {
+    assert.deepEqual((await read(`note\turl\n${note}\t${A}\nx\t${C}`)).urls, [A, C], note);
+    assert.deepEqual((await read(`url\tnote\n${A}\t${note}\n${C}\tx`)).urls, [A, C], note);
+  }
+});
+
 test('a JSON record may describe a whole request', async () => {
   const post = { url: A, method: 'post', body: { q: 1 }, idempotent: true, identity: 'eu' };
   const { jobs, bad } = await read(`${JSON.stringify(post)}\n{"url":"${B}","headers":[]}\n{"url":"${C}\n{"n":1}`);
