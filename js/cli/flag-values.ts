@@ -39,18 +39,20 @@ const BYTES = { '': 1, b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 
 
 export const parseSize = parser('a size, such as 500KB or 2GB', (text) => whole(withUnit(text, BYTES)) || undefined);
 
-/** Names are lowered. An empty value stands for "send none". The error never shows a value: it may be a secret. */
+/** Names are kept as written. An empty value stands for "send none". The error never shows a value: it may be a secret. */
 export function parseHeaders(lines: string[] = []): Record<string, string> {
   const headers = new Headers();
+  const spellings = new Map<string, string>();
   for (const [index, line] of lines.entries()) {
     const [, name = '', value = ''] = /^([^:]*):(.*)$/s.exec(line) ?? [];
     try {
       headers.append(name.trim(), value);
+      spellings.set(name.trim().toLowerCase(), name.trim());
     } catch {
       throw new InputError(
         `--header number ${index + 1} must look like "Name: value", on one line and in Latin letters`,
       );
     }
   }
-  return Object.fromEntries(headers);
+  return Object.fromEntries([...headers].map(([name, value]) => [spellings.get(name), value]));
 }

@@ -63,6 +63,10 @@ function merge(base: unknown, over: unknown): unknown {
   return Object.keys(merged).length > 0 ? merged : base;
 }
 
+function hasHeader(headers: Record<string, string>, name: string): boolean {
+  return Object.keys(headers).some((each) => each.toLowerCase() === name.toLowerCase());
+}
+
 function checkPolicy(policy: object): void {
   new Engine(policy);
 }
@@ -97,7 +101,9 @@ export async function readSettings(
       '--proxy cannot go with guard.publicOnly, which userUrl turns on: a proxy picks the address itself',
     );
   }
-  const headers = Object.entries({ ...base.headers, ...parseHeaders(values.header) });
+  const given = parseHeaders(values.header);
+  const kept = Object.entries(base.headers).filter(([name]) => !hasHeader(given, name));
+  const headers = [...kept, ...Object.entries(given)];
   return {
     policy,
     concurrency: parseCount('concurrency', values.concurrency) ?? base.concurrency,
@@ -112,8 +118,10 @@ export function remember(dir: string, { policy, concurrency, headers, proxy }: S
     version: VERSION,
     policy,
     concurrency,
-    headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !isSecret(name))),
-    secretHeaders: Object.keys(headers).filter(isSecret),
+    headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !isSecret(name.toLowerCase()))),
+    secretHeaders: Object.keys(headers)
+      .map((name) => name.toLowerCase())
+      .filter(isSecret),
     usedProxy: proxy !== undefined,
   };
   try {
@@ -145,7 +153,7 @@ export function recall(dir: string, values: CrawlValues): Settings | undefined {
   if (!existsSync(path)) return undefined;
   const { policy, concurrency, headers, secretHeaders, usedProxy } = readRemembered(path);
   const given = parseHeaders(values.header);
-  const missing = secretHeaders.find((name) => !Object.hasOwn(given, name));
+  const missing = secretHeaders.find((name) => !hasHeader(given, String(name)));
   if (missing) {
     throw new InputError(
       `this run sent the header ${missing}, which is never stored. Give it again with -H "${missing}: …", or -H "${missing}:" to go without`,
