@@ -21,7 +21,9 @@ export type Fault =
   | 'address_refused'
   | 'body_too_large'
   | 'aborted'
-  | 'caller_error';
+  | 'caller_error'
+  | 'tls_refused'
+  | 'local_shortage';
 
 /** Why the engine decided as it did. Later versions may add codes. */
 export type Reason =

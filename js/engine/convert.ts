@@ -35,22 +35,17 @@ export function checkStatus(status: unknown): number {
   throw new TypeError(`status must be a whole number from 0 to 999, not ${describe(status)}`);
 }
 
-/** Clients give a header's bytes one to a character, and servers write a `Location` in UTF-8. */
-function asUtf8(text: string): string {
-  return text.replace(/[\x80-\xff]+/g, (bytes) => {
-    try {
-      return decodeURIComponent(bytes.replace(/./g, (byte) => `%${byte.charCodeAt(0).toString(16)}`));
-    } catch {
-      return bytes;
-    }
-  });
+/** Clients give a header's bytes one to a character, and a `Location` is asked for in the bytes that it came in. */
+function escapeBytes(text: string): string {
+  if (/[\u0100-\uffff]/.test(text)) return text;
+  return text.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 function headerLine(name: unknown, value: unknown): string {
   if (value === undefined || value === null) return '';
   if (Array.isArray(value)) return value.map((each) => headerLine(name, each)).join('');
   const key = String(name).toLowerCase();
-  const text = key === 'location' ? asUtf8(String(value)) : String(value);
+  const text = key === 'location' ? escapeBytes(String(value)) : String(value);
   return `${key}:${text.includes('\n') ? text.replaceAll('\n', ', ') : text}\n`;
 }
 

@@ -183,6 +183,10 @@ pub enum Reason {
     RetryBudget,
     /// No host can be reached, so the fault is on our side.
     NetworkDown,
+    /// The two ends have no TLS version, cipher or name in common.
+    TlsRefused,
+    /// This process or machine has run out of open files or buffers.
+    LocalShortage,
 }
 
 impl Reason {
@@ -217,6 +221,8 @@ impl From<Fault> for Reason {
             Fault::BodyTooLarge => Self::BodyTooLarge,
             Fault::Aborted => Self::Aborted,
             Fault::CallerError => Self::CallerError,
+            Fault::TlsRefused => Self::TlsRefused,
+            Fault::LocalShortage => Self::LocalShortage,
         }
     }
 }

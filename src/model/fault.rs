@@ -56,6 +56,10 @@ pub enum Fault {
     Aborted,
     /// Not a network fault: a bad argument, or a bug in the caller.
     CallerError,
+    /// The two ends have no TLS version, cipher or name in common, and will have none on a second try.
+    TlsRefused,
+    /// This process or machine has run out of open files or buffers.
+    LocalShortage,
 }
 
 impl Fault {

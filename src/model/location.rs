@@ -81,6 +81,17 @@ pub(crate) fn resolve(url: &str, base: Option<&str>) -> Option<String> {
     platform::parse_url(url, base).filter(|url| url.starts_with("https://") || url.starts_with("http://"))
 }
 
+/// The first of the `Location` headers that a client has joined with `, `. A URL may hold a comma, and a sloppy one a
+/// space, so what follows must be the same again or begin like a URL.
+pub(crate) fn first_of(joined: &str) -> &str {
+    let mut splits = joined.match_indices(", ").map(|(at, _)| (&joined[..at], &joined[at + 2..]));
+    let is_another = |first: &str, rest: &str| {
+        rest.strip_prefix(first).is_some_and(|after| after.is_empty() || after.starts_with(", "))
+            || ["/", "http://", "https://"].iter().any(|start| rest.starts_with(start))
+    };
+    splits.find(|(first, rest)| is_another(first, rest)).map_or(joined, |(first, _)| first)
+}
+
 /// Takes the user name and password out of a URL that is in standard form.
 pub(crate) fn without_credentials(mut url: String) -> String {
     let start = url.find("//").map_or(0, |at| at + 2);
@@ -103,6 +114,20 @@ mod tests {
         assert_eq!(host("http://0x7f.1:8080/").as_deref(), Some("127.0.0.1:8080"));
         assert_eq!(host("http://[0::1]/").as_deref(), Some("[::1]"));
         assert_eq!(host("ftp://example.com/"), None);
+    }
+
+    #[test]
+    fn of_joined_locations_the_first_counts() {
+        for (joined, first) in [
+            ("/a, /a, /a", "/a"),
+            ("a.html, a.html", "a.html"),
+            ("https://a.test/, http://b.test/", "https://a.test/"),
+            ("/Smith, John, /Smith, John", "/Smith, John"),
+            ("/Smith, John", "/Smith, John"),
+            ("/at/1.5,/2", "/at/1.5,/2"),
+        ] {
+            assert_eq!(first_of(joined), first);
+        }
     }
 
     #[test]

@@ -31,7 +31,13 @@ impl<'a> Response<'a> {
     /// Adds a header. The name may be in any letter case, and may repeat.
     #[must_use]
     pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<[u8]>) -> Self {
-        self.headers.push(name.as_ref(), &String::from_utf8_lossy(value.as_ref()));
+        // Bytes that are not UTF-8 are escaped, so that a `Location` in Latin-1 is asked for as it was written.
+        let mut text = String::new();
+        for chunk in value.as_ref().utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
+        }
+        self.headers.push(name.as_ref(), &text);
         self
     }
 

@@ -37,8 +37,11 @@ impl Observation {
         }
         if matches!(response.status, 301..=303 | 307 | 308) {
             let base = response.url.unwrap_or(job.url());
-            let resolved =
-                |to: &str| location::resolve(to, Some(base)).map(location::without_credentials).unwrap_or_default();
+            let resolved = |to: &str| {
+                location::resolve(location::first_of(to), Some(base))
+                    .map(location::without_credentials)
+                    .unwrap_or_default()
+            };
             self.location = self.location.take().or_else(|| response.headers.get("location").map(resolved));
         }
         if response.body.is_some() {

@@ -39,7 +39,7 @@ impl Verdict {
         let reason = fault.into();
         match fault {
             Fault::NameNotFound => Self::Absent(reason),
-            Fault::ProxyFailed => Self::Mishap(reason),
+            Fault::ProxyFailed | Fault::LocalShortage => Self::Mishap(reason),
             Fault::DnsFailed
             | Fault::ConnectFailed
             | Fault::TlsFailed
@@ -48,6 +48,7 @@ impl Verdict {
             | Fault::Timeout
             | Fault::NetworkError => Self::Failed(reason),
             Fault::BadCertificate
+            | Fault::TlsRefused
             | Fault::BadResponse
             | Fault::TooManyRedirects
             | Fault::AddressRefused
@@ -139,7 +140,10 @@ impl Observation {
 
     /// The connection broke or stalled, which a second try often gets round at once.
     pub(crate) fn is_broken_connection(&self) -> bool {
-        !matches!(self.fault, None | Some(Fault::NameNotFound | Fault::DnsFailed | Fault::ProxyFailed))
+        !matches!(
+            self.fault,
+            None | Some(Fault::NameNotFound | Fault::DnsFailed | Fault::ProxyFailed | Fault::LocalShortage)
+        )
     }
 
     /// It may never have reached the host, as happens when our own network is down.

@@ -37,7 +37,7 @@ const WORDING: &[(&str, Table)] = &[
             (timeout(Phase::Tls), "SSL connection timeout"),
         ],
     ),
-    ("35", &[(NOT_TLS, "*wrong version number* | *packet length too long* | *unsupported protocol*")]),
+    ("35", OPENSSL),
     (
         "56",
         &[

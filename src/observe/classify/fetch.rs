@@ -32,7 +32,10 @@ const TYPE_ERRORS: Table = &[
 /// Wording that counts on an error of any class.
 const MESSAGES: Table = &[
     // The causes of undici's "fetch failed".
-    (CALLER, "bad port | unknown scheme | unexpected redirect | URL scheme must be a HTTP(S) scheme"),
+    (
+        CALLER,
+        "bad port | unknown scheme | unexpected redirect | integrity mismatch | URL scheme must be a HTTP(S) scheme",
+    ),
     (REDIRECTS, "redirect count exceeded"),
     // Node's, where a wrapper has dropped the code.
     (LOST, "socket hang up | other side closed"),

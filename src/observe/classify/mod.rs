@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use crate::model::{Fault, Phase};
 pub(crate) use rust::classify_std;
-use table::{CALLER, NETWORK, TIMEOUT};
+use table::{CALLER, NETWORK, NOT_HTTP, PROXY_PASSWORD, TIMEOUT};
 
 /// One error in a chain of causes. A field that the error lacks is empty.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -87,6 +87,10 @@ impl Cause {
             .or_else(|| rust::read(self))
     }
 
+    fn is_blank(&self) -> bool {
+        self.name == "Error" && self.message.is_empty() && self.code.is_empty()
+    }
+
     /// It is of a class that the language throws at a programming mistake.
     fn is_bug(&self) -> bool {
         matches!(self.name.as_str(), "TypeError" | "RangeError" | "ReferenceError" | "SyntaxError")
@@ -98,13 +102,18 @@ impl Cause {
 /// An error that no table knows is the caller's. Wording counts only as a client's whole phrase, never as a stray word.
 pub(crate) fn classify(chain: &[Cause]) -> Failure {
     let mut shown: Option<Failure> = None;
+    let mut is_before_body = false;
     for cause in chain {
         shown = match (shown, cause.failure()) {
+            // undici gives this for any flaw in a head that comes after its `Content-Length`.
+            _ if is_before_body && cause.code == "UND_ERR_RES_CONTENT_LENGTH_MISMATCH" => Some(NOT_HTTP),
+            _ if is_before_body && cause.is_blank() => Some(PROXY_PASSWORD),
             (Some(outer), Some(inner)) => Some(outer.caused_by(inner)),
             // fetch also says "fetch failed" when the caller's body stream or dispatcher throws.
             (Some(NETWORK), None) if cause.is_bug() => Some(CALLER),
             (outer, inner) => outer.or(inner),
         };
+        is_before_body = cause.message == "fetch failed";
     }
     shown.unwrap_or(CALLER)
 }

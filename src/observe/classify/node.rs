@@ -8,6 +8,7 @@ const CODES: Table = &[
     (REFUSED, "FORBEAR_ADDRESS_REFUSED"),
     (PROXY, "FORBEAR_PROXY_FAILED | UND_ERR_PRX_* | UND_ERR_SOCKS5* | ERR_PROXY_TUNNEL"),
     (TOO_LARGE, "FORBEAR_BODY_TOO_LARGE | UND_ERR_RES_EXCEEDED_MAX_SIZE"),
+    (SHORTAGE, "EMFILE | ENFILE"),
     (NO_SUCH_NAME, "ENOTFOUND | EAI_NONAME | EAI_NODATA"),
     (DNS, "EAI_* | ESERVFAIL | DNS_E*"),
     (CONNECT, "ECONNREFUSED | EADDRNOTAVAIL | ConnectionRefused | FailedToOpenSocket"),
@@ -24,14 +25,18 @@ const CODES: Table = &[
         "CERT_* | CRL_* | *_SELF_SIGNED_CERT | SELF_SIGNED_CERT_IN_CHAIN | UNABLE_TO_GET_ISSUER_* | UNABLE_TO_GET_CRL
         UNABLE_TO_VERIFY_LEAF_SIGNATURE | UNABLE_TO_DECRYPT_C* | UNABLE_TO_DECODE_ISSUER_* | ERROR_IN_CERT_*
         ERROR_IN_CRL_* | INVALID_CA | INVALID_PURPOSE | PATH_LENGTH_EXCEEDED | HOSTNAME_MISMATCH | ERR_TLS_CERT_*
-        ERR_SSL_CERTIFICATE_VERIFY_FAILED | *_ALERT_CERTIFICATE_* | *_ALERT_BAD_CERTIFICATE | *_ALERT_UNKNOWN_CA",
+        ERR_SSL_CERTIFICATE_VERIFY_FAILED | *_ALERT_CERTIFICATE_* | *_ALERT_BAD_CERTIFICATE | *_ALERT_UNKNOWN_CA
+        *_ALERT_UNSUPPORTED_CERTIFICATE",
     ),
+    (NOT_TLS, "ERR_SSL_WRONG_VERSION_NUMBER | ERR_SSL_PACKET_LENGTH_TOO_LONG"),
     (
-        NOT_TLS,
-        "ERR_SSL_WRONG_VERSION_NUMBER | ERR_SSL_PACKET_LENGTH_TOO_LONG | ERR_SSL_UNSUPPORTED_PROTOCOL
-        ERR_SSL_UNSAFE_LEGACY_* | ERR_SSL_DH_KEY_TOO_SMALL | ERR_TLS_DH_PARAM_SIZE | *_ALERT_PROTOCOL_VERSION",
+        NO_TERMS,
+        "ERR_SSL_UNSUPPORTED_PROTOCOL | ERR_SSL_UNSAFE_LEGACY_* | ERR_SSL_DH_KEY_TOO_SMALL | ERR_TLS_DH_PARAM_SIZE
+        ERR_SSL_WRONG_SIGNATURE_TYPE | ERR_SSL_LEGACY_SIGALG_* | *_ALERT_PROTOCOL_VERSION | *_ALERT_HANDSHAKE_FAILURE
+        *_ALERT_INSUFFICIENT_SECURITY | *_ALERT_ILLEGAL_PARAMETER | *_ALERT_ACCESS_DENIED | *_UNRECOGNIZED_NAME
+        *_ALERT_NO_APPLICATION_PROTOCOL | *_ALERT_INAPPROPRIATE_FALLBACK | *_UNSUPPORTED_EXTENSION
+        *_ALERT_MISSING_EXTENSION",
     ),
-    (HANDSHAKE, "*_ALERT_HANDSHAKE_FAILURE | *_UNRECOGNIZED_NAME"),
     (TLS, "ERR_SSL_* | EPROTO"),
     (
         CUT,
@@ -73,10 +78,7 @@ const SHARED_CODES: &[(&str, Table)] = &[
         ],
     ),
     ("ECONNABORTED", &[(TIMEOUT, "timeout *|Timeout *"), (ABORTED, "Request aborted")]),
-    (
-        "EPROTO",
-        &[(NOT_TLS, "*wrong version number*|*packet length too long*|*unsupported protocol*|*legacy renegotiation*")],
-    ),
+    ("EPROTO", OPENSSL),
     ("ERR_BAD_RESPONSE", &[(CUT, "stream has been aborted"), (TOO_LARGE, "maxContentLength *")]),
     ("UND_ERR_ABORTED", &[(PROXY, "Proxy response *")]),
     ("UND_ERR_SOCKET", &[(NOT_HTTP, "bad response | bad upgrade")]),
@@ -115,6 +117,7 @@ pub(super) fn read(cause: &Cause) -> Option<Failure> {
     let known = by_message.or_else(|| find(CODES, code));
     match (syscall, known) {
         ("connect", Some(TIMEOUT)) => Some(timeout(Phase::Connect)),
+        ("connect" | "getaddrinfo", _) if matches("EMFILE | ENFILE | ENOBUFS | ENOMEM", code) => Some(SHORTAGE),
         ("connect", _) => Some(CONNECT),
         ("read" | "write" | "shutdown", Some(CONNECT | UNREACHABLE)) => Some(LOST),
         (_, Some(TIMEOUT)) if syscall.is_empty() => find(GOT_TIMERS, &cause.event).or(known),

@@ -59,6 +59,7 @@ const DETAILS: Table = &[
         PROXY,
         "*tunnel error* | *unsuccessful tunnel* | *proxy authentication required* | *socks connect error* | *socks error*",
     ),
+    (SHORTAGE, "*too many open files*"),
     (
         NO_SUCH_NAME,
         "*name or service not known* | *no address associated with* | *no such host is known* | *name does not resolve*",
@@ -71,11 +72,13 @@ const DETAILS: Table = &[
         *certificate has expired* | *certificate is not within its validity* | *root certificate which is not trusted*
         *certificate's cn name does not match* | *target principal name is incorrect*",
     ),
+    (NOT_TLS, "*corrupt message of type invalidcontenttype*"),
     (
-        NOT_TLS,
-        "*corrupt message of type invalidcontenttype* | *wrong version number* | *peer is incompatible* | *alert: protocolversion*",
+        NO_TERMS,
+        "*peer is incompatible* | *alert: protocolversion* | *alert: handshakefailure* | *alert: insufficientsecurity*
+        *alert: illegalparameter* | *alert: accessdenied* | *alert: unrecognisedname* | *alert: noapplicationprotocol*",
     ),
-    (HANDSHAKE, "*tls handshake eof* | *alert: handshakefailure*"),
+    (HANDSHAKE, "*tls handshake eof*"),
     (TIMEOUT, "*timed out* | *deadline has elapsed*"),
     (CONNECT, "*connection refused* | *address not available*"),
     (
@@ -159,7 +162,7 @@ fn is_network(kind: ErrorKind) -> bool {
 }
 
 fn judge(opening: Failure, text: &str) -> Failure {
-    let failure = find(DETAILS, text).unwrap_or(opening);
+    let failure = find(DETAILS, text).or_else(|| find(OPENSSL, text)).unwrap_or(opening);
     match find(PHASES, text).or(opening.phase) {
         Some(phase) if failure != CALLER && (failure.phase.is_none() || phase == Phase::Body) => failure.during(phase),
         _ => failure,

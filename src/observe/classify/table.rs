@@ -11,6 +11,7 @@ pub(super) const HANDSHAKE: Failure = Failure::new(Fault::TlsFailed, Some(Phase:
 /// A TLS error that can also come after the handshake.
 pub(super) const TLS: Failure = Failure::new(Fault::TlsFailed, None);
 pub(super) const NOT_TLS: Failure = Failure::new(Fault::BadResponse, Some(Phase::Tls));
+pub(super) const NO_TERMS: Failure = Failure::new(Fault::TlsRefused, Some(Phase::Tls));
 pub(super) const CERTIFICATE: Failure = Failure::new(Fault::BadCertificate, Some(Phase::Tls));
 /// Closed or reset at some point: most clients word it alike before and after sending.
 pub(super) const LOST: Failure = Failure::new(Fault::ConnectionLost, None);
@@ -22,6 +23,10 @@ pub(super) const TIMEOUT: Failure = Failure::new(Fault::Timeout, None);
 pub(super) const NETWORK: Failure = Failure::new(Fault::NetworkError, None);
 /// The proxy was not reached, or opened no tunnel.
 pub(super) const PROXY: Failure = Failure::new(Fault::ProxyFailed, Some(Phase::Connect));
+/// A 407 on Node's fetch. Its error has no words, so it does not prove that nothing was sent.
+pub(super) const PROXY_PASSWORD: Failure = Failure::new(Fault::ProxyFailed, None);
+/// No socket could be opened.
+pub(super) const SHORTAGE: Failure = Failure::new(Fault::LocalShortage, Some(Phase::Connect));
 pub(super) const REDIRECTS: Failure = Failure::new(Fault::TooManyRedirects, None);
 pub(super) const REFUSED: Failure = Failure::new(Fault::AddressRefused, Some(Phase::Connect));
 pub(super) const TOO_LARGE: Failure = Failure::new(Fault::BodyTooLarge, Some(Phase::Body));
@@ -31,6 +36,17 @@ pub(super) const CALLER: Failure = Failure::new(Fault::CallerError, None);
 pub(super) const fn timeout(phase: Phase) -> Failure {
     Failure::new(Fault::Timeout, Some(phase))
 }
+
+/// OpenSSL's words for a handshake that will fail again, as Node, curl and native-tls pass them on.
+pub(super) const OPENSSL: Table = &[
+    (NOT_TLS, "*wrong version number* | *packet length too long*"),
+    (
+        NO_TERMS,
+        "*unsupported protocol* | *legacy renegotiation* | *dh key too small* | *wrong signature type*
+        *alert protocol version* | *alert handshake failure* | *alert insufficient security* | *alert illegal parameter*
+        *alert access denied* | *unrecognized name* | *no application protocol*",
+    ),
+];
 
 /// Rows of a meaning and its patterns, which `|` or a line's end separates. The first row that matches counts.
 ///

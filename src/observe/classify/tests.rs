@@ -35,7 +35,13 @@ fn codes_are_read_with_their_system_call() {
         ("EPIPE", "write", LOST),
         ("CERT_NOT_YET_VALID", "", CERTIFICATE),
         ("UNABLE_TO_GET_ISSUER_CERT_LOCALLY", "", CERTIFICATE),
-        ("ERR_SSL_SSL/TLS_ALERT_HANDSHAKE_FAILURE", "", HANDSHAKE),
+        ("ERR_SSL_SSL/TLS_ALERT_HANDSHAKE_FAILURE", "", NO_TERMS),
+        ("ERR_SSL_TLSV1_UNRECOGNIZED_NAME", "", NO_TERMS),
+        ("ERR_SSL_TLSV1_ALERT_INTERNAL_ERROR", "", TLS),
+        ("EMFILE", "connect", SHORTAGE),
+        ("ENOBUFS", "connect", SHORTAGE),
+        ("EMFILE", "getaddrinfo", SHORTAGE),
+        ("EMFILE", "open", CALLER),
         ("ERR_SSL_DECRYPTION_FAILED_OR_BAD_RECORD_MAC", "", TLS),
         ("UND_ERR_PRX_TLS", "", PROXY),
         ("FORBEAR_ADDRESS_REFUSED", "", REFUSED),
@@ -59,6 +65,7 @@ fn clients_are_known_by_their_wording() {
         ("Error", "apiRequestContext.get: connect ECONNREFUSED 192.0.2.1:80", CONNECT),
         ("TimeoutError", "Navigation timeout of 30000 ms exceeded", TIMEOUT),
         ("Error", "Command failed: curl -sS x\ncurl: (56) CONNECT tunnel failed, response 407\n", PROXY),
+        ("", "curl: (35) OpenSSL/3.0.19: error:0A000410:SSL routines::sslv3 alert handshake failure", NO_TERMS),
         ("", "curl: (23) Failure writing output to destination", CALLER),
     ] {
         assert_eq!(classify(&[error(name, message)]), expected, "{message}");
@@ -94,6 +101,10 @@ fn a_chain_is_read_as_a_whole() {
     for (chain, expected) in [
         ([error("Error", "could not load the page"), refused.clone()], CONNECT),
         ([failed.clone(), error("Error", "something new")], NETWORK),
+        ([failed.clone(), coded("UND_ERR_RES_CONTENT_LENGTH_MISMATCH", "")], NOT_HTTP),
+        ([error("TypeError", "terminated"), coded("UND_ERR_RES_CONTENT_LENGTH_MISMATCH", "")], CUT),
+        ([failed.clone(), error("Error", "")], PROXY_PASSWORD),
+        ([failed.clone(), error("Error", "integrity mismatch")], CALLER),
         ([failed, error("ReferenceError", "chunk is not defined")], CALLER),
         ([error("TypeError", "terminated"), reset.clone()], CUT),
         ([coded("FORBEAR_PROXY_FAILED", ""), coded("ENOTFOUND", "getaddrinfo")], PROXY),
@@ -141,6 +152,8 @@ fn rust_errors_are_read_along_their_sources() {
         ),
         (&[SENDING, CONNECTING, "error:0A000086:SSL routines::certificate verify failed:"], None, CERTIFICATE),
         (&[SENDING, CONNECTING, "tunnel error: unsuccessful"], None, PROXY),
+        (&[SENDING, CONNECTING, "received fatal alert: HandshakeFailure"], None, NO_TERMS),
+        (&[SENDING, CONNECTING, "tcp open error", "Too many open files (os error 24)"], None, SHORTAGE),
         (&[SENDING, "operation timed out"], None, TIMEOUT),
         (
             &["error decoding response body", "error reading a body from connection"],
