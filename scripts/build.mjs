@@ -17,7 +17,7 @@ for (const format of ['esm', 'cjs']) {
   const entryPoints = sources.filter((file) => format === 'esm' || !isCommand(file)).map((file) => `js/${file}`);
   await build({ entryPoints, format, outdir: `dist/${format}`, outbase: 'js', target: 'es2022' });
 }
-writeFileSync('dist/cjs/package.json', '{ "type": "commonjs", "sideEffects": false }\n');
+writeFileSync('dist/cjs/package.json', '{ "type": "commonjs", "sideEffects": ["**/keep-dispatcher.js"] }\n');
 
 // Cloudflare Workers compile nothing at run time, so their copy imports the module in place of the embedded text.
 const notForWorkers = /^dist.esm.(cli|node|extension|generated.embedded)\b/;

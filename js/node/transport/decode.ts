@@ -1,85 +1,103 @@
-// fetch forgives a compressed stream that stops halfway, and hands over half a page. Here that is an error.
-import { pipeline, Readable, type Transform } from 'node:stream';
-import zlib from 'node:zlib';
-import { coded, networkError } from './errors.js';
-import { wholeZstdFrames } from './zstd-frames.js';
+// Which of a body's codings come off. fetch forgives a compressed stream that stops halfway, and hands over one whose
+// label it does not know still packed. Here neither passes as a page.
+import { ByteSource, type Read } from './byte-source.js';
+import { CODECS, type Codec, GZIP, isGzip } from './codecs.js';
+import { badResponse, networkError } from './errors.js';
+import type { Head } from './exchange.js';
 
 /** A body as it comes from the wire. */
 export interface Chunks {
-  read(): Promise<Uint8Array | undefined>;
+  read: Read;
   /** Every chunk has been read, and the body was whole. */
   readonly drained: boolean;
   /** Gives up whatever is still to come. */
   cancel(reason: unknown): void;
 }
 
-interface Codec {
-  streams(): Transform[];
-  whole?(bytes: Uint8Array, options: { maxOutputLength: number }): Uint8Array;
-}
-
-/** Node has zstd from 22.15. */
-const { createZstdDecompress } = zlib as { createZstdDecompress?: (options: object) => Transform };
-/** `ZSTD_d_windowLogMax`: HTTP allows a window of 8 MB (RFC 9659), where the decoder would allocate up to 128. */
-const ZSTD_OPTIONS = { params: { 100: 23 } };
-
-const GZIP: Codec = { streams: () => [zlib.createGunzip()], whole: zlib.gunzipSync };
-const CODECS = new Map<string, Codec>([
-  ['gzip', GZIP],
-  ['x-gzip', GZIP],
-  ['deflate', { streams: () => [zlib.createInflate()], whole: zlib.inflateSync }],
-  ['br', { streams: () => [zlib.createBrotliDecompress()], whole: zlib.brotliDecompressSync }],
-]);
-if (createZstdDecompress)
-  CODECS.set('zstd', { streams: () => [wholeZstdFrames(), createZstdDecompress(ZSTD_OPTIONS)] });
-/** What some servers send as `deflate`: the stream without its zlib wrapper. */
-const RAW_DEFLATE: Codec = { streams: () => [zlib.createInflateRaw()], whole: zlib.inflateRawSync };
-
-export const ACCEPT_ENCODING = `gzip, deflate, br${CODECS.has('zstd') ? ', zstd' : ''}`;
-
 /** Each layer multiplies the size of a bomb, and no honest server uses more. */
 const MAX_LAYERS = 3;
 /** A body that came in one piece and decodes to no more than this is decoded in one call, which costs far less. */
 const MAX_AT_ONCE = 512 * 1024;
+/** Enough for a gzip header with a file name, and the tables of its first block. */
+const SNIFF_BYTES = 2048;
+/** Compressions that we may have no decoder for. Any other unknown name is a slip, most often a charset. */
+const OTHER_COMPRESSION = /^(?:zstd|(?:x-)?compress|dcb|dcz)$/;
 
-/** Decodes only as fast as it is read, so a small body that expands without end costs no memory. */
-export function decoded(body: Chunks, contentEncoding: string | null): Chunks['read'] {
-  const names = contentEncoding?.toLowerCase().split(',') ?? [];
-  const layers = names.map((name) => name.trim()).filter((name) => name !== '' && name !== 'identity');
-  // As in fetch, a body with an unknown encoding is left as it is: some servers put a charset there.
-  if (layers.length === 0 || !layers.every((name) => CODECS.has(name))) return () => body.read();
-  const chunks = decode(body, layers.reverse());
+const GZIP_TYPE =
+  /^application\/(?:x-)?(?:gzip|gunzip|gzip-compressed|gtar-compressed|compressed-tar|tgz|tar\+gzip)\b/i;
+const TEXT_TYPE = /^text\/|json|xml|javascript/i;
+
+/** The codings that a header names, in the order in which they were applied. */
+function codingsIn(header: string | null): string[] {
+  const names = header?.toLowerCase().split(/[\s,;]+/) ?? [];
+  return names.filter((name) => CODECS.has(name) || OTHER_COMPRESSION.test(name));
+}
+
+/** Whether the file that was asked for is itself gzipped, by its type or else by its name. */
+function namesGzipFile(headers: Headers, url: URL): boolean {
+  const type = headers.get('content-type') ?? '';
+  if (GZIP_TYPE.test(type)) return true;
+  const saveAs = /filename\*?="?([^";]*)/i.exec(headers.get('content-disposition') ?? '')?.[1];
+  const name = saveAs ?? url.pathname;
+  // `rows.json.gz`, sent as JSON, is a text that is stored packed. A tarball is never that, but a page may be about one.
+  return /\.(?:tar\.gz|tgz)$/i.test(name) ? !/html|json/i.test(type) : /\.gz$/i.test(name) && !TEXT_TYPE.test(type);
+}
+
+/** Whether there is another gzip stream within this one. */
+async function isPackedTwice(source: ByteSource): Promise<boolean> {
+  const start = new ByteSource(async () => undefined);
+  start.unread(await source.peek(SNIFF_BYTES));
+  const inner = GZIP.stream(start);
+  const first = await new ByteSource(async () => (await inner.next()).value).take(2).catch(() => undefined);
+  await inner.return(undefined);
+  return first !== undefined && isGzip(first);
+}
+
+/**
+ * A reader of the body with its codings taken off, no faster than it is read: a small body that expands without end
+ * costs no memory. A `Content-Encoding` that only describes a gzip file is removed, and the file is left packed.
+ */
+export async function decoded(body: Chunks, { status, headers }: Head, url: URL): Promise<Read> {
+  let content = codingsIn(headers.get('content-encoding'));
+  const transfer = codingsIn(headers.get('transfer-encoding'));
+  if (content.length + transfer.length === 0) return () => body.read();
+
+  const source = new ByteSource(() => body.read());
+  const isOneGzip = transfer.length === 0 && content.length === 1 && CODECS.get(content[0] ?? '') === GZIP;
+  if (isOneGzip && status < 300 && namesGzipFile(headers, url) && !(await isPackedTwice(source))) {
+    headers.delete('content-encoding');
+    content = [];
+  }
+  const chunks = decode(body, source, [...content, ...transfer].reverse());
   return async () => (await chunks.next()).value;
 }
 
-async function* decode(body: Chunks, layers: string[]): AsyncGenerator<Uint8Array, undefined> {
-  const first = await body.read();
+async function* decode(body: Chunks, source: ByteSource, layers: string[]): AsyncGenerator<Uint8Array, undefined> {
+  const first = await source.read();
   if (!first) return;
   let bodyFailed = false;
-  async function* encoded() {
-    try {
-      for (let chunk: Uint8Array | undefined = first; chunk; chunk = await body.read()) yield chunk;
-    } catch (error) {
+  let last = new ByteSource(() =>
+    source.read().catch((error) => {
       bodyFailed = true;
       throw error;
-    }
-  }
+    }),
+  );
+  last.unread(first);
 
   try {
-    if (layers.length > MAX_LAYERS)
-      throw coded('FORBEAR_BAD_RESPONSE', `the body has ${layers.length} content encodings`);
-    const codecs = layers.flatMap((name) => CODECS.get(name) ?? []);
-    if (layers[0] === 'deflate' && ((first[0] ?? 0) & 0x0f) !== 8) codecs[0] = RAW_DEFLATE;
-
-    const whole = body.drained && codecs.length === 1 ? atOnce(codecs[0], first) : undefined;
+    if (layers.length > MAX_LAYERS) throw badResponse(`the body has ${layers.length} content encodings`);
+    const codecs = layers.map(codecFor);
+    const isAllHere = codecs.length === 1 && body.drained && (await source.peek(1)).length === 0;
+    const whole = isAllHere ? atOnce(codecs[0], first) : undefined;
     if (whole) {
       if (whole.length > 0) yield whole;
       return;
     }
-    const streams = codecs.flatMap((codec) => codec.streams());
-    // The last stream's reader sees any error.
-    pipeline([Readable.from(encoded(), { objectMode: false }), ...streams], () => {});
-    yield* streams.at(-1) as Transform;
+    for (const codec of codecs) {
+      const chunks = codec.stream(last);
+      last = new ByteSource(async () => (await chunks.next()).value);
+    }
+    for (let chunk = await last.read(); chunk; chunk = await last.read()) yield chunk;
   } catch (error) {
     throw bodyFailed ? error : networkError(error, true);
   } finally {
@@ -87,7 +105,13 @@ async function* decode(body: Chunks, layers: string[]): AsyncGenerator<Uint8Arra
   }
 }
 
-/** Nothing if the body is too large or damaged: the stream then deals with it. */
+function codecFor(name: string): Codec {
+  const codec = CODECS.get(name);
+  if (!codec) throw badResponse(`the body is in the encoding ${name}, which was not asked for and cannot be decoded`);
+  return codec;
+}
+
+/** Nothing if the body is too large or not quite sound: the stream then deals with it. */
 function atOnce(codec: Codec | undefined, bytes: Uint8Array): Uint8Array | undefined {
   try {
     return codec?.whole?.(bytes, { maxOutputLength: MAX_AT_ONCE });

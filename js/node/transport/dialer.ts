@@ -1,8 +1,9 @@
 import { isIP, type Socket } from 'node:net';
 import { type ConnectionOptions, createSecureContext } from 'node:tls';
 import type { AttemptContext } from '../../driver/transport.js';
+import { isShortage, makeRoomAfter, reserve } from '../descriptors.js';
 import type { AddressBook } from './address-book.js';
-import { networkError } from './errors.js';
+import { coded, networkError } from './errors.js';
 import { permitted } from './guard.js';
 import type { NodeTransportOptions } from './options.js';
 import { Connection } from './pool.js';
@@ -36,6 +37,19 @@ export class Dialer {
   }
 
   async dial(trip: Trip): Promise<Connection> {
+    for (;;) {
+      const release = reserve();
+      if (!release) throw networkError(coded('EMFILE', 'too many open files for one more connection; see ulimit -n'));
+      try {
+        return await this.#dial(trip, release);
+      } catch (error) {
+        release();
+        if (!makeRoomAfter(error)) throw error;
+      }
+    }
+  }
+
+  async #dial(trip: Trip, release: () => void): Promise<Connection> {
     const { url, proxy, signal, context } = trip;
     const found = await this.#addresses(proxy ?? url, trip).catch((error) => fail(error, proxy, signal));
     const addresses = context?.guard.publicOnly ? permitted(url, found, context.guard.allow) : found;
@@ -55,7 +69,7 @@ export class Dialer {
         context?.enter('tls');
         socket = await this.#secure(socket, url, signal).catch((error) => fail(error, undefined, signal));
       }
-      return new Connection(url.origin, socket, tcp.address, ordered.length > 1);
+      return new Connection(url.origin, socket, tcp.address, ordered.length > 1, release);
     } catch (error) {
       tcp.socket.destroy();
       blame();
@@ -88,7 +102,7 @@ export class Dialer {
 /** Throws a step's error as the proxy's, if the step was with a proxy, and else as the host's. */
 function fail(error: unknown, proxy: URL | undefined, signal: AbortSignal | undefined): never {
   signal?.throwIfAborted();
-  throw networkError(proxy ? proxyError(proxy, error) : error);
+  throw networkError(proxy && !isShortage(error) ? proxyError(proxy, error) : error);
 }
 
 function hostOf({ hostname }: URL): string {

@@ -11,3 +11,8 @@ export function codeOf(error: unknown): unknown {
 export function networkError(cause: unknown, inBody = false): TypeError {
   return new TypeError(inBody ? 'terminated' : 'fetch failed', { cause });
 }
+
+/** The same bytes would come again, so it is not retried. */
+export function badResponse(message: string): Error {
+  return coded('FORBEAR_BAD_RESPONSE', message);
+}

@@ -87,7 +87,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Chunks {
     if (this.#state !== 'open') return;
     this.#error = reason;
     this.#end('failed');
-    this.#connection.socket.destroy();
+    this.#connection.close();
   }
 
   /** The signal aborted. */
@@ -99,20 +99,21 @@ export class Exchange implements Dispatcher.DispatchHandler, Chunks {
     if (this.#state !== 'open') return;
     this.#controller = controller;
     this.sent = true;
+    this.#connection.socket.expectHead();
     this.#hooks.sending();
   }
 
   onResponseStart(_: unknown, status: number, fields: IncomingHttpHeaders, statusText = ''): void {
-    if (status < 200) return;
     const headers = new Headers();
     for (const [name, value = []] of Object.entries(fields)) {
       if (typeof value === 'string') headers.append(name, value);
-      else for (const each of value) headers.append(name, each);
+      // Joined, two places would name a third. curl goes to the first.
+      else for (const each of name === 'location' ? value.slice(0, 1) : value) headers.append(name, each);
     }
     this.#expected = Number(fields['content-length']);
-    if (Number.isNaN(this.#expected) && !fields['transfer-encoding']) {
+    if (Number.isNaN(this.#expected) && !/chunked/i.test(String(fields['transfer-encoding']))) {
       // Such a body ends with the connection. undici would take a reset for that end.
-      this.#connection.onSocketError = (error) => this.onResponseError(undefined, error);
+      this.#connection.socket.onError = (error) => this.onResponseError(undefined, error);
     }
     this.#head = { status, statusText, headers };
     this.#wake?.();
@@ -146,7 +147,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Chunks {
     } else if (this.#state === 'open' && (this.#head?.status === 204 || this.#head?.status === 304)) {
       // These end with their headers, though undici holds their `Content-Length` against them.
       this.#end('whole');
-      this.#connection.socket.destroy();
+      this.#connection.close();
     } else {
       this.#fail(networkError(error, this.#head !== undefined));
     }
@@ -170,7 +171,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Chunks {
   #end(state: 'whole' | 'failed'): void {
     this.#state = state;
     this.#signal?.removeEventListener('abort', this);
-    this.#connection.onSocketError = undefined;
+    this.#connection.socket.onError = undefined;
     this.#wake?.();
   }
 

@@ -74,9 +74,8 @@ class Sender {
   async open(href: string, init: TransportInit): Promise<Opened> {
     const trip = this.#plan(new URL(href), init);
     const { url, proxy, context } = trip;
-    const request = await wireRequest(url, init);
     const viaProxy = url.protocol === 'http:' ? proxy : undefined;
-    if (viaProxy) Object.assign(request.headers, proxyHeaders(viaProxy));
+    const request = await wireRequest(url, init, viaProxy && proxyHeaders(viaProxy));
     const path = `${viaProxy ? url.origin : ''}${url.pathname}${url.search}`;
 
     // A connection serves only requests that would have been let dial it.
@@ -85,7 +84,7 @@ class Sender {
     let connection = this.#reusable(route, trip);
     for (;;) {
       const reused = connection !== undefined;
-      connection ??= this.#pool.adopt(await this.#dialer.dial(trip));
+      connection ??= this.#pool.adopt(route, await this.#dialer.dial(trip));
       const body = this.#exchange(connection, route, trip);
       let head: Head;
       try {
@@ -102,12 +101,20 @@ class Sender {
       }
       if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
       const { status, statusText, headers } = head;
-      const read = decoded(body, headers.get('content-encoding'));
+      const read = await decoded(body, head, url);
       return { status, statusText, headers, body, read };
     }
   }
 
-  #plan(url: URL, { signal, forbear: context }: TransportInit): Trip {
+  #plan(url: URL, init: TransportInit & { dispatcher?: unknown }): Trip {
+    const { signal, forbear: context } = init;
+    if (init.dispatcher != null) {
+      throw new TypeError(
+        "nodeTransport dials its own connections, and cannot use a dispatcher. Give it the option proxy, lookup or tls, or use the runtime's fetch",
+      );
+    }
+    if (init.integrity)
+      throw new TypeError('nodeTransport does not check integrity by itself: call it through createFetch');
     if (url.protocol !== 'http:' && url.protocol !== 'https:') {
       throw new TypeError(`nodeTransport fetches only http: and https: URLs, not ${url.protocol}`);
     }
@@ -130,14 +137,14 @@ class Sender {
       if (!connection) return undefined;
       const { socket, address, openedAt } = connection;
       if (!socket.destroyed && this.#book.failedAt(origin, address) < openedAt) return connection;
-      socket.destroy();
+      connection.close();
     }
   }
 
   #exchange(connection: Connection, route: string, { url, signal, context, blame }: Trip): Exchange {
     return new Exchange(connection, signal, {
       sending: () => context?.enter('first_byte'),
-      finished: () => this.#pool.give(route, connection),
+      finished: () => (connection.socket.isMended ? connection.close() : this.#pool.give(route, connection)),
       failed: () => blame(connection.address, url.origin),
     });
   }

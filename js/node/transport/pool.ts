@@ -1,16 +1,21 @@
 import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
-import Client from 'undici/lib/dispatcher/client.js';
+import { rest, wake } from '../descriptors.js';
 import { coded, codeOf } from './errors.js';
+import { MAX_HEAD_BYTES } from './head.js';
+import { TidySocket } from './tidy-socket.js';
+import { Client } from './undici.js';
 
-/** A crawl of many hosts would otherwise run out of file descriptors. */
-const MAX_IDLE = 256;
-
-/** The driver runs every timer. Some sites' cookies and policies pass Node's default of 16 KB of headers. */
-const CLIENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, keepAliveMaxTimeout: 60_000, maxHeaderSize: 64 * 1024 };
+/** The driver runs every timer, and the tidier bounds the head. */
+const CLIENT_OPTIONS = {
+  headersTimeout: 0,
+  bodyTimeout: 0,
+  keepAliveMaxTimeout: 60_000,
+  maxHeaderSize: 2 * MAX_HEAD_BYTES,
+};
 
 /** Never an error of undici's own: it would take that for a passing state, and ask for the socket again without end. */
-function whyClosed({ errored }: Socket): Error {
+function whyClosed({ errored }: TidySocket): Error {
   return errored && !String(codeOf(errored)).startsWith('UND_ERR')
     ? errored
     : coded('ECONNRESET', 'the connection was closed');
@@ -19,24 +24,29 @@ function whyClosed({ errored }: Socket): Error {
 /** One socket of our own dialling, and an undici client that speaks HTTP on it and can never open another. */
 export class Connection {
   readonly openedAt = performance.now();
+  readonly socket: TidySocket;
   readonly #client: Dispatcher;
-  /** Hears of a socket error before undici does. */
-  onSocketError: ((error: Error) => void) | undefined;
+  readonly #release: () => void;
 
   constructor(
     origin: string,
-    readonly socket: Socket,
+    dialled: Socket,
     readonly address: string,
     /** The name had other addresses too. */
     readonly hasSiblings: boolean,
+    /** Gives back its place among the process's open files. */
+    release: () => void,
   ) {
-    socket.on('error', (error) => this.onSocketError?.(error));
+    const socket = new TidySocket(dialled);
+    this.socket = socket.once('close', release);
+    this.#release = release;
     this.#client = new Client(origin, {
       ...CLIENT_OPTIONS,
       connect: (_, done) =>
         queueMicrotask(() => {
+          if (dialled.destroyed) socket.destroy(dialled.errored ?? undefined);
           if (socket.destroyed) done(whyClosed(socket), null);
-          else done(null, socket);
+          else done(null, socket as unknown as Socket);
         }),
     });
   }
@@ -44,23 +54,26 @@ export class Connection {
   dispatch(options: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): void {
     this.#client.dispatch(options, handler);
   }
+
+  close(): void {
+    this.socket.destroy();
+    this.#release();
+  }
 }
 
 /** Idle connections by route. undici closes them when their time is up, and they do not hold the process open. */
 export class Pool {
   readonly #byRoute = new Map<string, Connection[]>();
-  /** Each idle connection's route, longest idle first. */
-  readonly #idle = new Map<Connection, string>();
 
   /** Watches a new connection, so that it leaves the pool when it closes. */
-  adopt(connection: Connection): Connection {
-    connection.socket.once('close', () => this.#remove(connection));
+  adopt(route: string, connection: Connection): Connection {
+    connection.socket.once('close', () => this.#remove(route, connection));
     return connection;
   }
 
   take(route: string): Connection | undefined {
     const connection = this.#byRoute.get(route)?.at(-1);
-    if (connection) this.#remove(connection);
+    if (connection) this.#remove(route, connection);
     return connection;
   }
 
@@ -68,20 +81,14 @@ export class Pool {
     const connections = this.#byRoute.get(route);
     if (connections) connections.push(connection);
     else this.#byRoute.set(route, [connection]);
-    this.#idle.set(connection, route);
-    if (this.#idle.size > MAX_IDLE) {
-      const oldest = this.#idle.keys().next().value as Connection;
-      this.#remove(oldest);
-      oldest.socket.destroy();
-    }
+    rest(connection);
   }
 
-  #remove(connection: Connection): void {
-    const route = this.#idle.get(connection);
-    if (route === undefined) return;
-    this.#idle.delete(connection);
+  #remove(route: string, connection: Connection): void {
+    wake(connection);
     const connections = this.#byRoute.get(route) ?? [];
-    connections.splice(connections.lastIndexOf(connection), 1);
+    const at = connections.lastIndexOf(connection);
+    if (at >= 0) connections.splice(at, 1);
     if (connections.length === 0) this.#byRoute.delete(route);
   }
 }

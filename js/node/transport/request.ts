@@ -1,6 +1,6 @@
 import { basicAuthorization } from '../../driver/request.js';
 import type { TransportInit } from '../../driver/transport.js';
-import { ACCEPT_ENCODING } from './decode.js';
+import { ACCEPT_ENCODING } from './codecs.js';
 
 /** A request as it goes on the wire. */
 export interface WireRequest {
@@ -19,7 +19,11 @@ const DEFAULT_HEADERS = {
 };
 
 /** Reads fetch's `init`. A bad header or body throws the `TypeError` that fetch would. */
-export async function wireRequest(url: URL, init: TransportInit): Promise<WireRequest> {
+export async function wireRequest(
+  url: URL,
+  init: TransportInit,
+  forProxy?: Record<string, string>,
+): Promise<WireRequest> {
   const method = methodOf(init.method ?? 'GET');
   const headers: Record<string, string> = { ...DEFAULT_HEADERS };
   if (url.username || url.password) headers.authorization = basicAuthorization(url);
@@ -35,8 +39,20 @@ export async function wireRequest(url: URL, init: TransportInit): Promise<WireRe
     if (given.has('range')) headers['accept-encoding'] = 'identity';
     for (const [name, value] of given) headers[name] = value;
   }
-  headers.host = url.host;
+  Object.assign(headers, forProxy).host = url.host;
+  for (const name of namesAsWritten(init)) {
+    const key = name.toLowerCase();
+    if (name === key || !Object.hasOwn(headers, key)) continue;
+    headers[name] = headers[key] as string;
+    delete headers[key];
+  }
   return { method, headers, body };
+}
+
+/** Some servers find a header under one spelling only, and `Headers` gives every name in lower case. */
+function namesAsWritten({ headers }: TransportInit): string[] {
+  if (!headers || headers instanceof Headers) return [];
+  return Array.isArray(headers) ? headers.map(([name]) => name) : Object.keys(headers);
 }
 
 function methodOf(method: string): string {

@@ -1,5 +1,6 @@
 import net, { type Socket } from 'node:net';
 import tls, { type ConnectionOptions } from 'node:tls';
+import { isShortage } from '../descriptors.js';
 import { abortable } from './abortable.js';
 
 /** An address that has not answered by now is raced against the next (RFC 8305). */
@@ -58,7 +59,7 @@ export function connectToAny(
       socket.on('error', (error) => {
         if (!dialling.delete(socket)) return;
         errors.push(error);
-        passedOver(address);
+        if (!isShortage(error)) passedOver(address);
         dialNext();
       });
       if (waiting.length > 0) timer = setTimeout(dialNext, HEAD_START_MS);
