@@ -16,8 +16,8 @@ function codesOf(file, name) {
 test('every action, reason and event is in the docs and in the types', () => {
   const [docs, types] = [read('docs/decisions.md'), read('js/types.ts')];
   const codes = [
-    ...['Action', 'Reason'].flatMap((name) => codesOf('src/decision.rs', name)),
-    ...codesOf('src/event.rs', 'Event'),
+    ...['Action', 'Reason'].flatMap((name) => codesOf('src/model/decision.rs', name)),
+    ...codesOf('src/model/event.rs', 'Event'),
   ];
   const absent = codes.filter((code) => !docs.includes(`\`${code}\``) || !types.includes(`'${code}'`));
   assert.deepEqual(absent, []);
