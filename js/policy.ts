@@ -26,7 +26,7 @@ export interface HostPolicy {
 export interface RetryPolicy {
   /** The most times that a request is sent, the first included. Redirects and waits do not count. Default: `5`. */
   attempts?: number;
-  /** The statuses that are retried. 403 and 413 are too, when they say how long to wait. Default: `[408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524]`. */
+  /** The statuses that are retried. Other refusals are too, when they name a rate limit or say how long to wait. Default: `[408, 420, 425, 429, 430, 500, 502, 503, 504, 520, 521, 522, 523, 524, 529]`. */
   statuses?: readonly number[];
   /** The first wait between attempts, before jitter. Default: `300`. */
   baseMs?: number;

@@ -160,6 +160,8 @@ export interface Observation extends OutcomeDetails {
   status?: number;
   fault?: Fault;
   timeout?: Timer;
+  /** The response turns the request away for now, in a way that its status does not show. */
+  throttled?: boolean;
   retryAfterMs?: number;
   location?: string;
   block?: Block;

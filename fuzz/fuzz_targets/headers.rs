@@ -11,5 +11,9 @@ fuzz_target!(|lines: &[u8]| {
     for now in [0, 1_800_000_000_000, u64::MAX] {
         forbear::fuzzing::read_hints(&response, now, lines.len() % 2 == 0);
     }
+    // The same bytes as a body, which may name a limit or a wait under any status.
+    for status in [200, 400, 429] {
+        forbear::fuzzing::read_hints(&Response::new(status).body(lines), 1_800_000_000_000, false);
+    }
     forbear::detect_block(&response, None);
 });

@@ -10,6 +10,7 @@ const OBSERVED_KEYS = [
   'timeout',
   'phase',
   'sent',
+  'throttled',
   'retryAfterMs',
   'quota',
   'location',
@@ -21,6 +22,7 @@ const OBSERVED_KEYS = [
 ];
 
 let scanBytes = 0;
+let tailBytes = 0;
 let encoder: TextEncoder | undefined;
 let scratch: Uint8Array | undefined;
 
@@ -61,18 +63,31 @@ export function headerLines(headers: HeadersLike | null | undefined): string | u
   return lines;
 }
 
-/** The part of a body that the engine reads. For text it is valid only until the next call. */
+function textEdges(text: string): Uint8Array {
+  encoder ??= new TextEncoder();
+  // A character takes up to three bytes.
+  scratch ??= new Uint8Array(scanBytes + 3 * tailBytes);
+  const { read, written } = encoder.encodeInto(text.slice(0, scanBytes), scratch.subarray(0, scanBytes));
+  const tail = text.slice(Math.max(read, text.length - tailBytes));
+  return scratch.subarray(0, written + encoder.encodeInto(tail, scratch.subarray(written)).written);
+}
+
+function byteEdges(bytes: Uint8Array): Uint8Array {
+  if (bytes.length <= scanBytes + tailBytes) return bytes;
+  scratch ??= new Uint8Array(scanBytes + 3 * tailBytes);
+  scratch.set(bytes.subarray(0, scanBytes));
+  scratch.set(bytes.subarray(-tailBytes), scanBytes);
+  return scratch.subarray(0, scanBytes + tailBytes);
+}
+
+/** The part of a body that the engine reads: its start, and then its end. It is valid only until the next call. */
 export function bodyStart(body: BodyLike | null | undefined): Uint8Array | undefined {
   if (body === undefined || body === null) return undefined;
   scanBytes ||= wasm().scanBytes();
-  if (typeof body === 'string') {
-    encoder ??= new TextEncoder();
-    scratch ??= new Uint8Array(scanBytes);
-    return scratch.subarray(0, encoder.encodeInto(body.slice(0, scanBytes), scratch).written);
-  }
-  if (ArrayBuffer.isView(body))
-    return new Uint8Array(body.buffer, body.byteOffset, Math.min(body.byteLength, scanBytes));
-  if (typeof body.byteLength === 'number') return new Uint8Array(body, 0, Math.min(body.byteLength, scanBytes));
+  tailBytes ||= wasm().tailBytes();
+  if (typeof body === 'string') return textEdges(body);
+  if (ArrayBuffer.isView(body)) return byteEdges(new Uint8Array(body.buffer, body.byteOffset, body.byteLength));
+  if (typeof body.byteLength === 'number') return byteEdges(new Uint8Array(body));
   const given = 'getReader' in Object(body) ? 'a stream: read it first, as with response.text()' : describe(body);
   throw new TypeError(`body must be a string or bytes, not ${given}`);
 }

@@ -75,7 +75,7 @@ impl Engine {
 
     pub(crate) fn refusal(&self, host: &Host, job: &Job, policy: &Policy, seed: u64, now: f64) -> Option<Admission> {
         let lane = host.lane(job.identity());
-        if let Some(obstacle) = Obstacle::find(host, lane, now) {
+        if let Some(obstacle) = Obstacle::find(host, lane, now).or_else(|| Obstacle::of_quota(lane?, job, now)) {
             return Some(if !obstacle.is_bearable(job, policy, now) {
                 Admission::DeadLetter { reason: obstacle.verdict(host), not_before: Some(whole(obstacle.until)) }
             } else if obstacle.reason == Reason::Probing {
@@ -87,7 +87,9 @@ impl Engine {
         let is_out = |(slot, serial)| self.permits.is_out(slot, serial);
         let replaced = u32::from(!host.is_clear(lane) && silent_probes(host, lane, now).any(is_out));
         let is_over_quota = |lane: &Lane| {
-            lane.quota.as_ref().is_some_and(|quota| lane.in_flight.saturating_sub(replaced) >= quota.slots(now))
+            lane.quota
+                .as_ref()
+                .is_some_and(|quota| lane.in_flight.saturating_sub(replaced) >= quota.slots_for(job, now))
         };
         if host.in_flight.saturating_sub(replaced) >= host.slots(policy) || lane.is_some_and(is_over_quota) {
             return Some(wait(Reason::HostBusy, polling_hint(now - host.touched)));

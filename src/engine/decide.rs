@@ -116,8 +116,7 @@ impl Case<'_> {
         if job.details().once {
             return (Action::GiveUp, cause);
         }
-        let is_listed = |status: u16| (status != 429 && status < 500) || retry.statuses.contains(&status);
-        if verdict != Verdict::Blocked && seen.fault.is_none() && !seen.status.is_none_or(is_listed) {
+        if verdict != Verdict::Blocked && seen.fault.is_none() && !seen.is_retried(&retry.statuses) {
             return (Action::GiveUp, cause);
         }
         if self.findings.is_excused {

@@ -48,6 +48,12 @@ impl Obstacle {
         all.into_iter().flatten().reduce(|longest, each| if order(&each) > order(&longest) { each } else { longest })
     }
 
+    /// The wait for a quota that holds only some of the lane's jobs, if this is one of them.
+    pub(crate) fn of_quota(lane: &Lane, job: &Job, now: f64) -> Option<Self> {
+        let pause = lane.quota.as_ref()?.pause_for(job, now)?;
+        Some(Self { reason: pause.reason, until: pause.until, spread: pause.spread(), since: None })
+    }
+
     /// Whether the job waits for it, or is dead-lettered with the time left.
     pub(crate) fn is_bearable(&self, job: &Job, policy: &Policy, now: f64) -> bool {
         let Some(since) = self.since else { return self.until - now <= ms(policy.retry.max_server_wait_ms) };

@@ -73,7 +73,10 @@ instants!(Lane: pause, blocks, quota, pacer, canary);
 
 impl Lane {
     fn is_holding(&self, now: f64) -> bool {
-        self.in_flight > 0 || pause::running(&self.pause, now).is_some() || self.blocks.gate.is_holding(now)
+        self.in_flight > 0
+            || pause::running(&self.pause, now).is_some()
+            || self.blocks.gate.is_holding(now)
+            || self.quota.as_ref().is_some_and(|quota| quota.is_holding(now))
     }
 
     fn has_trouble(&self) -> bool {

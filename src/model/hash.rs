@@ -20,3 +20,8 @@ pub(crate) fn text(text: &str) -> u64 {
 pub(crate) fn unit(hash: u64) -> f64 {
     (hash >> 11) as f64 / (1u64 << 53) as f64
 }
+
+/// A short hash of a name. It is never 0.
+pub(crate) fn name(name: &str) -> u32 {
+    (text(name) >> 32) as u32 | 1
+}

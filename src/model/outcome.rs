@@ -73,6 +73,9 @@ pub struct Observation {
     /// `Some(false)` only if the request provably had no effect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sent: Option<bool>,
+    /// It turns the request away for now, in a way that its status does not show.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) throttled: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) retry_after_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,6 +107,9 @@ pub(crate) struct Quota {
     pub(crate) limit: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) window_ms: Option<u64>,
+    /// The name that the host gives it, hashed, where it has several that it counts apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<u32>,
 }
 
 impl<'a> From<Response<'a>> for Outcome<'a> {

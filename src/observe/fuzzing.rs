@@ -11,7 +11,8 @@ pub fn inspect(response: &Response, request_url: &str, own: &[String]) -> Option
     block::inspect(response, Some(request_url), Extras { markers: own, login_paths: own }).block
 }
 
-/// Reads `Retry-After` and the rate-limit headers.
+/// Reads `Retry-After`, the rate-limit headers and what vendors say in their place.
 pub fn read_hints(response: &Response, now: u64, reset_in_ms: bool) {
-    std::hint::black_box(server_hint::read(&response.headers, now, reset_in_ms));
+    let mut hints = server_hint::read(&response.headers, now, reset_in_ms);
+    std::hint::black_box((server_hint::vendors::read(response, false, now, &mut hints), hints));
 }

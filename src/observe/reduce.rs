@@ -3,10 +3,10 @@
 use super::{
     block,
     classify::{self, Failure},
-    server_hint,
+    server_hint::{self, Hints, vendors},
 };
 use crate::{
-    model::{Job, Observation, Outcome, Response, location},
+    model::{BlockKind, Job, Observation, Outcome, Response, location},
     policy::Policy,
 };
 
@@ -31,10 +31,6 @@ impl Outcome<'_> {
 impl Observation {
     fn read(&mut self, response: &Response, job: &Job, policy: &Policy, now: u64) {
         self.status = Some(response.status);
-        if !response.headers.is_empty() {
-            let hints = server_hint::read(&response.headers, now, policy.pace.reset_in_ms);
-            (self.retry_after_ms, self.quota) = (hints.retry_after_ms, hints.quota);
-        }
         if matches!(response.status, 301..=303 | 307 | 308) {
             let base = response.url.unwrap_or(job.url());
             let resolved = |to: &str| {
@@ -55,6 +51,22 @@ impl Observation {
             if blocking.canary {
                 self.likeness = seen.likeness.or(self.likeness);
             }
+        }
+        self.read_limits(response, policy, now);
+    }
+
+    fn read_limits(&mut self, response: &Response, policy: &Policy, now: u64) {
+        let mut hints = if response.headers.is_empty() {
+            Hints { retry_after_ms: self.retry_after_ms, quota: self.quota }
+        } else {
+            server_hint::read(&response.headers, now, policy.pace.reset_in_ms)
+        };
+        let is_worded = self.block.as_ref().is_some_and(|block| block.kind == BlockKind::RateLimit);
+        let is_refusal = vendors::read(response, is_worded, now, &mut hints);
+        (self.retry_after_ms, self.quota) = (hints.retry_after_ms, hints.quota);
+        self.throttled |= is_refusal && response.status != 429 && response.status < 500;
+        if self.throttled && is_worded && response.status < 300 {
+            self.block = None;
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     model::{Block, BlockKind, Fault, Observation, Phase, Reason, Timer, hash, time::ms},
-    policy::Policy,
+    policy::{Policy, RetryPolicy},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,25 +61,36 @@ impl Verdict {
     fn of_status(status: u16, seen: &Observation, policy: &Policy) -> Self {
         let block = seen.block.as_ref().filter(|_| policy.block.is_some()).map(|block| block.kind);
         let has_wait = seen.server_wait().is_some();
+        let (is_put_off, has_quota_left) = (seen.is_put_off(), seen.quota.is_some_and(|quota| quota.remaining > 0));
+        let is_listed = policy.retry.statuses.contains(&status);
         match (status, block) {
             (_, Some(BlockKind::Challenge | BlockKind::Captcha)) => Self::Blocked,
             (_, Some(BlockKind::Login)) => Self::Denied(Reason::LoginRequired),
             (200..=299 | 999, Some(_)) => Self::Blocked,
+            // Shopify's 430 is a block like any other, unless it says when it ends. 420 is an early form of 429.
+            (430, Some(_)) if is_listed && !has_wait => Self::Blocked,
+            (420 | 430, _) if is_listed => Self::Throttled,
+            (200..=499, _) if seen.throttled => Self::Throttled,
             (429, _) | (400..=499, Some(BlockKind::RateLimit)) => Self::Throttled,
             (403, _) if has_wait => Self::Throttled,
             (413, _) if has_wait => Self::Mishap(Reason::ClientError),
             (200..=299, _) if seen.invalid.is_some() => Self::Final(Reason::InvalidContent),
             (200..=299, _) => Self::Good,
-            (300..=499, _) if policy.retry.statuses.contains(&status) => Self::Mishap(Reason::ClientError),
+            (300..=499, _) if is_listed => Self::Mishap(Reason::ClientError),
             (301..=303 | 307 | 308, _) if seen.location.is_some() => Self::Redirect,
             (300..=399, _) => Self::Good,
             (403, _) if policy.block.is_none() => Self::Final(Reason::Forbidden),
             (403, _) => Self::Denied(Reason::Forbidden),
             (404 | 410, _) => Self::Final(Reason::NotFound),
             (407, _) | (511, _) => Self::Absent(Reason::ProxyFailed),
+            // These blame the request. An API that sends `Retry-After` on every response sends it on them too.
+            (400..=417 | 421..=428 | 431 | 451, _) if is_put_off && !has_quota_left => {
+                Self::Mishap(Reason::ClientError)
+            }
+            (418..=420 | 430 | 432..=450 | 452..=499, _) if is_put_off => Self::Throttled,
             (400..=499, Some(_)) => Self::Denied(Reason::Blocked),
             (400..=499, _) => Self::Final(Reason::ClientError),
-            (501 | 505, _) if policy.retry.statuses.contains(&status) => Self::Mishap(Reason::ServerError),
+            (501 | 505, _) if is_put_off || is_listed => Self::Mishap(Reason::ServerError),
             (501 | 505, _) => Self::Final(Reason::ServerError),
             _ => Self::Failed(Reason::ServerError),
         }
@@ -131,6 +142,18 @@ impl Observation {
     /// How long the server asked us to stay away. `Retry-After` wins over a quota.
     pub(crate) fn server_wait(&self) -> Option<f64> {
         self.retry_after_ms.filter(|&wait| wait > 0).map(ms).or_else(|| self.quota_wait())
+    }
+
+    /// The server has said when to ask again. A quota that happens to run out says no such thing of this request.
+    fn is_put_off(&self) -> bool {
+        self.retry_after_ms > Some(0)
+    }
+
+    /// Whether `retry.statuses` lets a refusal with this status be tried again. It decides for 429 and for 5xx, but one
+    /// that says when to ask again is refused only if it has been taken off the list.
+    pub(crate) fn is_retried(&self, statuses: &[u16]) -> bool {
+        let Some(status) = self.status.filter(|&status| status == 429 || status >= 500) else { return true };
+        statuses.contains(&status) || (self.is_put_off() && !RetryPolicy::default().statuses.contains(&status))
     }
 
     /// Sending it again cannot repeat a side effect.

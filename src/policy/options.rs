@@ -34,8 +34,8 @@ options! {
     RetryPolicy {
         /// The most times that a request is sent, the first included. Redirects and waits do not count.
         "attempts" attempts: u32 = 5, AtLeast(1.0);
-        /// The statuses that are retried. 403 and 413 are too, when they say how long to wait.
-        "statuses" statuses: Vec<u16> = vec![408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524], Between(300.0, 999.0);
+        /// The statuses that are retried. Other refusals are too, when they name a rate limit or say how long to wait.
+        "statuses" statuses: Vec<u16> = vec![408, 420, 425, 429, 430, 500, 502, 503, 504, 520, 521, 522, 523, 524, 529], Between(300.0, 999.0);
         /// The first wait between attempts, before jitter.
         "baseMs" base_ms: u64 = 300, Any;
         /// How many times longer each wait is than the last.

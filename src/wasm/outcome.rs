@@ -18,6 +18,12 @@ pub fn scan_bytes() -> usize {
     block::SCAN_BYTES
 }
 
+/// How much of the end of a longer body is worth adding to that.
+#[wasm_bindgen(js_name = tailBytes)]
+pub fn tail_bytes() -> usize {
+    block::TAIL_BYTES
+}
+
 /// `length` is that of the whole body, negative if the body came as text.
 pub(super) fn response<'a>(
     status: u16,

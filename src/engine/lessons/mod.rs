@@ -83,7 +83,9 @@ fn teach_host(attempt: &Attempt, verdict: Verdict, host: &mut Host, events: &mut
     server::count_quota(attempt, &reading, &mut lane.quota);
     let is_late = !attempt.is_current(ticket.generations.pace, lane.pacer.generation);
     if let Some(wait) = server::wait(attempt, reading.verdict) {
-        let pause = if wait.is_for_everyone { &mut host.pause } else { &mut lane.pause };
+        let apart = lane.quota.as_mut().zip(seen.quota).and_then(|(all, quota)| all.pause_apart(quota, &ticket.job));
+        let pause = apart.unwrap_or(&mut lane.pause);
+        let pause = if wait.is_for_everyone { &mut host.pause } else { pause };
         wait.heed(attempt, pause, events);
     }
 

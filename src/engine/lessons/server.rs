@@ -16,8 +16,8 @@ use crate::{
 
 pub(super) fn count_quota(attempt: &Attempt, reading: &Reading, allowance: &mut Option<Box<Allowance>>) {
     match attempt.seen.quota {
-        Some(quota) => quota::update(allowance, quota, reading.sent_at, attempt.change),
-        None => quota::spend(allowance, attempt.now),
+        Some(quota) => quota::update(allowance, quota, attempt.job(), reading.sent_at, attempt.change),
+        None => quota::spend(allowance, attempt.job(), attempt.now),
     }
 }
 

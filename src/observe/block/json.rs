@@ -4,10 +4,10 @@ use super::page::{Page, count_letters, push_text};
 use super::rules::{ENVELOPE_KEYS, ERROR_KEYS, METADATA_KEYS, PAYLOAD_KEYS};
 
 /// A longer reply is data.
-const MAX_BYTES: usize = 4096;
+pub(crate) const MAX_BYTES: usize = 4096;
 const MAX_DEPTH: usize = 16;
 
-pub(super) fn is_json(text: &[u8]) -> bool {
+pub(crate) fn is_json(text: &[u8]) -> bool {
     let Some((&open, rest)) = text.trim_ascii_start().split_first() else { return false };
     matches!(
         (open, rest.trim_ascii_start().first()),
@@ -16,20 +16,37 @@ pub(super) fn is_json(text: &[u8]) -> bool {
 }
 
 /// A value that is neither an object nor an array.
-pub(super) struct Leaf<'a> {
+pub(crate) struct Leaf<'a> {
     /// The keys that lead to it, outermost first, in lower case and without separators.
-    pub(super) path: &'a [String],
+    pub(crate) path: &'a [String],
     /// The nearest key, as written.
     pub(super) key: &'a [u8],
     /// Without its quotation marks, but still escaped.
-    pub(super) value: &'a [u8],
+    pub(crate) value: &'a [u8],
 }
 
-/// Visits the leaves of a short reply, and says whether it was short. It does not check the syntax.
-pub(super) fn walk(mut json: &[u8], visit: &mut dyn FnMut(Leaf)) -> bool {
-    if json.len() > MAX_BYTES {
-        return false;
+impl Leaf<'_> {
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self.value, b"" | b"null" | b"false" | b"0")
     }
+
+    /// Whether it says that the request has failed.
+    pub(crate) fn reports_failure(&self) -> bool {
+        match self.path.first().map_or("", String::as_str) {
+            "success" | "ok" => self.value == b"false",
+            "status" | "statuscode" | "code" => matches!(self.value, b"error" | b"fail" | b"failed" | b"403" | b"429"),
+            outer => !self.is_empty() && listed(ERROR_KEYS, outer),
+        }
+    }
+}
+
+/// Visits the leaves of a short reply, and says whether it was short.
+pub(super) fn walk(json: &[u8], visit: &mut dyn FnMut(Leaf)) -> bool {
+    json.len() <= MAX_BYTES && walk_all(json, visit)
+}
+
+/// Visits the leaves, and says whether it came to the end without going too deep. It does not check the syntax.
+pub(crate) fn walk_all(mut json: &[u8], visit: &mut dyn FnMut(Leaf)) -> bool {
     // One entry for each open object.
     let (mut path, mut key): (Vec<String>, &[u8]) = (Vec::new(), b"");
     while let Some((&first, rest)) = json.split_first() {
@@ -75,7 +92,7 @@ fn split_string(json: &[u8]) -> (&[u8], &[u8]) {
     (json, b"")
 }
 
-pub(super) fn listed(list: &str, key: &str) -> bool {
+pub(crate) fn listed(list: &str, key: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|each| each == key.as_bytes())
 }
 
@@ -83,18 +100,15 @@ pub(super) fn listed(list: &str, key: &str) -> bool {
 pub(super) fn complaint(json: &[u8], status: u16) -> Option<Page> {
     let mut page = Page { titled: true, ..Page::default() };
     let (mut failed, mut has_payload, mut strangers) = (status >= 400, false, 0);
-    let short = walk(json, &mut |Leaf { path, key, value }| {
+    let short = walk(json, &mut |leaf| {
+        let Leaf { path, key, value } = leaf;
         let (Some(outer), Some(inner)) = (path.first(), path.last()) else { return };
-        let empty = matches!(value, b"" | b"null" | b"false" | b"0");
+        let empty = leaf.is_empty();
         if path.len() == 1 {
             // Vendors' replies are known by their own keys, and by where they send the visitor.
             page.markup.extend([&b"\""[..], key, b"\":\"", if inner == "url" { value } else { b"" }, b"\n"].concat());
         }
-        failed |= match outer.as_str() {
-            "success" | "ok" => value == b"false",
-            "status" | "statuscode" | "code" => matches!(value, b"error" | b"fail" | b"failed" | b"403" | b"429"),
-            _ => !empty && listed(ERROR_KEYS, outer),
-        };
+        failed |= leaf.reports_failure();
         if status >= 400 && value.contains(&b' ')
             || path.iter().all(|key| listed(ENVELOPE_KEYS, key) || listed(ERROR_KEYS, key))
         {

@@ -2,13 +2,13 @@
 
 mod charset;
 mod html;
-mod json;
+pub(super) mod json;
 mod judge;
 mod likeness;
 mod login;
 mod matcher;
 mod page;
-mod rules;
+pub(super) mod rules;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -19,8 +19,10 @@ use self::page::Page;
 use self::words::{excerpt, fold, unescape};
 use crate::model::{Block, BlockKind, Response};
 
-/// No more of a body than this is ever read. Google Scholar puts 73 KB of styles and scripts before its captcha.
+/// No more of the start of a body than this is ever read. Google Scholar puts 73 KB of styles and scripts before its captcha.
 pub(crate) const SCAN_BYTES: usize = 96 * 1024;
+/// Of a long JSON body the end is read too, for the few fields that may follow the data.
+pub(crate) const TAIL_BYTES: usize = 512;
 
 /// The user's additions to the built-in rules.
 #[derive(Clone, Copy, Debug, Default)]

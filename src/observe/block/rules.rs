@@ -430,15 +430,15 @@ pub(super) const HEDGES: &str = "if when whenever asked asks says said saying sh
 // JSON keys, in lower case and without separators. Docs of public APIs, RFC 9457 and GraphQL.
 
 /// They hold a failure.
-pub(super) const ERROR_KEYS: &str =
+pub(crate) const ERROR_KEYS: &str =
     "error errors err errmsg errormsg errormessage errorcode errortype errordescription fault";
 /// They hold what a reply says about itself.
-pub(super) const ENVELOPE_KEYS: &str = "message messages msg detail details reason code status statuscode statusmessage \
+pub(crate) const ENVELOPE_KEYS: &str = "message messages msg detail details reason code status statuscode statusmessage \
     statustext type title description text info note meta extensions faultstring name result response";
 /// They hold, or identify, what was asked for.
-pub(super) const PAYLOAD_KEYS: &str = "data items results records id uuid author user level";
+pub(crate) const PAYLOAD_KEYS: &str = "data items results records id uuid author user level";
 /// They describe the request, and differ each time.
-pub(super) const METADATA_KEYS: &str = "requestid reqid traceid correlationid rayid ray incidentid eventid reference ref \
+pub(crate) const METADATA_KEYS: &str = "requestid reqid traceid correlationid rayid ray incidentid eventid reference ref \
     nonce token timestamp ts time servertime now url uri path instance ip clientip documentationurl retryafter";
 
 // Segments of a path, in the same form. Usage: the defaults of web frameworks and of large sites.

@@ -5,6 +5,7 @@ mod quota;
 #[cfg(test)]
 mod tests;
 mod value;
+pub(super) mod vendors;
 
 use crate::model::{Headers, Quota};
 use value::Unit;
@@ -24,8 +25,7 @@ pub(crate) fn read(headers: &Headers, now: u64, reset_in_ms: bool) -> Hints {
     if !headers.0.contains("retry-after") && !headers.0.contains("limit") {
         return Hints::default();
     }
-    // An instant is on the server's clock, which may be hours from ours.
-    let server_now = headers.get("date").and_then(|text| date::parse(text, now)).unwrap_or(now);
+    let server_now = server_now(headers, now);
     let retry_after_ms = headers
         .iter()
         .filter_map(|(name, text)| Some(value::delays(text, retry_after_unit(name)?, server_now)))
@@ -38,9 +38,15 @@ pub(crate) fn read(headers: &Headers, now: u64, reset_in_ms: bool) -> Hints {
         return Hints { retry_after_ms, quota: None };
     }
     let limits = quota::read(headers, if reset_in_ms { Unit::Millis } else { Unit::Seconds }, server_now);
-    let quota = limits.tightest();
+    let quota = limits.tightest().or_else(|| vendors::bucket(headers));
+    let quota = quota.map(|quota| Quota { name: vendors::quota_name(headers), ..quota });
     let bare_reset_ms = limits.bare_reset_ms().filter(|_| quota.is_none());
     Hints { retry_after_ms: retry_after_ms.or(bare_reset_ms), quota }
+}
+
+/// An instant is on the server's clock, which may be hours from ours.
+fn server_now(headers: &Headers, now: u64) -> u64 {
+    headers.get("date").and_then(|text| date::parse(text, now)).unwrap_or(now)
 }
 
 /// Knows `Retry-After` and `Retry-After-Ms` under any vendor's prefix.

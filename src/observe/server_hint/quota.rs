@@ -133,7 +133,13 @@ impl Family<'_> {
             (_, policies) => policies.iter().copied().find(|(limit, _)| *limit == stated).unwrap_or((stated, None)),
         };
         // Kong names the window in the header: `X-RateLimit-Remaining-Minute`.
-        Some(Quota { remaining, reset_ms, limit, window_ms: window_ms.or_else(|| value::unit_ms(self.name)) })
+        Some(Quota {
+            remaining,
+            reset_ms,
+            limit,
+            window_ms: window_ms.or_else(|| value::unit_ms(self.name)),
+            name: None,
+        })
     }
 
     fn reset_ms(&self, index: usize) -> Option<u64> {

@@ -22,7 +22,13 @@ fn retry_after(text: &str) -> Option<u64> {
 #[track_caller]
 fn assert_quota(lines: &[&str], (remaining, reset, limit, window): (u32, u64, u32, u64)) {
     let ms = |seconds: u64| (seconds > 0).then_some(seconds * 1000);
-    let quota = Quota { remaining, reset_ms: ms(reset), limit: (limit > 0).then_some(limit), window_ms: ms(window) };
+    let quota = Quota {
+        remaining,
+        reset_ms: ms(reset),
+        limit: (limit > 0).then_some(limit),
+        window_ms: ms(window),
+        name: None,
+    };
     assert_eq!(hints(lines), Hints { retry_after_ms: None, quota: Some(quota) });
 }
 

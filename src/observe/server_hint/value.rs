@@ -76,17 +76,29 @@ pub(super) fn leading(text: &str, class: fn(&u8) -> bool) -> (&str, &str) {
 
 /// `1m30s`, `250ms`, `2 minutes` or `PT1M30S`.
 fn duration(text: &str) -> Option<u64> {
-    let mut rest = text.strip_prefix("PT").unwrap_or(text);
-    let mut total = 0u64;
-    loop {
-        let (thousandths, after) = decimal(rest)?;
+    let (total, rest) = split_duration(text.strip_prefix("PT").unwrap_or(text))?;
+    rest.is_empty().then_some(total)
+}
+
+/// A length of time at the start of a sentence's rest: ` 2 minutes and 5 seconds, please`.
+pub(super) fn leading_duration(text: &str) -> Option<u64> {
+    let text = text.trim_start_matches([' ', ':']);
+    let text = ["for ", "about ", "at least "].iter().fold(text, |text, word| text.strip_prefix(word).unwrap_or(text));
+    let (first, rest) = split_duration(text)?;
+    let more = rest.trim_start_matches([' ', ',']).trim_start_matches("and ");
+    Some(first.saturating_add(split_duration(more).map_or(0, |(more, _)| more)).min(MAX_DELAY_MS))
+}
+
+/// The sum of the numbers with units that a text begins with, if there is one, and the text after them.
+fn split_duration(mut text: &str) -> Option<(u64, &str)> {
+    let mut total = None;
+    while let Some((thousandths, after)) = decimal(text) {
         let (unit, after) = leading(after.trim_ascii_start(), u8::is_ascii_alphabetic);
-        total = total.saturating_add(thousandths.saturating_mul(unit_ms(unit)?).div_ceil(1000));
-        rest = after.trim_ascii_start();
-        if rest.is_empty() {
-            return Some(total);
-        }
+        let Some(unit) = unit_ms(unit) else { break };
+        total = Some(thousandths.saturating_mul(unit).div_ceil(1000).saturating_add(total.unwrap_or(0)));
+        text = after.trim_ascii_start();
     }
+    Some((total?, text))
 }
 
 /// The length of a unit of time, by any of its names.
