@@ -1,20 +1,8 @@
-import { bodyLength, bodyStart, causesOf, checkStatus, describe, headerLines, saidOf } from './engine/convert.js';
+import { checkNow, checkUrl, describe, told } from './engine/convert.js';
 import { glueForEngine } from './engine/wasm.js';
 import type { Core } from './generated/glue.js';
 import type { HostPolicy, Policy } from './policy.js';
-import type {
-  Decision,
-  HostState,
-  HostStatus,
-  Job,
-  Observation,
-  Outcome,
-  Permit,
-  ResponseOutcome,
-  Snapshot,
-  Stats,
-  Step,
-} from './types.js';
+import type { Decision, HostState, HostStatus, Job, Outcome, Permit, Snapshot, Stats, Step } from './types.js';
 
 export interface EngineOptions {
   /** A whole number from which jitter is drawn. Default: random. */
@@ -45,26 +33,12 @@ interface Ticket {
   seal: number;
 }
 
-/** The year 9999. */
-const LAST_INSTANT = 253402300800000;
-
 const JOB_FIELDS = [
   ['method', 'string'],
   ['identity', 'string'],
   ['idempotent', 'boolean'],
   ['attempts', 'number'],
 ] as const;
-
-function checkNow(now: number): number {
-  if (typeof now === 'number' && now >= 0 && now < LAST_INSTANT) return now;
-  throw new TypeError(`now must be a Unix time in milliseconds, such as Date.now(), not ${describe(now)}`);
-}
-
-function checkUrl(url: unknown): string {
-  if (typeof url === 'string') return url;
-  if (url instanceof URL) return url.href;
-  throw new TypeError(`url must be a string, not ${describe(url)}`);
-}
 
 function checkJob(job: Job): Job {
   for (const [field, type] of JOB_FIELDS) {
@@ -113,64 +87,13 @@ export class Engine {
     if (typeof job !== 'object' || job === null)
       throw new TypeError(`a job must be an object such as { url }, not ${describe(job)}`);
     const url = checkUrl(job.url);
-    return this.#core.admit(url, checkJob({ ...job, url, method: job.method }), checkNow(now));
+    return this.#core.admit(checkJob({ ...job, url, method: job.method }), checkNow(now));
   }
 
   /** Says what came of an attempt, and gets the decision for its job. */
   report(permit: Permit, outcome: Outcome, now: number): Decision {
-    return this.#report(ticketOf(permit), outcome, now, false) as Decision;
-  }
-
-  /** @internal `report`, with the outcome as it is recorded. */
-  reportObserved(permit: Permit, outcome: Outcome, now: number): [Decision, Observation] {
-    return this.#report(ticketOf(permit), outcome, now, true) as [Decision, Observation];
-  }
-
-  #report({ slot, serial, seal }: Ticket, outcome: Outcome, now: number, observed: boolean): unknown {
-    checkNow(now);
-    if (typeof outcome !== 'object' || outcome === null) {
-      throw new TypeError(`an outcome must be { status }, { error } or { timeout }, not ${describe(outcome)}`);
-    }
-    const said = saidOf(outcome);
-    const { status, headers, body, url, error, timeout, fault } = outcome as Partial<
-      ResponseOutcome & Observation & { error: unknown }
-    >;
-    if (status === undefined || (error !== undefined && error !== null)) {
-      if (!('error' in outcome) && !timeout && !fault)
-        throw new TypeError('an outcome must have a status, an error or a timeout');
-      const causes = timeout || fault ? undefined : causesOf(error);
-      return this.#core.report(
-        slot,
-        serial,
-        seal,
-        now,
-        undefined,
-        undefined,
-        undefined,
-        0,
-        undefined,
-        causes,
-        said,
-        observed,
-      );
-    }
-    const lines = headerLines(headers);
-    const start = bodyStart(body);
-    const final = url ? checkUrl(url) : undefined;
-    return this.#core.report(
-      slot,
-      serial,
-      seal,
-      now,
-      checkStatus(status),
-      lines,
-      start,
-      bodyLength(body, start),
-      final,
-      undefined,
-      said,
-      observed,
-    );
+    const { slot, serial, seal } = ticketOf(permit);
+    return this.#core.report(slot, serial, seal, checkNow(now), ...told(outcome));
   }
 
   /** Gives back a permit whose request was abandoned. It costs no attempt, and the host is not blamed. */
@@ -220,7 +143,7 @@ export class Engine {
     return this.policy.hosts ? this.#core.policy(url) : this.policy;
   }
 
-  /** @internal For forbear/redis. */
+  /** @internal For the pump and the fleet. */
   get core(): Core {
     return this.#core;
   }

@@ -1,9 +1,9 @@
 import { unlessAborted } from './driver/abort.js';
+import { Calls, type Ending } from './driver/call.js';
 import { Client, type FetchOptions } from './driver/client.js';
 import { type AttemptEvent, remember } from './driver/events.js';
 import type { Exchange, Expect } from './driver/exchange.js';
 import { BENEATH, runtimeFetch } from './driver/open.js';
-import type { Ending } from './driver/pursue.js';
 import { isRequest, outgoing } from './driver/request.js';
 import { checkFunctions } from './driver/session.js';
 import { describe } from './engine/convert.js';
@@ -45,13 +45,20 @@ export function checkCall(options: CallOptions, path = 'forbear.'): CallOptions 
 }
 
 /** A call that has sent something ends with its last outcome, as it would in fetch. */
-function conclude({ last, refusal }: Ending<Exchange>, isManual: boolean, now: number): Response {
+function conclude({ last, stop }: Ending<Exchange>, mode: RequestInit['redirect'], now: number): Response {
+  const isManual = mode === 'manual';
   if (!last) {
-    const { reason = 'invalid_url', host = '', notBefore = now } = refusal ?? {};
+    const { reason = 'invalid_url', host = '', notBefore = now } = stop?.type === 'fail' ? stop : {};
     throw new HostUnavailableError(reason, host, Math.max(0, notBefore - now));
   }
   const { tried, decision, event } = last;
   if (!tried.respond) throw tried.failure?.error;
+  const isBodySpent = stop?.type === 'fail' && stop.reason === 'caller_error';
+  if (decision.action === 'follow' && (mode === 'error' || isBodySpent)) {
+    tried.discard?.();
+    const why = mode === 'error' ? 'the redirect mode is "error"' : 'a streamed request body cannot be sent again';
+    throw new TypeError(`${event.url} redirects, and ${why}`);
+  }
   const response = tried.respond();
   const cause = decision.cause ?? decision.reason;
   const block = decision.events.find((each) => each.type === 'soft_block');
@@ -73,6 +80,7 @@ function conclude({ last, refusal }: Ending<Exchange>, isManual: boolean, now: n
 export function createFetch(options: FetchOptions = {}): ForbearFetch {
   const client = new Client(options);
   const { engine, clock } = client.session;
+  const calls = new Calls(client.session, { deadlineMs: client.deadlineMs });
   const beneath = runtimeFetch();
   /** The signals of our own attempts. A call that brings one has come back through a wrapper on the global fetch. */
   const own = new WeakSet<AbortSignal>();
@@ -101,8 +109,18 @@ export function createFetch(options: FetchOptions = {}): ForbearFetch {
     const attempts: AttemptEvent[] = [];
     const job = { url, method, identity, idempotent, once: once || undefined };
     try {
-      const ending = await client.run(request, job, { signal, expect, tookEffect, attempts, onSignal });
-      return remember(conclude(ending, request.rest.redirect === 'manual', clock.now()), attempts);
+      const { redirect = 'follow' } = request.rest;
+      const ending = await calls.run(
+        { job },
+        {
+          attempt: (sent, signal) => client.send(request, sent, { signal, expect, onSignal }),
+          deliversRedirect: redirect !== 'follow',
+          signal,
+          tookEffect,
+          attempts,
+        },
+      );
+      return remember(conclude(ending, redirect, clock.now()), attempts);
     } catch (error) {
       throw remember(error, attempts);
     }

@@ -70,6 +70,8 @@ export interface Job {
   hops?: number;
   /** The URL first asked for, once it has been redirected. */
   firstUrl?: string;
+  /** An earlier redirect led to another origin, so secret headers stay behind even if this hop is on the first. */
+  leftOrigin?: boolean;
   /** Of the jobs that wait for one host, admit the lowest rank first. A new job has rank 0. */
   rank?: number;
   /** The engine's own notes. */
@@ -166,6 +168,8 @@ export interface Observation extends OutcomeDetails {
   location?: string;
   block?: Block;
   invalid?: string;
+  /** The body was still streaming. */
+  partial?: boolean;
 }
 
 /** What came of an attempt: a response, whatever the client threw, or a timer that fired. */

@@ -4,7 +4,8 @@
 //! work. So one [`Engine`] sees every outcome, and everyone asks it before sending. It reads no clock and does no
 //! I/O, so it suits any client and any runtime, and a test of it need not sleep.
 //!
-//! For each attempt:
+//! A [`Queue`] runs many jobs on an engine, and leaves its driver only to move bytes and keep one timer. To drive the
+//! engine yourself, for each attempt:
 //!
 //! 1. [`Engine::admit`] a [`Job`]. The [`Admission`] is a [`Permit`], a wait or a refusal.
 //! 2. Send the request with your own client, under the [`Timeouts`] that came with the permit.
@@ -46,6 +47,7 @@ mod model;
 mod observe;
 mod platform;
 mod policy;
+mod queue;
 #[cfg(feature = "wasm")]
 mod wasm;
 
@@ -60,6 +62,10 @@ pub use observe::block::detect_block;
 #[cfg(fuzzing)]
 pub use observe::fuzzing;
 pub use policy::{BlockPolicy, BreakerPolicy, GuardPolicy, PacePolicy, Policy, Preset, RetryPolicy, TimeoutPolicy};
+pub use queue::{
+    Attempt, Expiry, Failure, JobId, JobOptions, Output, Progress, Queue, QueueOptions, ReadAhead, Report, Transfer,
+    Wait,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/engine.md")]

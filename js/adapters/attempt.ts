@@ -1,10 +1,11 @@
 // What every adapter does around one attempt that a library makes with its own client.
 
 import { onAbort, unlessAborted } from '../driver/abort.js';
+import type { Tried } from '../driver/call.js';
+import type { Sent } from '../driver/caller.js';
 import type { AttemptEvent } from '../driver/events.js';
-import type { Tried } from '../driver/pursue.js';
 import { toResponse } from '../driver/response.js';
-import { type DriverOptions, isGuarded, type Sent, Session } from '../driver/session.js';
+import { type DriverOptions, isGuarded, Session } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
 import { BlockedError, HostUnavailableError, InvalidContentError, TimeoutError } from '../errors.js';
 import type { Decision, HeadersLike, Outcome, ResponseOutcome, StopStep, Timeouts } from '../types.js';
@@ -98,7 +99,7 @@ export function objection(outcome: Outcome, decision: Decision, { url }: Attempt
 }
 
 /** The error for a job that the engine stopped before a send. */
-export function refusalError({ reason, host, notBefore }: StopStep, url: string, now: number): Error {
+export function refusalError({ reason, host, notBefore }: Omit<StopStep, 'action'>, url: string, now: number): Error {
   if (reason === 'invalid_url') return new TypeError(`${describe(url)} is not an http or https URL`);
   return new HostUnavailableError(reason, host, Math.max(0, (notBefore ?? now) - now));
 }

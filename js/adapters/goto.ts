@@ -3,8 +3,8 @@ import type { DriverOptions } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
 import type { Engine } from '../engine.js';
 import type { Attempt, Settled } from './attempt.js';
-import { type BrowserPage, navigate, onceStill } from './navigate.js';
-import { type JobOptions, openDriver, runJob } from './runner.js';
+import { type BrowserPage, inNewTab, navigate, onceStill } from './navigate.js';
+import { type JobOptions, openCalls, runJob } from './runner.js';
 
 type PageOptions<P extends BrowserPage> = NonNullable<Parameters<P['goto']>[1]>;
 type PageResult<P extends BrowserPage> = Awaited<ReturnType<P['goto']>>;
@@ -34,7 +34,7 @@ function leave(page: BrowserPage): void {
 
 /** `page.goto` for Playwright and Puppeteer, which retries, paces and backs off, and looks for blocks in the rendered page. */
 export function createGoto(options: DriverOptions = {}): Goto {
-  const driver = openDriver(options);
+  const calls = openCalls(options);
 
   async function goto(page: BrowserPage, url: string | URL, gotoOptions: JobOptions = {}): Promise<unknown> {
     if (typeof page?.goto !== 'function')
@@ -54,7 +54,7 @@ export function createGoto(options: DriverOptions = {}): Goto {
       if ('error' in settled && !signal.aborted) failed.add(page);
       return { ...settled, discard };
     };
-    return runJob(driver, url, work, { signal, identity });
+    return runJob(calls, url, { work, canary: (attempt) => inNewTab(page, attempt) }, { signal, identity });
   }
-  return Object.assign(goto, { engine: driver.session.engine }) as Goto;
+  return Object.assign(goto, { engine: calls.session.engine }) as Goto;
 }

@@ -1,7 +1,7 @@
 // One navigation of a Playwright or Puppeteer page, as an outcome. The types name only what both libraries have.
 import { unlessAborted } from '../driver/abort.js';
 import type { ResponseOutcome } from '../types.js';
-import type { Settled } from './attempt.js';
+import type { Attempt, Settled } from './attempt.js';
 
 interface PageRequest {
   isNavigationRequest(): boolean;
@@ -86,5 +86,20 @@ export async function navigate<T>(page: BrowserPage, go: () => Promise<T>): Prom
     return { outcome: cut.signal.aborted ? { error, phase: 'body' } : { error }, error };
   } finally {
     for (const [event, listener] of listeners) events.off(event, listener);
+  }
+}
+
+interface Tabs {
+  newPage(): Promise<BrowserPage & { close(): Promise<unknown> }>;
+}
+
+/** Opens a URL beside a page, with its cookies, and leaves that page as it is. */
+export async function inNewTab(page: BrowserPage, { url, timeouts }: Attempt): Promise<Settled<unknown>> {
+  const owner = page as unknown as { context?(): Tabs; browserContext(): Tabs };
+  const tab = await (owner.context?.() ?? owner.browserContext()).newPage();
+  try {
+    return await navigate(tab, () => tab.goto(url, { timeout: timeouts.connectMs + timeouts.silenceMs }));
+  } finally {
+    await tab.close();
   }
 }

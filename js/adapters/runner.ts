@@ -1,11 +1,12 @@
+import { Calls } from '../driver/call.js';
+import type { Sent } from '../driver/caller.js';
 import { type AttemptEvent, remember } from '../driver/events.js';
-import { type Driver, pursue } from '../driver/pursue.js';
-import { Scheduler } from '../driver/scheduler.js';
 import { checkFunctions, type DriverOptions, needFunction } from '../driver/session.js';
 import { describe as shown } from '../engine/convert.js';
+import type { Fail } from '../engine/queue.js';
 import type { Engine } from '../engine.js';
 import { type CallOptions, checkCall } from '../fetch.js';
-import type { Outcome, StopStep } from '../types.js';
+import type { Outcome } from '../types.js';
 import { type Attempt, jobUrl, objection, openSession, refusalError, type Settled, timed } from './attempt.js';
 
 const RUN_OPTIONS = ['describe', 'describeError', 'method', 'idempotent', 'tookEffect', 'identity', 'signal'];
@@ -30,35 +31,43 @@ export interface Runner {
   readonly engine: Engine;
 }
 
-export function openDriver(options: DriverOptions): Driver {
-  const session = openSession(options);
-  return { session, scheduler: new Scheduler(session) };
+export function openCalls(options: DriverOptions): Calls {
+  return new Calls(openSession(options), { canaries: true });
 }
 
-/** Does as the engine says with one job, and ends as its last attempt did. */
+type Work<T> = (attempt: Attempt) => Promise<Settled<T>>;
+
+/** Does as the queue says with one job, and ends as its last attempt did. `canary` makes its request again later. */
 export async function runJob<T>(
-  driver: Driver,
+  calls: Calls,
   url: string | URL,
-  work: (attempt: Attempt) => Promise<Settled<T>>,
+  { work, canary }: { work: Work<T>; canary: Work<unknown> },
   { method, signal, ...call }: JobOptions,
 ): Promise<T> {
   if (typeof url !== 'string' && !(url instanceof URL)) throw new TypeError(`url must be a string, not ${shown(url)}`);
   if (method !== undefined && typeof method !== 'string')
     throw new TypeError(`method must be a string, not ${shown(method)}`);
   const { idempotent, identity, tookEffect } = checkCall(call, '');
-  const { session } = driver;
+  const { session } = calls;
   const job = { url: jobUrl(String(url)), method: method?.toUpperCase(), idempotent, identity };
   const attempts: AttemptEvent[] = [];
+  const under = <R>(sent: Sent, each: Work<R>, stop?: AbortSignal | null): Promise<Settled<R>> =>
+    timed(session, sent, stop, (attempt) => each({ ...attempt, url: String(url) }));
   try {
-    const { last, refusal } = await pursue(driver, job, {
-      attempt: (sent) => timed(session, sent, signal, (attempt) => work({ ...attempt, url: String(url) })),
-      // Redirects are the client's business. One that it hands back is the result.
-      follow: () => false,
-      signal,
-      tookEffect,
-      attempts,
-    });
-    if (!last) throw refusalError(refusal as StopStep, job.url, session.clock.now());
+    const { last, stop } = await calls.run(
+      { job },
+      {
+        attempt: (sent) => under(sent, work, signal),
+        canary: (sent) => under(sent, canary),
+        // Redirects are the client's business. One that it hands back is the result.
+        deliversRedirect: true,
+        signal,
+        tookEffect,
+        attempts,
+      },
+    );
+    // A page that was held, and not delivered, has proved to be a block.
+    if (!last || (stop && last.decision.hold)) throw refusalError(stop as Fail, job.url, session.clock.now());
     const { tried, decision, event } = last;
     const error = objection(tried.outcome, decision, event);
     if (error) throw error;
@@ -74,7 +83,7 @@ export async function runJob<T>(
  * with `BlockedError`. Turn the client's own retries off, or the two multiply.
  */
 export function createRunner(options: DriverOptions = {}): Runner {
-  const driver = openDriver(options);
+  const calls = openCalls(options);
 
   async function run<T>(
     url: string | URL,
@@ -102,7 +111,7 @@ export function createRunner(options: DriverOptions = {}): Runner {
         return { outcome: { error, sent: true }, error };
       }
     };
-    return runJob(driver, url, work, job);
+    return runJob(calls, url, { work, canary: work }, job);
   }
-  return Object.assign(run, { engine: driver.session.engine });
+  return Object.assign(run, { engine: calls.session.engine });
 }

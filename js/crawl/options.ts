@@ -61,8 +61,6 @@ export interface CrawlOptions extends FetchOptions {
   signal?: AbortSignal;
 }
 
-export const DEFAULT_CONCURRENCY = 32;
-
 export const OWN_OPTIONS: readonly string[] = [
   'onPage',
   'onFailure',

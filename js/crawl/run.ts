@@ -1,25 +1,23 @@
-// One call of `crawl`: joins the input, the queues and the store, and knows when the work is over.
+// One call of `crawl`: joins the input, the queue and the store, and ends when the queue has finished.
 import { onAbort } from '../driver/abort.js';
+import { sendCanary } from '../driver/call.js';
+import { Caller, type Heard } from '../driver/caller.js';
 import { Client, type FetchOptions } from '../driver/client.js';
-import type { AttemptRecord } from '../driver/events.js';
-import type { Outgoing } from '../driver/request.js';
-import type { Sent } from '../driver/session.js';
+import { type AttemptRecord, RECORD_VERSION } from '../driver/events.js';
+import type { CallerOutput } from '../engine/queue.js';
 import type { ResolvedPolicy } from '../engine.js';
-import { TimeoutError } from '../errors.js';
-import type { Job, StopStep } from '../types.js';
-import { Holds } from './holds.js';
 import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
-import { type CrawlInput, type CrawlOptions, type CrawlSummary, DEFAULT_CONCURRENCY, OWN_OPTIONS } from './options.js';
+import { type CrawlInput, type CrawlOptions, type CrawlSummary, OWN_OPTIONS } from './options.js';
 import { secretTest } from './secrets.js';
 import type { Saved, Store } from './store.js';
-import { prepare, type Task } from './task.js';
+import { outgoing, prepare, type Task } from './task.js';
 import { type Shared, Visit } from './visit.js';
 
 /** Events after which a host's state is worth keeping. */
 const HOST_CHANGES = new Set(['breaker_opened', 'breaker_closed', 'host_paused', 'pace_changed']);
 /** URLs can end with no I/O at all, as on a dead host. After this many, timers and sockets get a turn. */
-const VISITS_IN_A_ROW = 500;
+const ENDINGS_IN_A_ROW = 500;
 
 /** For a crawl with no listener, where a bug in `onPage` would show only as a count. */
 function warnOnce(): Shared['handlerThrew'] {
@@ -33,54 +31,43 @@ function warnOnce(): Shared['handlerThrew'] {
 export class Run {
   readonly #shared: Shared;
   readonly #stop = new AbortController();
-  readonly #holds = new Holds((job, request) => this.#track(() => this.#sendCanary(job, request)));
-  /** Queued, or under way. */
-  readonly #tasks = new Set<Task>();
-  readonly #timers = new Set<() => void>();
   #intake: Intake<CrawlInput> | undefined;
   #working = 0;
-  #visits = 0;
+  #endings = 0;
   #breather: Promise<void> | undefined;
   #failure: { error: unknown } | undefined;
   #finish: (() => void) | undefined;
 
   constructor(options: CrawlOptions) {
-    const { store, concurrency = DEFAULT_CONCURRENCY } = options;
+    const { store, concurrency, requeue } = options;
     const theirs = Object.entries(options).filter(([name]) => !OWN_OPTIONS.includes(name));
     const client = new Client(Object.fromEntries(theirs) as FetchOptions, {
-      slots: concurrency,
       crawling: true,
       others: OWN_OPTIONS,
       record: store && ((record) => this.#guard(() => this.#record(store, record))),
     });
-    const { engine, clock } = client.session;
+    const caller = new Caller<Task>(
+      client.session,
+      { isCrawl: true, concurrency, deadlineMs: client.deadlineMs, secondPass: requeue, storesInput: !!store },
+      { job: (output, task) => this.#hear(output, task), own: (output) => this.#hearOwn(output) },
+    );
     const track = (work: () => unknown): void => void this.#track(work);
-    const ledger = new Ledger({
-      options,
-      waitsFor: ({ url, notBefore = 0 }) => engine.core.waitsForDeadLetter(url, notBefore, clock.now()),
-      now: () => clock.now(),
-      setTimer: (ms, callback) => clock.setTimer(ms, callback),
-      enqueue: (task) => this.#enqueue(task),
-      track,
-      stop: (error) => this.#fail(error),
-    });
-    const hear: Shared['hear'] = (decision, host, request) => this.#holds.hear(decision, host, request);
     this.#shared = {
       client,
+      caller,
       options,
-      store,
-      ledger,
+      ledger: new Ledger({ options, caller, track, stop: (error) => this.#fail(error) }),
       signal: this.#stop.signal,
-      isSecret: secretTest(engine.policy),
-      hear,
+      isSecret: secretTest(client.session.engine.policy),
       track,
+      breathe: () => this.#breathe(),
       handlerThrew: options.onFailure || options.onEvent ? undefined : warnOnce(),
     };
   }
 
   async over(input: Iterable<CrawlInput> | AsyncIterable<CrawlInput>): Promise<CrawlSummary> {
-    const { client, options, store, ledger } = this.#shared;
-    const saved = await store?.open();
+    const { client, caller, options, ledger } = this.#shared;
+    const saved = await options.store?.open();
     const unwatch = onAbort(options.signal, () => this.#halt());
     await new Promise<void>((resolve) => {
       this.#finish = resolve;
@@ -89,14 +76,16 @@ export class Run {
     });
     unwatch();
     ledger.close();
+    const wakeAt = caller.nextSendAt() ?? (ledger.progress().pending > 0 ? client.session.clock.now() : undefined);
+    this.#guard(() => caller.close());
     try {
-      await store?.close();
+      await options.store?.close();
     } catch (error) {
       this.#failure ??= { error };
     }
-    await client.session.release();
+    await client.session.member?.release();
     if (this.#failure) throw this.#failure.error;
-    return ledger.hasWorkLeft ? { ...ledger.summary(), wakeAt: this.wakeAt() } : ledger.summary();
+    return wakeAt === undefined ? ledger.summary() : { ...ledger.summary(), wakeAt };
   }
 
   get policy(): ResolvedPolicy {
@@ -105,7 +94,12 @@ export class Run {
 
   /** A request, a handler or a write is under way. */
   get isBusy(): boolean {
-    return this.#shared.client.scheduler.isBusy;
+    return this.#working > 0;
+  }
+
+  /** When it can next send. */
+  wakeAt(): number {
+    return this.#shared.caller.nextSendAt() ?? this.#shared.client.session.clock.now();
   }
 
   /** Takes in more requests, once the input has been asked for. Says how many were new, or nothing if it is too late. */
@@ -117,69 +111,74 @@ export class Run {
 
   /** Sends nothing more, and lets what is under way end. The signal must still be aborted to end the run. */
   drain(): void {
-    this.#shared.client.scheduler.drain();
+    this.#shared.caller.drain();
   }
 
-  async #begin(input: Iterable<CrawlInput> | AsyncIterable<CrawlInput>, saved: Saved | undefined): Promise<void> {
-    const { client, ledger, options, isSecret, signal } = this.#shared;
-    const { session, scheduler } = client;
+  #begin(input: Iterable<CrawlInput> | AsyncIterable<CrawlInput>, saved: Saved | undefined): void {
+    const { client, caller, ledger, options, signal } = this.#shared;
+    const { session } = client;
     let restored = 0;
     for (const { state, at } of saved?.hosts ?? []) {
       session.engine.restoreHost(state, at);
       restored += 1;
     }
-    session.start();
     const at = session.clock.now();
+    const { policy, seed } = session.engine;
+    if (saved)
+      session.record({
+        type: 'start',
+        version: RECORD_VERSION,
+        at,
+        policy,
+        seed,
+        snapshot: session.engine.snapshot(at),
+      });
     for (const pause of restored > 0 ? session.engine.stats(at).paused : [])
       session.emit({ type: 'host_paused', ...pause, at });
+    caller.openInput();
     if (saved) ledger.restore(saved);
     options.onProgress?.(ledger.progress());
-    if (signal.aborted) return;
-    this.#intake = new Intake(input, {
-      clock: session.clock,
-      backlog: () => this.#tasks.size,
-      hasIdleSlots: () => scheduler.free > 0,
-      take: (item) => ledger.take(prepare(item, isSecret)),
-      ended: () => this.#review(),
-      failed: (error) => this.#fail(error),
-    });
+    if (!signal.aborted) this.#intake = new Intake(input, session.clock);
   }
 
-  #enqueue(task: Task): void {
-    const { client, signal } = this.#shared;
-    this.#tasks.add(task);
-    if (signal.aborted) return;
-    const waitMs = task.notBefore === undefined ? 0 : task.notBefore - client.session.clock.now();
-    if (waitMs <= 0) {
-      client.scheduler.enqueue({ job: task.job, answer: (step) => void this.#track(() => this.#visit(task, step)) });
-      return;
-    }
-    const stopTimer = client.session.clock.setTimer(waitMs, () => {
-      this.#timers.delete(stopTimer);
-      this.#enqueue(task);
-    });
-    this.#timers.add(stopTimer);
-  }
-
-  async #visit(task: Task, step: Sent | StopStep): Promise<void> {
-    const visit = new Visit(this.#shared, task);
-    try {
-      if (await visit.run(step)) this.#enqueue(task);
-      else this.#tasks.delete(task);
-      if (++this.#visits % VISITS_IN_A_ROW === 0) this.#breathe();
-      if (this.#breather) await this.#breather;
-    } finally {
-      visit.end();
+  #hear(output: Heard, task: Task): void {
+    const { client, caller, options, ledger, signal } = this.#shared;
+    if (output.type === 'forget') task.visit?.drop();
+    else if (output.type === 'again') this.#guard(() => task.visit?.again(output));
+    else if (signal.aborted) return;
+    else if (output.type === 'reopen') this.#guard(() => ledger.reopened(task, output.progress));
+    else if (output.type === 'send' && output.canaryOf !== undefined) {
+      const own = { signal, expect: () => true };
+      void this.#track(() => sendCanary(caller, output, (sent) => client.send(outgoing(task, options), sent, own)));
+    } else {
+      task.visit ??= new Visit(this.#shared, task);
+      const { visit } = task;
+      if (output.type === 'send') void this.#track(() => visit.send(output));
+      else if (output.type === 'deliver') void this.#track(() => visit.deliver(output.id, output.attempts));
+      else if (output.type === 'fail') void this.#track(() => visit.fail(output));
     }
   }
 
-  #breathe(): void {
+  #hearOwn(output: CallerOutput): void {
+    const { caller, ledger, isSecret } = this.#shared;
+    if (output.type === 'finished') void this.#track(() => ledger.failOrphans());
+    // It is not tracked, since an input may wait for ever and a stop must not.
+    else
+      this.#intake
+        ?.pull(output.count, (item) => ledger.take(prepare(item, isSecret)))
+        .then((hasMore) => caller.pulled(hasMore))
+        .catch((error) => this.#fail(error));
+  }
+
+  #breathe(): Promise<void> | undefined {
+    if (++this.#endings % ENDINGS_IN_A_ROW !== 0) return this.#breather;
     this.#breather ??= new Promise((resolve) => {
       this.#shared.client.session.clock.setTimer(0, () => {
         this.#breather = undefined;
         resolve();
       });
     });
+    return this.#breather;
   }
 
   /** It runs before `onEvent`, so a pause that has been shown has been stored. */
@@ -189,24 +188,6 @@ export class Run {
       if (state) store.host(state, record.at);
     }
     store.log?.(record);
-  }
-
-  async #sendCanary(job: Job, request: Outgoing): Promise<void> {
-    const { client, signal } = this.#shared;
-    let host = '';
-    try {
-      const { last } = await client.run(request, job, {
-        signal,
-        expect: () => true,
-        beforeSend: (sent) => {
-          host = sent.host;
-        },
-        onDecision: (decision) => void this.#holds.hear(decision, host, request),
-      });
-      last?.tried.discard?.();
-    } catch (error) {
-      if (!(error instanceof TimeoutError)) throw error;
-    }
   }
 
   /** The crawl does not end before this work has, and stops if it fails. */
@@ -230,12 +211,11 @@ export class Run {
   }
 
   #review(): void {
-    const { ledger, signal } = this.#shared;
-    if (!signal.aborted) this.#intake?.refill();
-    const isIdle = (): boolean =>
-      this.#working === 0 && (signal.aborted || (this.#tasks.size === 0 && !!this.#intake?.isEnded));
-    if (isIdle() && !signal.aborted) this.#guard(() => ledger.wrapUp());
-    if (!isIdle()) return;
+    const { caller, signal } = this.#shared;
+    if (this.#working > 0 || (caller.hasWork && !signal.aborted)) return;
+    // What the queue still has to say of the last attempts is for the store.
+    caller.pump.run();
+    if (this.#working > 0) return;
     this.#finish?.();
     this.#finish = undefined;
   }
@@ -247,24 +227,10 @@ export class Run {
 
   /** Ends every wait and every request. Handlers that are running may finish, and their pages count. */
   #halt(): void {
+    this.drain();
     this.#stop.abort();
-    this.#shared.client.scheduler.clear();
-    for (const stopTimer of this.#timers) stopTimer();
     this.#intake?.close();
     // Not at once: the caller may be in the middle of starting work.
     void Promise.resolve().then(() => this.#review());
-  }
-
-  /** When it can next send. */
-  wakeAt(): number {
-    const { engine, clock } = this.#shared.client.session;
-    const now = clock.now();
-    let earliest = this.#tasks.size === 0 ? now : Number.POSITIVE_INFINITY;
-    for (const { job, notBefore = now } of this.#tasks) {
-      if (earliest <= now) break;
-      if (notBefore < earliest)
-        earliest = Math.min(earliest, Math.max(notBefore, now + engine.host(job.url, now, job.identity).waitMs));
-    }
-    return earliest;
   }
 }

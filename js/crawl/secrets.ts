@@ -1,16 +1,16 @@
 // What must never reach a store.
-import { isSecretHeader } from '../driver/request.js';
 import type { Policy } from '../policy.js';
 
 export type IsSecret = (header: string) => boolean;
 
 /** Wider than what a redirect drops, since a file outlives the run and gets shared. */
-const SECRET_NAME = /auth(?!enticate$)|token|secret|passw|session|credential|(?:api|access|subscription)[-_]?key/;
+const SECRET_NAME =
+  /^(?:set-)?cookie$|auth(?!enticate$)|token|secret|passw|session|credential|(?:api|access|subscription)[-_]?key/;
 
 /** A test for header names in lower case. A name that is secret on any host is secret on all. */
 export function secretTest(policy: Policy): IsSecret {
   const named = [policy, ...Object.values(policy.hosts ?? {})].flatMap(({ guard }) => guard?.secretHeaders ?? []);
-  return (name) => SECRET_NAME.test(name) || isSecretHeader(name, named);
+  return (name) => SECRET_NAME.test(name) || named.some((each) => each.toLowerCase() === name);
 }
 
 /** Takes the user name and password out of each URL in a text. */

@@ -1,36 +1,26 @@
 // A request in its three forms: as it is given, as it is stored, and as the engine knows it.
 
 import { basicAuthorization, type Outgoing } from '../driver/request.js';
+import type { Progress } from '../engine/queue.js';
 import type { Job } from '../types.js';
-import type { HeadersInit } from '../web-types.js';
 import { keyOf } from './key.js';
-import type { CrawlInput, CrawlRequest } from './options.js';
+import type { CrawlInput, CrawlOptions, CrawlRequest } from './options.js';
 import type { IsSecret } from './secrets.js';
 import type { Failure, StoredJob, Tries } from './store.js';
+import type { Visit } from './visit.js';
 
+/** What is kept beside each job in the queue. A frontier has millions, so it is small. */
 export interface Task {
   stored: StoredJob;
   /** What `stored` leaves out. */
-  secrets: Record<string, string> | undefined;
-  /** The current hop. */
-  job: Job;
-  /** Built for the first send, and changed by redirects. */
-  request?: Outgoing;
-  /** Its own wait, apart from its host's. */
-  notBefore?: number;
-  /** The failure that this task gives a second chance. */
+  secrets?: Record<string, string>;
+  /** Its failure in an earlier pass. */
   earlier?: Failure;
-  /** When its last attempt ended, if that reached nobody. */
-  unreachedAt?: number;
-  /** It is here again because its failure was our own network's, and that costs it no pass. */
-  isExcused?: boolean;
-  /** An unsafe request has gone out, so it must not be started again by itself. */
-  mayHaveEffect?: boolean;
-  /** What the last attempt came to. */
-  last?: Pick<Failure, 'cause' | 'status' | 'error' | 'evidence'>;
+  /** From its first attempt on. */
+  visit?: Visit;
 }
 
-export function triesOf({ job: { attempts, rank, memo, patientFrom }, notBefore }: Task): Tries {
+export function triesOf({ job: { attempts, rank, memo, patientFrom }, notBefore }: Progress): Tries {
   return { attempts, rank, memo, patientFrom, notBefore };
 }
 
@@ -138,17 +128,13 @@ export function requestOf({
   return { key, url, ...Object.fromEntries(parts.filter(([, value]) => value !== undefined)) };
 }
 
-/** Gives nothing if the URL is not one that can be fetched. */
-export function newTask(stored: StoredJob, secrets: Task['secrets']): Task | undefined {
-  const url = parseUrl(stored.url);
-  if (!url) return undefined;
-  const href = withoutFragment(url.href);
-  // Most URLs are given in their plain form already, and then one string serves twice.
-  const job: Job = { url: href === stored.url ? stored.url : href };
-  if (stored.method !== undefined) job.method = stored.method;
-  if (stored.idempotent !== undefined) job.idempotent = stored.idempotent;
-  if (stored.identity !== undefined) job.identity = stored.identity;
-  return { stored, secrets, job };
+/** The URL to request, in its standard form if it has one. */
+function addressOf({ url }: StoredJob): string {
+  return withoutFragment(parseUrl(url)?.href ?? '');
+}
+
+export function jobOf(stored: StoredJob): Job {
+  return { url: addressOf(stored), method: stored.method, idempotent: stored.idempotent, identity: stored.identity };
 }
 
 function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
@@ -158,10 +144,11 @@ function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-/** The request's own headers go over the `common` ones. */
-export function outgoing({ stored, secrets, job }: Task, common: HeadersInit | undefined): Outgoing {
+/** Its first request. Its own headers go over the crawl's. */
+export function outgoing({ stored, secrets }: Task, options: CrawlOptions): Outgoing {
+  const common = typeof options.headers === 'function' ? options.headers(stored.url) : options.headers;
   const headers = common || stored.headers || secrets ? new Headers(common) : undefined;
   for (const [name, value] of Object.entries({ ...stored.headers, ...secrets })) headers?.set(name, value);
   const body = stored.bodyBase64 === undefined ? stored.body : bytesOf(stored.bodyBase64);
-  return { url: job.url, method: stored.method ?? 'GET', headers, body, once: false, rest: {} };
+  return { url: addressOf(stored), method: stored.method ?? 'GET', headers, body, once: false, rest: {} };
 }

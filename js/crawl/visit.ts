@@ -1,16 +1,16 @@
-// One URL, from the engine's first answer until it is done, has failed, or must queue again.
-import type { Call, Client } from '../driver/client.js';
+// One URL, from its first attempt until it is done or has failed: does what the queue says, and stores the results.
+import { Deadline } from '../driver/abort.js';
+import type { Caller, Sent } from '../driver/caller.js';
+import type { Client } from '../driver/client.js';
 import type { Exchange } from '../driver/exchange.js';
-import type { Ending } from '../driver/pursue.js';
-import { isSafe, type Outgoing } from '../driver/request.js';
-import type { Sent } from '../driver/session.js';
-import { GuardError, TimeoutError } from '../errors.js';
-import type { Decision, Reason, StopStep } from '../types.js';
+import type { Fail, Progress } from '../engine/queue.js';
+import { TimeoutError } from '../errors.js';
+import type { Decision, Fault, Reason } from '../types.js';
 import { deliver, type Page } from './deliver.js';
-import { attemptsOf, type Ledger, type Verdict } from './ledger.js';
+import type { Ledger, Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
 import { type IsSecret, withoutPasswords } from './secrets.js';
-import type { ResponseHead, Store } from './store.js';
+import type { Failure, ResponseHead } from './store.js';
 import { outgoing, prepare, type Task, triesOf } from './task.js';
 
 const ERROR_CHARACTERS = 500;
@@ -18,15 +18,15 @@ const ERROR_CHARACTERS = 500;
 /** What the visits of one crawl share. */
 export interface Shared {
   client: Client;
+  caller: Caller<Task>;
   options: CrawlOptions;
-  store: Store | undefined;
   ledger: Ledger;
   signal: AbortSignal;
   isSecret: IsSecret;
-  /** Acts on a decision's events. If it holds the page, gives a promise of whether that proves real. */
-  hear(decision: Decision, host: string, request: Outgoing): Promise<boolean> | undefined;
   /** Runs work of the store beside the visit. */
   track(work: () => unknown): void;
+  /** Awaited as each URL ends. */
+  breathe(): Promise<void> | undefined;
   handlerThrew: ((url: string, error: unknown) => void) | undefined;
 }
 
@@ -39,131 +39,106 @@ function messageOf(error: unknown): string {
 }
 
 export class Visit {
+  /** What the last attempt came to. */
+  last: Pick<Failure, 'cause' | 'status' | 'error' | 'evidence'> | undefined;
   readonly #shared: Shared;
   readonly #task: Task;
-  #sent: Sent | undefined;
-  #held: Promise<boolean> | undefined;
+  #deadline: Deadline | undefined;
+  /** The response that was accepted, and the number of its attempt, until it is delivered. */
+  #accepted: { page: Page; number: number } | undefined;
+  /** The store has it as a request that may have taken effect. */
+  #isMarked = false;
   #evidence: Promise<void> | undefined;
-  #freeSlot: (() => void) | undefined;
 
   constructor(shared: Shared, task: Task) {
     this.#shared = shared;
     this.#task = task;
   }
 
-  /** Resolves to whether the task must queue again. It rejects when the crawl is stopping, or has to. */
-  async run(step: Sent | StopStep): Promise<boolean> {
+  async send(sent: Sent): Promise<void> {
+    const { client, caller, options, signal } = this.#shared;
+    const deadline = new Deadline(client.deadlineMs, signal);
+    this.#deadline = deadline;
+    let tried: Exchange | undefined;
+    let isSent = false;
     try {
-      const ending = step.action === 'send' ? await this.#pursue(step) : { refusal: step };
-      return await this.#conclude(ending);
+      const request = outgoing(this.#task, options);
+      if (sent.mustRecord) {
+        await this.#mark(true);
+        deadline.signal?.throwIfAborted();
+        if (!caller.mayStillGo(sent)) return;
+      }
+      isSent = true;
+      tried = await client.send(request, sent, { signal: deadline.signal, mustEnd: !options.onPage });
+      this.#note(tried, sent, caller.report(sent, tried.outcome, this.#task.stored.key)?.decision);
     } catch (error) {
-      if (!(error instanceof TimeoutError) || this.#shared.signal.aborted) throw error;
-      return await this.#fail({
-        reason: 'timeout',
-        error: error.message,
-        retryable: true,
-      });
+      caller.dropped(sent, isSent);
+      if (signal.aborted || error !== deadline.signal?.reason) throw error;
+    } finally {
+      if (tried?.whenClosed) tried.whenClosed(deadline.release);
+      else deadline.release();
     }
   }
 
-  /** Frees the slot that the visit has kept for its handler and its writes. */
-  end(): void {
-    this.#freeSlot?.();
-  }
-
-  #keepSlot(): void {
-    this.#freeSlot ??= this.#shared.client.scheduler.occupy();
-  }
-
-  #pursue(first: Sent): Promise<Ending<Exchange>> {
-    const { client, signal, options, store } = this.#shared;
-    const task = this.#task;
-    const { key, url } = task.stored;
-    try {
-      task.request ??= outgoing(task, typeof options.headers === 'function' ? options.headers(url) : options.headers);
-    } catch (error) {
-      client.session.cancel(first);
-      client.scheduler.finish(first);
-      throw error;
-    }
-    const call: Call = {
-      key,
-      signal,
-      mustEnd: !options.onPage,
-      beforeSend: (sent) => {
-        this.#sent = sent;
-        task.notBefore = undefined;
-        if (isSafe(sent.job) || task.mayHaveEffect) return undefined;
-        task.mayHaveEffect = true;
-        return store?.sending(key, true);
-      },
-      onHop: (request) => {
-        task.request = request;
-      },
-      onDecision: (decision, tried) => this.#decided(decision, tried),
-    };
-    return client.run(task.request, task.job, call, first);
-  }
-
-  #decided(decision: Decision, tried: Exchange): void {
-    const { client, store, ledger, hear, track } = this.#shared;
-    const task = this.#task;
-    const { action, reason, cause = reason, events, waitMs } = decision;
-    // The engine sends an unsafe request on or again only if it had no effect, and never after a 303 made it a GET.
-    const goesAgain = action !== 'accept' && action !== 'give_up';
-    if (task.mayHaveEffect && goesAgain && !isSafe(decision.job)) {
-      task.mayHaveEffect = false;
-      track(() => store?.sending(task.stored.key, false));
-    }
-    task.job = decision.job;
-    const { host, at } = this.#sent as Sent;
-    ledger.attempted(task, at, tried.head !== undefined, events);
-    if (waitMs) task.notBefore = client.session.clock.now() + waitMs;
-    if (store?.tried && (action === 'wait' || action === 'retry_now'))
-      track(() => store.tried?.(task.stored.key, triesOf(task)));
-    this.#held = hear(decision, host, task.request as Outgoing);
-    if (action === 'accept' || action === 'follow') {
-      task.last = undefined;
-      if (action === 'accept' && !this.#held) this.#keepSlot();
+  #note(tried: Exchange, { number }: Sent, decision: Decision | undefined): void {
+    if (decision?.action === 'accept') this.#accepted = { page: tried as Page, number };
+    else tried.discard?.();
+    if (!decision || decision.action === 'accept' || decision.action === 'follow') {
+      this.last = undefined;
       return;
     }
-    const error = tried.failure
-      ? messageOf(tried.failure.error)
-      : tried.outcome && 'invalid' in tried.outcome
-        ? tried.outcome.invalid
-        : undefined;
-    task.last = { cause, status: tried.head?.status, error, evidence: task.last?.evidence };
-    if (tried.head && (cause === 'invalid_content' || events.some(({ type }) => type === 'soft_block'))) {
-      track(() => this.#saveEvidence(tried as Page));
-    }
+    const { reason, cause = reason, events } = decision;
+    const { failure, outcome, head } = tried;
+    const error = failure ? messageOf(failure.error) : 'invalid' in outcome ? outcome.invalid : undefined;
+    this.last = { cause, status: head?.status, error, evidence: this.last?.evidence };
+    if (head && (cause === 'invalid_content' || events.some(({ type }) => type === 'soft_block')))
+      this.#shared.track(() => this.#saveEvidence(tried as Page));
   }
 
-  async #conclude({ last, refusal }: Ending<Exchange>): Promise<boolean> {
-    const { action, reason, notBefore } = refusal ?? (last as NonNullable<typeof last>).decision;
+  /** The job goes on. A page that it still has was held, and has proved not to be one. */
+  again({ reason, progress }: { reason: Reason; progress: Progress }): void {
+    const { options, track } = this.#shared;
+    if (this.#accepted) {
+      const { page, number } = this.#accepted;
+      this.last = { cause: reason, status: page.head.status };
+      this.#withdraw(number, reason);
+      track(() => this.#saveEvidence(page));
+      this.drop();
+    }
+    if (this.#isMarked && !progress.mayHaveEffect) track(() => this.#mark(false));
+    if (reason !== 'redirect') options.store?.tried?.(this.#task.stored.key, triesOf(progress));
+  }
+
+  drop(): void {
+    this.#accepted?.page.discard?.();
+    this.#accepted = undefined;
+  }
+
+  async deliver(id: number, attempts: number): Promise<void> {
+    const accepted = this.#accepted;
+    if (!accepted) return;
+    this.#accepted = undefined;
     try {
-      if (action !== 'accept' || !last) return await this.#fail({ reason, notBefore, retryable: action !== 'give_up' });
-      const page = last.tried as Page;
-      if (!this.#held || (await this.#held)) return await this.#deliver(page);
-      this.#shared.signal.throwIfAborted();
-      this.#task.last = { cause: 'blocked', status: page.head.status };
-      this.#withdraw('blocked');
-      await this.#saveEvidence(page);
-      return await this.#again();
+      const fault = await this.#hand(accepted.page, attempts);
+      if (fault) this.#withdraw(accepted.number, fault);
+      else this.#task.visit = undefined;
+      await this.#shared.breathe();
+      this.#shared.caller.done(id, fault);
     } finally {
-      last?.tried.discard?.();
+      accepted.page.discard?.();
     }
   }
 
-  async #deliver(page: Page): Promise<boolean> {
-    const { client, options, store, ledger, signal, isSecret } = this.#shared;
+  /** Gives the page to the user and the store. Resolves to the fault, if the rest of its body failed. */
+  async #hand(page: Page, attempts: number): Promise<Fault | undefined> {
+    const { client, options, ledger, signal, isSecret } = this.#shared;
     const task = this.#task;
     const { url, key } = task.stored;
-    const { onPage } = options;
+    const { onPage, store } = options;
     const add = (link: CrawlInput): boolean => {
       const prepared = prepare(link, isSecret, page.head.url);
       return prepared.problem?.reason !== 'invalid_url' && ledger.add(prepared);
     };
-    this.#keepSlot();
     const writer = store && (await store.page(task.stored, this.#headOf(page)));
     let mishap: Awaited<ReturnType<typeof deliver>>;
     try {
@@ -175,42 +150,53 @@ export class Visit {
       throw error;
     }
     if (!mishap) {
-      await writer?.commit({ at: Math.floor(client.session.clock.now() / 1000), attempts: attemptsOf(task) });
-      ledger.done(task);
-      return false;
+      await writer?.commit({ at: Math.floor(client.session.clock.now() / 1000), attempts });
+      return void ledger.done(task);
     }
 
     await writer?.discard();
-    const { error } = mishap;
-    task.last = { status: page.head.status, error: messageOf(error) };
-    if (mishap.in === 'handler') {
-      this.#shared.handlerThrew?.(url, error);
-      await this.#saveEvidence(page);
-      return this.#fail({ reason: 'handler_failed', retryable: false });
+    this.last = { status: page.head.status, error: messageOf(mishap.error) };
+    if (mishap.in === 'body') {
+      this.last.cause = await new Promise<Fault>((resolve) =>
+        page.whenClosed?.((fault) => resolve(fault ?? 'body_cut')),
+      );
+      return this.last.cause as Fault;
     }
-    const reason = error instanceof GuardError || error instanceof TimeoutError ? error.reason : 'body_cut';
-    this.#withdraw(reason);
-    if (error instanceof GuardError) return this.#fail({ reason, retryable: false });
-    task.last.cause = reason;
-    return this.#again();
+    this.#shared.handlerThrew?.(url, mishap.error);
+    await this.#saveEvidence(page);
+    return void (await ledger.fail(task, {
+      reason: 'handler_failed',
+      retryable: false,
+      attempts,
+      requeued: task.earlier && true,
+    }));
+  }
+
+  async fail({ id, reason, retryable, notBefore, attempts, requeued, isOverdue }: Fail): Promise<void> {
+    const verdict: Verdict = { reason, notBefore, retryable, attempts, requeued: requeued || undefined };
+    if (isOverdue) {
+      this.#deadline?.pass();
+      verdict.error = messageOf(new TimeoutError('deadline', this.#shared.client.deadlineMs ?? 0));
+    }
+    if (this.#isMarked && retryable) await this.#mark(false);
+    await this.#evidence;
+    await this.#shared.ledger.fail(this.#task, verdict);
+    this.#task.visit = undefined;
+    await this.#shared.breathe();
+    this.#shared.caller.done(id);
+  }
+
+  #mark(mayTakeEffect: boolean): void | Promise<void> {
+    if (this.#isMarked === mayTakeEffect) return;
+    this.#isMarked = mayTakeEffect;
+    return this.#shared.options.store?.sending(this.#task.stored.key, mayTakeEffect);
   }
 
   /** The log has the attempt as accepted, and a replay needs it so. This record puts that right for other readers. */
-  #withdraw(reason: Reason): void {
-    const { store, client } = this.#shared;
+  #withdraw(id: number, reason: Reason): void {
+    const { options, client } = this.#shared;
     const { key, url } = this.#task.stored;
-    store?.log?.({ type: 'withdrawn', at: client.session.clock.now(), id: (this.#sent as Sent).id, key, url, reason });
-  }
-
-  async #again(): Promise<boolean> {
-    return isSafe(this.#task.job) || this.#fail({ reason: 'outcome_unknown', retryable: false });
-  }
-
-  async #fail(verdict: Verdict): Promise<false> {
-    this.#keepSlot();
-    await this.#evidence;
-    await this.#shared.ledger.fail(this.#task, verdict);
-    return false;
+    options.store?.log?.({ type: 'withdrawn', at: client.session.clock.now(), id, key, url, reason });
   }
 
   #headOf({ head: { url, status, statusText, headers } }: Page): ResponseHead {
@@ -224,14 +210,13 @@ export class Visit {
   }
 
   #saveEvidence(page: Page): Promise<void> {
-    const { store, client } = this.#shared;
-    const task = this.#task;
-    const { key, url } = task.stored;
+    const { options, client } = this.#shared;
+    const { key, url } = this.#task.stored;
     const save = async (): Promise<void> => {
-      const evidence = await store?.evidence(key, this.#headOf(page), page.body.bytes);
+      const evidence = await options.store?.evidence(key, this.#headOf(page), page.body.bytes);
       if (evidence === undefined) return;
-      task.last = { ...task.last, evidence };
-      store?.log?.({ type: 'evidence', at: client.session.clock.now(), key, url, evidence });
+      this.last = { ...this.last, evidence };
+      options.store?.log?.({ type: 'evidence', at: client.session.clock.now(), key, url, evidence });
     };
     this.#evidence = save();
     return this.#evidence;

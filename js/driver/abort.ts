@@ -1,3 +1,5 @@
+import { TimeoutError } from '../errors.js';
+
 /** One listener on each signal serves all the calls that share it, and goes when the last of them ends. */
 const watchers = new WeakMap<AbortSignal, Set<() => void>>();
 
@@ -30,4 +32,22 @@ export function unlessAborted<T>(signal: AbortSignal | null | undefined, work: T
     });
     Promise.resolve(work).finally(unwatch).then(resolve, reject);
   });
+}
+
+/** A job's signal: the caller's, which also aborts when the queue says that the job's deadline has passed. */
+export class Deadline {
+  readonly signal: AbortSignal | null | undefined;
+  /** Lets go of the caller's signal. */
+  readonly release: () => void = nothing;
+  readonly pass: () => void = nothing;
+
+  constructor(ms: number | undefined, outer: AbortSignal | null | undefined) {
+    this.signal = outer;
+    if (ms === undefined) return;
+    const controller = new AbortController();
+    this.signal = controller.signal;
+    if (outer?.aborted) controller.abort(outer.reason);
+    this.release = onAbort(outer, () => controller.abort(outer?.reason));
+    this.pass = () => controller.abort(new TimeoutError('deadline', ms));
+  }
 }

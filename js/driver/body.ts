@@ -1,7 +1,6 @@
 import type { Clock } from '../clock.js';
-import { GuardError } from '../errors.js';
 import type { Reply } from './transport.js';
-import type { Watchdog } from './watchdog.js';
+import type { ReadAhead, Watchdog } from './watchdog.js';
 
 type Chunk = Uint8Array<ArrayBuffer>;
 
@@ -21,38 +20,28 @@ export class Body {
 
   readonly #reply: Reply;
   readonly #watchdog: Watchdog;
-  readonly #maxBytes: number;
   #chunks: Chunk[] = [];
   /** A read that `readAhead` began and did not wait for. */
   #pending: Promise<Chunk | undefined> | undefined;
 
-  constructor(reply: Reply, watchdog: Watchdog, maxBytes: number) {
+  constructor(reply: Reply, watchdog: Watchdog) {
     this.#reply = reply;
     this.#watchdog = watchdog;
-    this.#maxBytes = maxBytes;
   }
 
   async #read(): Promise<Chunk | undefined> {
-    try {
-      const chunk = await this.#watchdog.chunk(() => this.#reply.read());
-      this.size += chunk?.byteLength ?? 0;
-      if (this.size > this.#maxBytes)
-        throw new GuardError('body_too_large', `the body is over guard.maxBodyBytes (${this.#maxBytes})`);
-      if (chunk === undefined) this.#watchdog.finish();
-      return chunk as Chunk | undefined;
-    } catch (error) {
-      this.#watchdog.stop(error);
-      throw error;
-    }
+    const chunk = await this.#watchdog.chunk(() => this.#reply.read());
+    this.size += chunk?.byteLength ?? 0;
+    return chunk as Chunk | undefined;
   }
 
-  /** Reads until the body ends or is over `bytes`, or until `limit` has passed. Rejects if the body fails. */
-  async readAhead(bytes: number, limit?: { clock: Clock; ms: number }): Promise<void> {
+  /** Rejects if the body fails, unless that shows only to a caller who reads it. */
+  async readAhead({ bytes, withinMs, mayFail }: ReadAhead, clock: Clock): Promise<void> {
     let stopTimer: (() => void) | undefined;
     const late =
-      limit &&
+      withinMs !== undefined &&
       new Promise<'late'>((resolve) => {
-        stopTimer = limit.clock.setTimer(limit.ms, () => resolve('late'));
+        stopTimer = clock.setTimer(withinMs, () => resolve('late'));
       });
     try {
       while (this.size <= bytes && !this.isWhole) {
@@ -65,6 +54,8 @@ export class Body {
         if (chunk) this.#chunks.push(chunk);
         else this.isWhole = true;
       }
+    } catch (error) {
+      if (!mayFail) throw error;
     } finally {
       stopTimer?.();
       this.#watchdog.rest();

@@ -1,5 +1,7 @@
+import type { Report } from '../engine/queue.js';
 import type { Policy } from '../policy.js';
 import type { Action, EngineEvent, Fault, Job, Observation, Phase, Reason, Snapshot, Timings } from '../types.js';
+import type { Sent } from './caller.js';
 import type { SharingEvent } from './shared.js';
 
 /** One request that was sent, what came of it, and what was decided. */
@@ -42,7 +44,39 @@ export type AttemptRecord =
   | { type: 'start'; version: number; at: number; policy: Policy; seed: number; snapshot: Snapshot }
   | { type: 'send'; at: number; id: number; job: Job }
   | { type: 'cancel'; at: number; id: number }
+  /** A body that was still streaming when its attempt was accepted has ended, or failed. */
+  | { type: 'body_end'; at: number; id: number; fault?: Fault }
   | ForbearEvent;
+
+/** @internal */
+export function attemptEvent(
+  sent: Sent,
+  { decision, observation: seen }: Report,
+  at: number,
+  key?: string,
+): AttemptEvent {
+  const { job: _next, events: _events, ...ruling } = decision;
+  const { url, method = 'GET', attempts = 0 } = sent.job;
+  const event: AttemptEvent = {
+    type: 'attempt',
+    at,
+    id: sent.number,
+    host: sent.host,
+    url,
+    method,
+    attempt: attempts + 1,
+    latencyMs: at - sent.at,
+    timings: seen.timings ?? {},
+    ...ruling,
+    outcome: seen,
+  };
+  if (key !== undefined) event.key = key;
+  if (seen.status !== undefined) event.status = seen.status;
+  if (seen.fault !== undefined) event.fault = seen.fault;
+  if (seen.phase !== undefined) event.phase = seen.phase;
+  if (seen.bytes !== undefined) event.bytes = seen.bytes;
+  return event;
+}
 
 const histories = new WeakMap<object, AttemptEvent[]>();
 

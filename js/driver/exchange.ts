@@ -1,18 +1,15 @@
-import type { Clock } from '../clock.js';
-import type { ResolvedPolicy } from '../engine.js';
-import type { Outcome, OutcomeDetails, Timer } from '../types.js';
+import type { TimeoutError } from '../errors.js';
+import type { Observation, Outcome, Timer } from '../types.js';
 import { unlessAborted } from './abort.js';
 import { Body } from './body.js';
+import type { Tried } from './call.js';
+import type { Sent } from './caller.js';
 import { hidesRedirects, open, resendsOnReuse, runtimeFetch } from './open.js';
-import type { Tried } from './pursue.js';
 import type { Outgoing } from './request.js';
 import { toResponse } from './response.js';
-import type { Sent } from './session.js';
+import type { Session } from './session.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
 import { Watchdog } from './watchdog.js';
-
-/** An error page is read only to see whether it is a block, and must not delay the host's pause for long. */
-const ERROR_BODY = { bytes: 1 << 20, ms: 500 };
 
 /**
  * The caller's own check of a 2xx response, such as a minimum count of items. It fails by returning `false` or a
@@ -21,13 +18,12 @@ const ERROR_BODY = { bytes: 1 << 20, ms: 500 };
 export type Expect = (response: Response) => unknown;
 
 export interface ExchangeSettings {
-  clock: Clock;
+  session: Session;
   transport: Transport | undefined;
-  guard: ResolvedPolicy['guard'];
-  readAheadBytes: number;
+  readAheadBytes?: number;
   /** Nobody will stop reading, so an event stream has the same timers as any other body. */
   mustEnd?: boolean;
-  expect: Expect | undefined;
+  expect?: Expect;
   signal: AbortSignal | null | undefined;
   /** Hears of the signal that the transport is about to get. */
   onSignal?(signal: AbortSignal): void;
@@ -45,8 +41,6 @@ export interface Exchange extends Tried {
   body?: { bytes: Uint8Array; isWhole: boolean };
   /** The response. If its body is whole, each call gives a new one. */
   respond?(): Response;
-  /** Calls back once the body has ended, failed or been dropped. */
-  whenClosed?(callback: () => void): void;
 }
 
 function initFor(
@@ -54,7 +48,7 @@ function initFor(
   sent: Sent,
   watchdog: Watchdog,
   transport: Transport,
-  guard: ExchangeSettings['guard'],
+  { engine }: Session,
 ): TransportInit {
   const { method, headers, body, rest } = request;
   const follows = !transport.capabilities && hidesRedirects();
@@ -63,9 +57,10 @@ function initFor(
   if (request.once) Object.assign(init, { duplex: 'half' });
   if (resendsOnReuse()) init.keepalive ??= false;
   if (transport.capabilities) {
+    const { guard } = engine.policyFor(request.url);
     init.forbear = {
       timeouts: sent.timeouts,
-      guard: { ...guard, maxBodyBytes: guard.maxBodyBytes === false ? null : guard.maxBodyBytes },
+      guard: { ...guard, maxBodyBytes: sent.maxBodyBytes ?? null },
       identity: sent.job.identity,
       attempt: (sent.job.attempts ?? 0) + 1,
       enter: (phase, proxy) => watchdog.enter(phase, proxy),
@@ -76,9 +71,8 @@ function initFor(
 
 function failed(error: unknown, watchdog: Watchdog): Exchange {
   watchdog.stop(error);
-  const details: OutcomeDetails = { timings: watchdog.timings, phase: watchdog.phase };
-  if (watchdog.phase !== undefined) details.sent = !watchdog.isConnecting;
-  const timer = watchdog.timeout?.timer as Timer | undefined;
+  const details = watchdog.seen;
+  const timer = watchdog.stopped?.fault === 'timeout' && ((watchdog.stopped.error as TimeoutError).timer as Timer);
   if (timer && watchdog.proxy !== undefined) {
     const silent = Object.assign(new Error(`the proxy ${watchdog.proxy} did not answer`), {
       code: 'FORBEAR_PROXY_FAILED',
@@ -89,18 +83,6 @@ function failed(error: unknown, watchdog: Watchdog): Exchange {
     };
   }
   return { outcome: timer ? { timeout: timer, ...details } : { error, ...details }, failure: { error } };
-}
-
-async function readAhead(reply: Reply, body: Body, watchdog: Watchdog, settings: ExchangeSettings): Promise<void> {
-  if (reply.status < 200 || reply.status > 299) {
-    // The status is the news. A fault in an error page shows only to a caller who reads it.
-    await body.readAhead(ERROR_BODY.bytes, { clock: settings.clock, ms: ERROR_BODY.ms }).catch(() => {});
-  } else if (!settings.mustEnd && /^\s*text\/event-stream/i.test(reply.headers.get('content-type') ?? '')) {
-    watchdog.allowEndless();
-    watchdog.rest();
-  } else {
-    await body.readAhead(settings.readAheadBytes);
-  }
 }
 
 /** Why the response fails the caller's check, if it does. */
@@ -123,38 +105,39 @@ async function check(
 
 /** Makes one attempt under its timers. It rejects only with the signal's reason. */
 export async function exchange(request: Outgoing, sent: Sent, settings: ExchangeSettings): Promise<Exchange> {
-  const { clock, guard, signal } = settings;
+  const { session, signal, readAheadBytes, mustEnd } = settings;
   const transport = settings.transport ?? runtimeFetch();
   const Controller = (transport as Partial<DirectTransport>)[OPEN]?.Controller ?? AbortController;
-  const watchdog = new Watchdog(
-    clock,
-    sent.timeouts,
-    transport.capabilities?.phases === true,
-    signal,
-    new Controller(),
-  );
+  const tellsPhases = transport.capabilities?.phases === true;
+  const setup = {
+    ...sent.timeouts,
+    maxBodyBytes: sent.maxBodyBytes,
+    readAheadBytes,
+    tellsPhases,
+    mayBeEndless: !mustEnd,
+  };
+  const watchdog = new Watchdog(session.clock, setup, signal, new Controller());
   try {
     settings.onSignal?.(watchdog.signal);
     const reply = await watchdog.watch(
-      open(transport, request.url, initFor(request, sent, watchdog, transport, guard)),
+      open(transport, request.url, initFor(request, sent, watchdog, transport, session)),
     );
     watchdog.whenStopped(reply.cancel);
-    watchdog.enter('body');
-    const body = new Body(
-      reply,
-      watchdog,
-      guard.maxBodyBytes === false ? Number.POSITIVE_INFINITY : guard.maxBodyBytes,
-    );
-    await readAhead(reply, body, watchdog, settings);
+    const body = new Body(reply, watchdog);
+    const ahead = watchdog.head(reply.status, reply.headers.get('content-type') ?? '');
+    if (ahead) await body.readAhead(ahead, session.clock);
+    else watchdog.rest();
 
     const { status, headers, url } = reply;
     const { bytes, isWhole } = body;
-    const outcome: Outcome = {
+    const { timings, partial } = watchdog.seen;
+    const outcome: Outcome & Observation = {
       status: reply.standsFor ?? status,
       headers,
       url,
       body: bytes,
-      timings: { ...watchdog.timings },
+      timings,
+      partial,
     };
     const isRedirected = url !== undefined || (sent.job.hops ?? 0) > 0;
     const build = (content: BodyInit | null): Response => toResponse(reply, content, url ?? request.url, isRedirected);

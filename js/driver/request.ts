@@ -1,9 +1,7 @@
-import type { Job } from '../types.js';
+import type { Send } from '../engine/queue.js';
 import type { BodyInit } from '../web-types.js';
 import type { TransportInit } from './transport.js';
 
-const SECRET_HEADERS = ['authorization', 'cookie', 'proxy-authorization'];
-const CONTENT_HEADERS = ['content-type', 'content-length', 'content-encoding', 'content-language', 'content-location'];
 const REQUEST_OPTIONS = [
   'cache',
   'credentials',
@@ -91,34 +89,11 @@ export async function outgoing(input: string | URL | Request, init: RequestInit 
   return request;
 }
 
-/** The request for a redirect's next hop. Secrets stay behind for good once the origin changes. */
-export function nextHop(request: Outgoing, next: Job, secretHeaders: readonly string[]): Outgoing {
-  const keepsBody = next.method === request.method.toUpperCase();
-  if (keepsBody && request.once)
-    throw new TypeError(`${request.url} redirects, and a streamed request body cannot be sent again`);
-  const headers = request.headers && new Headers(request.headers);
-  const isSameOrigin = new URL(next.url).origin === new URL(request.url).origin;
-  const dropped = [
-    ...(isSameOrigin ? [] : [...SECRET_HEADERS, ...secretHeaders, 'host']),
-    ...(keepsBody ? [] : CONTENT_HEADERS),
-  ];
-  for (const name of dropped) headers?.delete(name);
-  return keepsBody
-    ? { ...request, url: next.url, headers }
-    : { ...request, url: next.url, headers, method: 'GET', body: undefined, once: false };
-}
-
-/** Whether a header must never be stored. */
-export function isSecretHeader(name: string, secretHeaders: readonly string[]): boolean {
-  const lower = name.toLowerCase();
-  return (
-    SECRET_HEADERS.includes(lower) ||
-    lower === 'set-cookie' ||
-    secretHeaders.some((each) => each.toLowerCase() === lower)
-  );
-}
-
-/** The engine's rule, needed here before the send: a store must know of an unsafe request before it goes out. */
-export function isSafe({ method = 'GET', idempotent }: Job): boolean {
-  return idempotent ?? /^(?:GET|HEAD|OPTIONS|TRACE|PUT|DELETE)$/.test(method);
+/** The request for one attempt: the job's first, less what its redirects have left behind. */
+export function forAttempt(first: Outgoing, { job, dropHeaders = [], hasBody }: Send): Outgoing {
+  if (!job.hops) return first;
+  const headers = first.headers && new Headers(first.headers);
+  for (const name of dropHeaders) headers?.delete(name);
+  const hop = { ...first, url: job.url, headers };
+  return hasBody ? hop : { ...hop, method: job.method ?? 'GET', body: undefined, once: false };
 }

@@ -1,6 +1,5 @@
 import type { BodyInit } from '../web-types.js';
 import type { Reply } from './transport.js';
-import { wholeResponse } from './whole-response.js';
 
 /** The statuses that `new Response` refuses a body for. */
 const BODILESS = [204, 205, 304];
@@ -21,8 +20,6 @@ export function toResponse(
   const { status, headers } = reply;
   const [address = url] = url.split('#', 1);
   const statusText = /^[\t\x20-\x7e\x80-\xff]*$/.test(reply.statusText) ? reply.statusText : '';
-  const Whole = status === 200 && body instanceof Uint8Array && headers instanceof Headers && wholeResponse();
-  if (Whole) return new Whole({ statusText, headers }, body as Uint8Array<ArrayBuffer>, address, redirected);
   const own: PropertyDescriptorMap = {
     url: { value: address, configurable: true },
     redirected: { value: redirected, configurable: true },

@@ -2,7 +2,6 @@
 import type { Clock } from '../clock.js';
 import { describe } from '../engine/convert.js';
 import type { Engine } from '../engine.js';
-import type { Job } from '../types.js';
 
 declare const opaque: unique symbol;
 
@@ -20,8 +19,8 @@ export type SharingEvent = { at: number; host: string } & (
 
 /** One engine's place in a fleet. */
 export interface Member {
-  /** 0 if the job may be admitted, or a time to wait, or a promise that resolves when there is news of its host. */
-  clear(job: Job, now: number): number | Promise<void>;
+  /** Resolves when there is fresh news of the host. It never rejects. */
+  news(host: string): Promise<void>;
   /** Call it after each change to the host. */
   tend(host: string): void;
   /** Gives back what is held for more work, of which there is none. It never rejects. */

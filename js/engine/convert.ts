@@ -1,5 +1,5 @@
 // Turns what users hand in into the flat values that cross into wasm.
-import type { BodyLike, HeadersLike } from '../types.js';
+import type { BodyLike, HeadersLike, Observation, Outcome, ResponseOutcome } from '../types.js';
 import { wasm } from './wasm.js';
 
 /** More causes than any client chains; it also ends a chain that loops. */
@@ -19,6 +19,7 @@ const OBSERVED_KEYS = [
   'invalid',
   'bytes',
   'timings',
+  'partial',
 ];
 
 let scanBytes = 0;
@@ -30,6 +31,20 @@ export function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 80));
   if (typeof value === 'function') return 'a function';
   return typeof value === 'object' && value !== null ? 'an object' : String(value);
+}
+
+/** The year 9999. */
+const LAST_INSTANT = 253402300800000;
+
+export function checkNow(now: number): number {
+  if (typeof now === 'number' && now >= 0 && now < LAST_INSTANT) return now;
+  throw new TypeError(`now must be a Unix time in milliseconds, such as Date.now(), not ${describe(now)}`);
+}
+
+export function checkUrl(url: unknown): string {
+  if (typeof url === 'string') return url;
+  if (url instanceof URL) return url.href;
+  throw new TypeError(`url must be a string, not ${describe(url)}`);
 }
 
 export function checkStatus(status: unknown): number {
@@ -99,13 +114,13 @@ export function bodyLength(body: BodyLike | null | undefined, start: Uint8Array 
 }
 
 /** What an outcome says beyond its response or its error, if anything. */
-export function saidOf(outcome: object): object | undefined {
+function saidOf(outcome: object): object | undefined {
   for (const key in outcome) if (OBSERVED_KEYS.includes(key)) return outcome;
   return undefined;
 }
 
 /** An error and its causes as a flat list of text fields, outermost first. */
-export function causesOf(error: unknown, causes: Record<string, string>[] = []): Record<string, string>[] {
+function causesOf(error: unknown, causes: Record<string, string>[] = []): Record<string, string>[] {
   if (causes.length >= MOST_CAUSES) return causes;
   if (typeof error !== 'object' || error === null) return [...causes, { constructor: '', message: String(error) }];
   const source = error as Record<string, unknown>;
@@ -121,4 +136,24 @@ export function causesOf(error: unknown, causes: Record<string, string>[] = []):
   return inner
     .filter((each) => each !== undefined && each !== null)
     .reduce((all, each) => causesOf(each, all), [...causes, cause]);
+}
+
+/** An outcome as the core takes it: all but its body, and the part of that which is read. */
+export function told(outcome: Outcome): [told: object, body: Uint8Array | undefined] {
+  if (typeof outcome !== 'object' || outcome === null) {
+    throw new TypeError(`an outcome must be { status }, { error } or { timeout }, not ${describe(outcome)}`);
+  }
+  const said = saidOf(outcome);
+  const { status, headers, body, url, error, timeout, fault } = outcome as Partial<
+    ResponseOutcome & Observation & { error: unknown }
+  >;
+  if (status === undefined || (error !== undefined && error !== null)) {
+    if (!('error' in outcome) && !timeout && !fault)
+      throw new TypeError('an outcome must have a status, an error or a timeout');
+    return [{ said, causes: timeout || fault ? undefined : causesOf(error) }, undefined];
+  }
+  const lines = headerLines(headers);
+  const start = bodyStart(body);
+  const final = url ? checkUrl(url) : undefined;
+  return [{ said, status: checkStatus(status), headers: lines, length: bodyLength(body, start), url: final }, start];
 }

@@ -1,15 +1,14 @@
 // A BullMQ processor. BullMQ knows its special errors by name, so nothing is imported from it.
 
-import { onAbort } from '../driver/abort.js';
-import { type Call, Client, type FetchOptions } from '../driver/client.js';
+import { Calls, type Ending } from '../driver/call.js';
+import { Client, type FetchOptions } from '../driver/client.js';
 import type { Exchange } from '../driver/exchange.js';
-import type { Ending } from '../driver/pursue.js';
-import { isSafe, nextHop, type Outgoing, outgoing } from '../driver/request.js';
+import { type Outgoing, outgoing } from '../driver/request.js';
 import { needFunction } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
+import type { Fail } from '../engine/queue.js';
 import { wasm } from '../engine/wasm.js';
 import type { Job, Reason } from '../types.js';
-import { Backlog, HOLD_MS } from './backlog.js';
 
 /** A job's data. Other fields are yours, and are left as they are. */
 export interface FetchJobData {
@@ -68,9 +67,11 @@ class DelayedError extends Error {
   }
 }
 
-function failure({ last, refusal }: Ending<Exchange>, host: string): UnrecoverableError {
-  const { reason, notBefore } = refusal ?? (last as NonNullable<typeof last>).decision;
-  if (!last) return new UnrecoverableError(reason, `no request could be sent to ${host}`, notBefore);
+function failure({ reason, host, notBefore }: Fail, last: Ending<Exchange>['last']): UnrecoverableError {
+  if (!last) {
+    const detail = reason === 'outcome_unknown' ? 'it went out before, and may have had effect' : undefined;
+    return new UnrecoverableError(reason, detail ?? `no request could be sent to ${host}`, notBefore);
+  }
   const { attempt, status, fault, cause, outcome } = last.event;
   const seen = [status === undefined ? fault : `HTTP ${status}`, cause === fault ? undefined : cause, outcome.invalid];
   const detail = `${seen.filter(Boolean).join(', ')} from ${host} at attempt ${attempt}`;
@@ -79,97 +80,61 @@ function failure({ last, refusal }: Ending<Exchange>, host: string): Unrecoverab
 
 /** One run of one queued job, until it ends or is delayed. */
 class Run {
-  readonly #client: Client;
-  readonly #backlog: Backlog;
   readonly #queued: QueueJob;
-  readonly #controller = new AbortController();
   #notes: Notes;
-  #job: Job = { url: '' };
-  #leaveLine: ((isSending: boolean) => void) | undefined;
 
-  constructor(client: Client, backlog: Backlog, queued: QueueJob) {
-    this.#client = client;
-    this.#backlog = backlog;
+  constructor(queued: QueueJob) {
     this.#queued = queued;
     this.#notes = (queued.data?.forbear as Notes | undefined) ?? { version: NOTES_VERSION };
   }
 
-  async fetch(token: string | undefined, signal: AbortSignal | undefined): Promise<Exchange> {
+  async fetch(
+    client: Client,
+    calls: Calls,
+    token: string | undefined,
+    signal: AbortSignal | undefined,
+  ): Promise<Exchange> {
     signal?.throwIfAborted();
     const request = await this.#read();
-    const unwatch = onAbort(signal, () => this.#controller.abort(signal?.reason));
-    let ending: Ending<Exchange>;
-    try {
-      this.#queue(0);
-      ending = await this.#client.run(request, this.#job, this.#call());
-    } catch (error) {
-      if (error instanceof DelayedError) {
-        await this.#note({ job: this.#job.attempts || this.#job.hops ? this.#job : undefined });
-        await this.#queued.moveToDelayed(Date.now() + error.ms, token);
-      }
-      throw error;
-    } finally {
-      unwatch();
-      this.#leaveLine?.(false);
-    }
-    const { last, refusal } = ending;
-    if (!refusal && last?.decision.action === 'accept') {
+    const { idempotent, identity } = this.#queued.data;
+    const { job = { url: request.url, method: request.method, idempotent, identity }, sent } = this.#notes;
+    const { last, stop } = await calls.run(
+      { job, mayHaveEffect: sent },
+      {
+        attempt: (each, signal) => client.send(request, each, { signal }),
+        recordSend: () => this.#note({ sent: true }),
+        signal,
+      },
+    );
+    if (last && !stop) {
       await this.#note({ sent: this.#notes.sent });
       return last.tried;
     }
     last?.tried.discard?.();
-    return this.#fail(failure(ending, this.#host));
-  }
-
-  get #host(): string {
-    return wasm().hostOf(this.#job.url) ?? '';
+    if (stop?.type !== 'postpone') {
+      // So that a failed job that is retried by hand starts afresh.
+      await this.#note({});
+      throw failure(stop as Fail, last);
+    }
+    const next = stop.progress.job;
+    await this.#note({ job: next.attempts || next.hops ? next : undefined });
+    await this.#queued.moveToDelayed(Date.now() + stop.waitMs, token);
+    throw new DelayedError(stop.waitMs);
   }
 
   async #read(): Promise<Outgoing> {
-    const { url, method, headers, body, idempotent, identity } = this.#queued.data ?? {};
-    const { version, job, sent } = this.#notes;
+    const { url, method, headers, body } = this.#queued.data ?? {};
+    const { version } = this.#notes;
     if (version !== NOTES_VERSION)
       throw new UnrecoverableError('caller_error', `data.forbear has version ${describe(version)}, not 1`);
     if (typeof url !== 'string' || wasm().hostOf(url) === undefined)
       throw new UnrecoverableError('invalid_url', `data.url must be an http or https URL, not ${describe(url)}`);
-    if (sent)
-      return this.#fail(new UnrecoverableError('outcome_unknown', 'it went out before, and may have had effect'));
     try {
       if (body !== undefined && typeof body !== 'string') throw new TypeError('data.body must be a string');
-      const request = await outgoing(url, { method, headers, body });
-      this.#job = job ?? { url: request.url, method: request.method, idempotent, identity };
-      if (!this.#job.hops) return request;
-      return nextHop(request, this.#job, this.#client.session.engine.policyFor(request.url).guard.secretHeaders);
+      return await outgoing(url, { method, headers, body });
     } catch (error) {
       throw new UnrecoverableError('caller_error', (error as Error).message);
     }
-  }
-
-  #call(): Call {
-    return {
-      signal: this.#controller.signal,
-      beforeSend: ({ job }) => {
-        this.#leaveLine?.(true);
-        return isSafe(job) ? undefined : this.#note({ sent: true });
-      },
-      onDecision: ({ action, job, waitMs = 0 }) => {
-        this.#job = job;
-        if (action === 'wait' || action === 'retry_now' || action === 'follow') this.#queue(waitMs);
-      },
-    };
-  }
-
-  /** Waits in place if that will be brief, and otherwise stops the run so that the job is delayed. */
-  #queue(waitMs: number): void {
-    const delay = (ms: number): void => this.#controller.abort(new DelayedError(ms));
-    if (waitMs > HOLD_MS) delay(waitMs);
-    else this.#leaveLine = this.#backlog.enter(this.#host, this.#job.identity, delay);
-  }
-
-  /** So that a failed job that is retried by hand starts afresh. */
-  async #fail(error: UnrecoverableError): Promise<never> {
-    await this.#note({});
-    throw error;
   }
 
   async #note({ job, sent }: Omit<Notes, 'version'>): Promise<void> {
@@ -189,9 +154,9 @@ export function bullmqProcessor<J extends QueueJob = QueueJob, Result = unknown>
   const { onPage, ...rest } = options ?? {};
   needFunction('onPage', onPage);
   const client = new Client(rest, { others: ['onPage'] });
-  const backlog = new Backlog(client.session);
+  const calls = new Calls(client.session, { deadlineMs: client.deadlineMs, postpones: true });
   return async (job, token, signal) => {
-    const page = await new Run(client, backlog, job).fetch(token, signal);
+    const page = await new Run(job).fetch(client, calls, token, signal);
     try {
       return await onPage((page.respond as () => Response)(), job);
     } finally {

@@ -1,9 +1,7 @@
 // Carries an engine's exchanges to Redis and back, when the engine says that one is due.
 import type { Clock } from '../clock.js';
 import type { Member, SharingEvent } from '../driver/shared.js';
-import { wasm } from '../engine/wasm.js';
 import type { Engine } from '../engine.js';
-import type { Job } from '../types.js';
 import type { RunScript } from './client.js';
 import { type Offer, readAnswer, writeOffer } from './record.js';
 
@@ -51,13 +49,8 @@ export class RedisMember implements Member {
     this.#core.join(connection.workers);
   }
 
-  clear(job: Job, now: number): number | Promise<void> {
-    const wait = this.#core.clear(job.url, job.identity === undefined && !job.attempts ? undefined : job, now);
-    if (wait === 0 && this.#tryAt === undefined) return 0;
-    const host = wasm().hostOf(job.url) ?? '';
-    if (wait < 0) return this.#exchanges.get(host) ?? this.#exchange(host);
-    this.tend(host);
-    return wait;
+  news(host: string): Promise<void> {
+    return this.#exchanges.get(host) ?? this.#exchange(host);
   }
 
   tend(host: string): void {

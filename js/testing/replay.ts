@@ -1,7 +1,7 @@
 import { type AttemptEvent, type AttemptRecord, RECORD_VERSION } from '../driver/events.js';
 import { Engine } from '../engine.js';
 import type { Policy } from '../policy.js';
-import type { EngineEvent, Outcome, SendStep, Timeouts } from '../types.js';
+import type { EngineEvent, Job, Outcome, SendStep, Timeouts } from '../types.js';
 import { anObject, rule, shape } from './checks.js';
 import { decisionText, eventText, isEvent, outcomeText } from './trace.js';
 
@@ -57,7 +57,9 @@ function timerDifference(event: AttemptEvent, then: Timeouts, now: Timeouts): Wo
 /** One run of a log, from its `start` record on, through one engine. */
 class Rerun {
   readonly #engine: Engine;
-  readonly #inFlight = new Map<number, SendStep>();
+  readonly #inFlight = new Map<number, SendStep & { at: number }>();
+  /** Attempts that were accepted with their body still streaming. */
+  readonly #streaming = new Map<number, { job: Job; at: number }>();
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -65,7 +67,7 @@ class Rerun {
 
   send({ id, job, at }: Of<'send'>) {
     const step = this.#engine.admit(job, at);
-    if (step.action === 'send') this.#inFlight.set(id, step);
+    if (step.action === 'send') this.#inFlight.set(id, { ...step, at });
     return step;
   }
 
@@ -74,11 +76,20 @@ class Rerun {
   }
 
   report({ id, outcome, at }: AttemptEvent) {
-    const { permit, timeouts } = this.#take(id);
-    return { timeouts, decision: this.#engine.report(permit, outcome as Outcome, at) };
+    const { permit, timeouts, at: sentAt } = this.#take(id);
+    const decision = this.#engine.report(permit, outcome as Outcome, at);
+    if (outcome.partial) this.#streaming.set(id, { job: decision.job, at: sentAt });
+    return { timeouts, decision };
   }
 
-  #take(id: number): SendStep {
+  bodyEnd({ id, fault, at }: Of<'body_end'>): EngineEvent[] {
+    const sent = this.#streaming.get(id);
+    if (!sent) throw new Error(`no attempt before it has the id ${id} and a body that was streaming`);
+    this.#streaming.delete(id);
+    return this.#engine.core.reportRest(sent.job, sent.at, fault, at);
+  }
+
+  #take(id: number): SendStep & { at: number } {
     const step = this.#inFlight.get(id);
     if (!step) throw new Error(`no send before it has the id ${id}`);
     this.#inFlight.delete(id);
@@ -119,6 +130,10 @@ class Comparison {
       case 'cancel':
         this.#original?.cancel(record);
         return void this.#tried.cancel(record);
+      case 'body_end':
+        this.#original?.bodyEnd(record);
+        this.#events = this.#tried.bodyEnd(record);
+        return undefined;
       case 'attempt':
         return this.#attempt(record, this.#tried);
       default: {

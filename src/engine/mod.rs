@@ -3,6 +3,7 @@
 mod admit;
 mod attempt;
 mod backoff;
+mod canary;
 mod decide;
 mod inspect;
 mod lessons;
@@ -10,6 +11,7 @@ pub(crate) mod network;
 pub(crate) mod obstacle;
 mod permits;
 pub(crate) mod report;
+mod rest;
 pub(crate) mod state;
 pub(crate) mod totals;
 
@@ -27,7 +29,7 @@ use crate::{
 };
 
 /// A clock that runs back by less than this is taken to be callers racing, and is sat out.
-const CLOCK_SLACK_MS: f64 = 2000.0;
+pub(crate) const CLOCK_SLACK_MS: f64 = 2000.0;
 
 /// Whether the clock has been set back since the host's last send or report.
 fn is_set_back(host: &Host, now: f64) -> bool {

@@ -26,6 +26,8 @@ pub(crate) struct Stored {
     #[serde(skip_serializing_if = "Option::is_none")]
     first_url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    left_origin: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     rank: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     patient_from: Option<u64>,
@@ -62,6 +64,7 @@ impl From<&Job> for Stored {
             attempts: Some(job.attempts),
             hops: Some(details.hops).filter(|&hops| hops > 0),
             first_url: details.first_url,
+            left_origin: details.left_origin.then_some(true),
             rank: Some(details.rank).filter(|&rank| rank != 0),
             patient_from: details.patient_from,
             memo: (details.memo != job::Memo::BLANK).then(|| Form::of(&details.memo)),
@@ -80,6 +83,7 @@ impl TryFrom<Stored> for Job {
             once: stored.once.unwrap_or(false),
             hops: stored.hops.unwrap_or(0),
             first_url: stored.first_url,
+            left_origin: stored.left_origin.unwrap_or(false),
             rank: stored.rank.unwrap_or(0),
             patient_from: stored.patient_from,
             memo: stored.memo.unwrap_or_default().open(),

@@ -13,6 +13,7 @@ mod engine;
 mod form;
 mod host;
 pub(crate) mod job;
+pub(crate) mod progress;
 mod snapshot;
 mod version;
 

@@ -147,6 +147,11 @@ impl Canary {
         self.asked.as_ref().map(|asked| asked.url.clone())
     }
 
+    /// Each URL that has been asked for, or may be.
+    pub(crate) fn urls(&self) -> [Option<Arc<str>>; 3] {
+        [&self.good, &self.last, &self.asked].map(|page| Some(page.as_ref()?.url.clone()))
+    }
+
     /// Forgets the URLs, and the holds, whose pages only this engine's caller has.
     pub(crate) fn disown(&mut self) {
         (self.good, self.last, self.asked, self.holds) = (None, None, None, Vec::new());

@@ -20,6 +20,8 @@ pub enum Error {
     PermitUsed,
     /// The permit comes from another engine.
     PermitForeign,
+    /// The queue has no such job, or has not asked for this of it.
+    UnexpectedJob,
 }
 
 impl Error {
@@ -44,6 +46,7 @@ impl fmt::Display for Error {
             Self::InvalidUrl => f.write_str("not an absolute http or https URL"),
             Self::PermitUsed => f.write_str("this permit was already used: report or cancel each permit once"),
             Self::PermitForeign => f.write_str("this permit is foreign: it was issued by another engine"),
+            Self::UnexpectedJob => f.write_str("this job has ended, or the queue has not asked for this of it"),
         }
     }
 }

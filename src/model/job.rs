@@ -37,6 +37,8 @@ pub(crate) struct Details {
     pub(crate) once: bool,
     pub(crate) hops: u32,
     pub(crate) first_url: Option<String>,
+    /// A redirect has led away from the first URL's origin, and a later one may have led back.
+    pub(crate) left_origin: bool,
     pub(crate) rank: i32,
     pub(crate) patient_from: Option<u64>,
     pub(crate) memo: Memo,
@@ -50,6 +52,7 @@ pub(crate) static PLAIN: Details = Details {
     once: false,
     hops: 0,
     first_url: None,
+    left_origin: false,
     rank: 0,
     patient_from: None,
     memo: Memo::BLANK,
@@ -220,6 +223,7 @@ impl Job {
         let details = next.edit();
         details.hops = details.hops.saturating_add(1);
         details.first_url = Some(self.first_url().to_owned());
+        details.left_origin = self.has_left_origin();
         details.rank = -1;
         if !is_same_host {
             let Memo { cause, failed_at, became_get, redirected_at, .. } = details.memo;
@@ -237,10 +241,34 @@ impl Job {
         Ok(next)
     }
 
+    /// Whether any of its redirects has led to another origin.
+    pub(crate) fn has_left_origin(&self) -> bool {
+        let is_away = || location::origin(self.first_url()) != location::origin(self.url());
+        self.hops() > 0 && (self.details().left_origin || is_away())
+    }
+
+    pub(crate) fn has_become_get(&self) -> bool {
+        self.hops() > 0 && self.memo().became_get
+    }
+
+    /// The same hop, with no history of tries.
+    pub(crate) fn repeated(&self, rank: i32) -> Self {
+        let memo = Memo { became_get: self.has_become_get(), ..Memo::BLANK };
+        let details = Details { rank, patient_from: None, memo, ..self.details().clone() };
+        Self { attempts: 0, details: Some(Box::new(details)), ..self.clone() }
+    }
+
+    /// The job for a new pass: from its first URL, unless a redirect has turned it into a GET.
+    pub(crate) fn afresh(&self) -> Self {
+        let job = self.repeated(0);
+        let details = Details { hops: 0, first_url: None, left_origin: false, ..job.details().clone() };
+        Self::resumed(self.first_url(), 0, details).ok().filter(|_| !job.has_become_get()).unwrap_or(job)
+    }
+
     /// The job as it was before the redirects, if they have come back to its first host and left its method alone.
     pub(crate) fn started_over(&self) -> Option<Self> {
         let first = Self::new(self.details().first_url.as_ref()?).ok()?;
-        let details = Details { hops: 0, first_url: None, ..self.details().clone() };
+        let details = Details { hops: 0, first_url: None, left_origin: false, ..self.details().clone() };
         (first.host() == self.host() && !self.memo().became_get).then(|| Self {
             attempts: self.attempts,
             details: Some(Box::new(details)),

@@ -69,6 +69,13 @@ pub(crate) fn named_host(text: &str) -> Option<String> {
     if text.contains("://") { host(text) } else { host(&["http://", text].concat()) }
 }
 
+/// The scheme, name and port of a URL.
+pub(crate) fn origin(url: &str) -> Option<String> {
+    let mut url = without_credentials(resolve(url, None)?);
+    url.truncate(url.match_indices('/').nth(2)?.0);
+    Some(url)
+}
+
 pub(crate) fn split_port(host: &str) -> (&str, Option<&str>) {
     match host.rsplit_once(':') {
         Some((name, port)) if !port.ends_with(']') => (name, Some(port)),

@@ -91,6 +91,9 @@ pub struct Observation {
     pub(crate) invalid: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) bytes: Option<u64>,
+    /// The body is still streaming, so it does not yet show that the host is well.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) partial: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) timings: Option<Timings>,
 }
@@ -155,6 +158,18 @@ impl Outcome<'_> {
     pub fn sent(mut self, sent: bool) -> Self {
         self.known.sent = Some(sent);
         self
+    }
+
+    /// Adds what the pump saw of a failure. An error that proves the request had no effect, such as a refused HTTP/2
+    /// stream, outweighs its having seen the request written.
+    pub(crate) fn watched(self, phase: Option<Phase>, sent: Option<bool>) -> Self {
+        let Some(phase) = phase else { return if let Some(sent) = sent { self.sent(sent) } else { self } };
+        let outcome = self.phase(phase);
+        let is_proven = outcome.known.timeout.is_none() && outcome.known.sent == Some(false);
+        match sent {
+            Some(sent) if !is_proven => outcome.sent(sent),
+            _ => outcome,
+        }
     }
 
     /// Says that the caller's own check of a 2xx response failed, and why.

@@ -42,12 +42,6 @@ impl Policy {
         self.watch_network && self.patience_ms > 0
     }
 
-    /// Another pass comes with fresh patience, so a dead letter gets one if it is due within that.
-    #[cfg(feature = "wasm")]
-    pub(crate) fn waits_for_dead_letter(&self, not_before: u64, now: u64) -> bool {
-        not_before.saturating_sub(now) <= self.patience_ms
-    }
-
     fn without_hosts(&mut self) -> Self {
         let hosts = std::mem::take(&mut self.hosts);
         let bare = self.clone();

@@ -3,17 +3,23 @@
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::{from_js, outcome, to_js};
+use super::{from_js, outcome::Told, to_js};
 use crate::{
     engine::Engine,
     format::job::Stored,
     model::{Admission, Job, Permit, Reason, Timeouts, location},
     policy::{Policy, Rules, Value},
+    queue::{Queue, QueueOptions},
 };
 
 #[wasm_bindgen(js_name = hostOf)]
 pub fn host_of(url: &str) -> Option<String> {
     location::plain_host(url).map(|range| url[range].to_owned()).or_else(|| location::host(url))
+}
+
+#[wasm_bindgen(js_name = isIdempotent)]
+pub fn is_idempotent(job: JsValue) -> Result<bool, JsValue> {
+    Ok(Job::try_from(from_js::<Stored>(job, "the job is not valid")?).is_ok_and(|job| job.is_idempotent()))
 }
 
 /// An [`Admission`], with the host that it is for.
@@ -56,18 +62,9 @@ impl<'a> Step<'a> {
     }
 }
 
-/// `None` if its URL is not one that can be sent.
-pub(super) fn job(url: &str, details: JsValue) -> Result<Option<Job>, JsValue> {
-    let job = if details.is_undefined() {
-        Job::new(url)
-    } else {
-        from_js::<Stored>(details, "the job is not valid")?.try_into()
-    };
-    Ok(job.ok())
-}
-
+/// An engine, inside the queue that all of its drivers share.
 #[wasm_bindgen]
-pub struct Core(pub(super) Engine);
+pub struct Core(pub(super) Queue);
 
 #[wasm_bindgen]
 impl Core {
@@ -90,61 +87,49 @@ impl Core {
         if !snapshot.is_undefined() {
             engine = engine.with_snapshot(from_js(snapshot, "the snapshot cannot be read")?);
         }
-        Ok(Self(engine))
+        Ok(Self(Queue::new(engine, QueueOptions::default())))
     }
 
-    /// `details` is the whole job. Without it, the job is a first GET of `url`.
-    pub fn admit(&mut self, url: &str, details: JsValue, now: f64) -> Result<JsValue, JsValue> {
-        to_js(&match &job(url, details)? {
-            Some(job) => Step::of(self.0.admit(job, now as u64), job.host()),
-            None => Step::of(Admission::GiveUp { reason: Reason::InvalidUrl }, ""),
+    pub fn admit(&mut self, job: JsValue, now: f64) -> Result<JsValue, JsValue> {
+        to_js(&match &from_js::<Stored>(job, "the job is not valid")?.try_into() {
+            Ok(job) => Step::of(self.0.engine_mut().admit(job, now as u64), job.host()),
+            Err(_) => Step::of(Admission::GiveUp { reason: Reason::InvalidUrl }, ""),
         })
     }
 
-    /// Returns the decision, or with `observed` the decision and the observation.
-    #[expect(clippy::too_many_arguments, reason = "bytes cross in one piece only as an argument")]
+    /// `told` and `body` are an outcome, as js/engine/convert.ts gives it.
     pub fn report(
         &mut self,
         slot: u32,
         serial: f64,
         seal: u32,
         now: f64,
-        status: Option<u16>,
-        headers: Option<String>,
+        told: JsValue,
         body: Option<Vec<u8>>,
-        length: f64,
-        url: Option<String>,
-        causes: JsValue,
-        said: JsValue,
-        observed: bool,
     ) -> Result<JsValue, JsValue> {
-        let permit = Permit { slot, serial: serial as u64, seal };
-        let response =
-            status.map(|status| outcome::response(status, headers.as_deref(), body.as_deref(), length, url.as_deref()));
-        let mut outcome = outcome::outcome(response, causes, said)?;
-        let decision = self.0.settle(&permit, &mut outcome, now as u64)?;
-        if observed { to_js(&(decision, outcome.known)) } else { to_js(&decision) }
+        let (permit, told) = (Permit { slot, serial: serial as u64, seal }, Told::read(told)?);
+        to_js(&self.0.engine_mut().report(permit, told.outcome(body.as_deref()), now as u64)?)
     }
 
     pub fn cancel(&mut self, slot: u32, serial: f64, seal: u32, now: f64) -> Result<(), JsValue> {
-        Ok(self.0.cancel(Permit { slot, serial: serial as u64, seal }, now as u64)?)
+        Ok(self.0.engine_mut().cancel(Permit { slot, serial: serial as u64, seal }, now as u64)?)
     }
 
     pub fn host(&self, url: &str, identity: Option<String>, now: f64) -> Result<JsValue, JsValue> {
-        to_js(&self.0.host(url, identity.as_deref(), now as u64)?)
+        to_js(&self.0.engine().host(url, identity.as_deref(), now as u64)?)
     }
 
     pub fn stats(&self, now: f64) -> Result<JsValue, JsValue> {
-        to_js(&self.0.stats(now as u64))
+        to_js(&self.0.engine().stats(now as u64))
     }
 
     pub fn snapshot(&self, now: f64) -> Result<JsValue, JsValue> {
-        to_js(&self.0.snapshot(now as u64))
+        to_js(&self.0.engine().snapshot(now as u64))
     }
 
     #[wasm_bindgen(js_name = exportHost)]
     pub fn export_host(&self, host: &str, now: f64) -> Result<JsValue, JsValue> {
-        to_js(&self.0.export_host(host, now as u64))
+        to_js(&self.0.engine().export_host(host, now as u64))
     }
 
     /// With `restoring`, the engine that saved the state is gone, so its probe is too.
@@ -152,19 +137,19 @@ impl Core {
     pub fn merge_host(&mut self, state: JsValue, now: f64, restoring: bool) -> Result<(), JsValue> {
         let state = from_js(state, "the host state cannot be read")?;
         if restoring {
-            self.0.restore_host(&state, now as u64)
+            self.0.engine_mut().restore_host(&state, now as u64)
         } else {
-            self.0.merge_host(&state, now as u64)
+            self.0.engine_mut().merge_host(&state, now as u64)
         }
         Ok(())
     }
 
     /// The whole policy, or the one in force for a URL.
     pub fn policy(&self, url: Option<String>) -> Result<JsValue, JsValue> {
-        to_js(url.map(Job::new).transpose()?.map_or(self.0.policy(), |job| self.0.policy_for(&job)))
+        to_js(url.map(Job::new).transpose()?.map_or(self.0.engine().policy(), |job| self.0.engine().policy_for(&job)))
     }
 
     pub fn seed(&mut self) -> f64 {
-        self.0.seed() as f64
+        self.0.engine_mut().seed() as f64
     }
 }

@@ -3,12 +3,9 @@
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
-use super::{
-    engine::{Core, job},
-    from_js, to_js,
-};
+use super::{engine::Core, from_js, to_js};
 use crate::{
-    fleet::{self, Clearance, LaneAnswer, LaneOffer},
+    fleet::{self, LaneAnswer, LaneOffer},
     format::HostState,
     host::lease::slots::Claim,
 };
@@ -48,30 +45,21 @@ struct Answer {
 #[wasm_bindgen]
 impl Core {
     pub fn join(&mut self, workers: Option<u32>) {
-        self.0.join(workers);
-    }
-
-    /// 0 to admit the job, -1 to make an exchange first, or the time to wait. `details` is as for `admit`.
-    pub fn clear(&mut self, url: &str, details: JsValue, now: f64) -> Result<f64, JsValue> {
-        Ok(match job(url, details)?.map_or(Clearance::Clear, |job| self.0.clear(&job, now)) {
-            Clearance::Clear => 0.0,
-            Clearance::Exchange => -1.0,
-            Clearance::Wait(wait) => wait.ceil(),
-        })
+        self.0.engine_mut().join(workers);
     }
 
     #[wasm_bindgen(js_name = exchangeDue)]
     pub fn exchange_due(&self, host: &str, now: f64) -> Option<f64> {
-        self.0.exchange_due(host, now)
+        self.0.engine().exchange_due(host, now)
     }
 
     pub fn release(&mut self, host: &str) {
-        self.0.release(host);
+        self.0.engine_mut().release(host);
     }
 
     /// Begins an exchange. `null` if the host has no part in the fleet.
     pub fn offer(&mut self, host: &str, now: f64) -> Result<JsValue, JsValue> {
-        to_js(&self.0.offer(host, now).map(|offer| {
+        to_js(&self.0.engine_mut().offer(host, now).map(|offer| {
             let fleet::Offer { revision, keep_ms, lease_ms, claim, state, failed, has_succeeded, lanes } = offer;
             let news = state.map(|(at, state)| News { at, state: HostState::of(host, &state) });
             Offer { revision, keep_ms, lease_ms, claim, news, failed, has_succeeded, lanes }
@@ -81,11 +69,11 @@ impl Core {
     pub fn hear(&mut self, host: &str, answer: JsValue, now: f64) -> Result<(), JsValue> {
         let Answer { time, revision, failed, lanes, others, news } = from_js(answer, "the record cannot be read")?;
         let states = news.iter().map(|news| (news.at, news.state.open())).collect();
-        self.0.hear(host, fleet::Answer { time, revision, failed, lanes, others, states }, now);
+        self.0.engine_mut().hear(host, fleet::Answer { time, revision, failed, lanes, others, states }, now);
         Ok(())
     }
 
     pub fn miss(&mut self, host: &str, is_cut_off: bool, now: f64) {
-        self.0.miss(host, is_cut_off, now);
+        self.0.engine_mut().miss(host, is_cut_off, now);
     }
 }

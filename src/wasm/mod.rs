@@ -1,12 +1,13 @@
 //! The boundary with JavaScript. It converts, and decides nothing.
 
-mod crawl;
 mod engine;
 mod fleet;
 mod guard;
 mod outcome;
+mod queue;
 mod read;
 mod spelling;
+mod transfer;
 
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;

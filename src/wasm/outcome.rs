@@ -1,5 +1,6 @@
 //! Responses and errors as they arrive from JavaScript.
 
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::{from_js, to_js};
@@ -25,7 +26,7 @@ pub fn tail_bytes() -> usize {
 }
 
 /// `length` is that of the whole body, negative if the body came as text.
-pub(super) fn response<'a>(
+fn response<'a>(
     status: u16,
     headers: Option<&'a str>,
     body: Option<&'a [u8]>,
@@ -36,23 +37,40 @@ pub(super) fn response<'a>(
     Response { status, headers, body, length: length.abs() as usize, decoded: length < 0.0, url }
 }
 
-/// Joins a response or a chain of causes with whatever else the caller said.
-pub(super) fn outcome(response: Option<Response>, causes: JsValue, said: JsValue) -> Result<Outcome, JsValue> {
-    const PROBLEM: &str = "the outcome is not valid";
-    let mut said: Observation = if said.is_undefined() { Observation::default() } else { from_js(said, PROBLEM)? };
-    let mut outcome = match (said.timeout, causes.is_undefined()) {
-        (Some(timer), _) => Outcome::timeout(timer),
-        (None, false) => Outcome::failure(classify::classify(&from_js::<Vec<Cause>>(causes, PROBLEM)?)),
-        (None, true) => return Ok(Outcome { response, known: said }),
-    };
-    if let Some(phase) = said.phase {
-        outcome = outcome.phase(phase);
+/// An outcome but for its body: a response's head or a chain of causes, and whatever else the caller said.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Told {
+    status: Option<u16>,
+    headers: Option<String>,
+    length: f64,
+    url: Option<String>,
+    causes: Option<Vec<Cause>>,
+    #[serde(skip)]
+    said: Observation,
+}
+
+impl Told {
+    pub(super) fn read(told: JsValue) -> Result<Self, JsValue> {
+        const PROBLEM: &str = "the outcome is not valid";
+        let said = js_sys::Reflect::get(&told, &"said".into())?;
+        Ok(Self { said: from_js::<Option<_>>(said, PROBLEM)?.unwrap_or_default(), ..from_js(told, PROBLEM)? })
     }
-    // An error that proves the request had no effect, such as a refused HTTP/2 stream, outweighs "it was written".
-    let is_proven = said.timeout.is_none() && outcome.known.sent == Some(false) && said.phase.is_some();
-    let known = outcome.known;
-    (said.fault, said.phase, said.sent) = (known.fault, known.phase, said.sent.filter(|_| !is_proven).or(known.sent));
-    Ok(said.into())
+
+    pub(super) fn outcome<'a>(&'a self, body: Option<&'a [u8]>) -> Outcome<'a> {
+        let said = self.said.clone();
+        let failure = match (said.timeout, &self.causes) {
+            (Some(timer), _) => Outcome::timeout(timer),
+            (None, Some(causes)) => Outcome::failure(classify::classify(causes)),
+            (None, None) => {
+                let (headers, url) = (self.headers.as_deref(), self.url.as_deref());
+                let response = self.status.map(|status| response(status, headers, body, self.length, url));
+                return Outcome { response, known: said };
+            }
+        };
+        let Observation { fault, phase, sent, .. } = failure.watched(said.phase, said.sent).known;
+        Observation { fault, phase, sent, ..said }.into()
+    }
 }
 
 #[wasm_bindgen(js_name = detectBlock)]

@@ -1,6 +1,6 @@
-import { READ_AHEAD_BYTES } from '../../driver/client.js';
+import type { Sent } from '../../driver/caller.js';
 import { exchange } from '../../driver/exchange.js';
-import type { Sent, Session } from '../../driver/session.js';
+import type { Session } from '../../driver/session.js';
 import type { Transport } from '../../driver/transport.js';
 import { jobUrl, type Settled, toHeaders } from '../attempt.js';
 import type { HttpResponse } from './types.js';
@@ -13,9 +13,9 @@ const HEAD = [
 
 /** Sends with Crawlee's own client, and reads the body ahead under the timers, as `createFetch` does. */
 export async function sendHttp(
-  { clock, engine }: Session,
+  session: Session,
   sent: Sent,
-  signal: AbortSignal,
+  signal: AbortSignal | undefined,
   send: (signal: AbortSignal) => Promise<HttpResponse>,
 ): Promise<Settled<HttpResponse>> {
   const { url, method = 'GET' } = sent.job;
@@ -28,9 +28,11 @@ export async function sendHttp(
     return { ...head, body: stream } as unknown as Response;
   };
   const request = { url, method, headers: undefined, body: undefined, once: false, rest: {} };
-  const { guard } = engine.policyFor(url);
-  const settings = { clock, transport, guard, signal, readAheadBytes: READ_AHEAD_BYTES, expect: undefined };
-  const { outcome, failure, respond, discard } = await exchange(request, sent, settings);
+  const { outcome, failure, respond, discard, whenClosed } = await exchange(request, sent, {
+    session,
+    transport,
+    signal,
+  });
   if (!respond) {
     stream?.destroy();
     return { outcome, error: failure?.error };
@@ -39,5 +41,5 @@ export async function sendHttp(
   const { Readable } = process.getBuiltinModule('node:stream');
   const body = Readable.from((respond().body ?? []) as Iterable<Uint8Array>, { objectMode: false });
   const head = Object.fromEntries(HEAD.map((key) => [key, Reflect.get(stream as object, key)]));
-  return { outcome, discard, result: Object.assign(body, head) as unknown as HttpResponse };
+  return { outcome, discard, whenClosed, result: Object.assign(body, head) as unknown as HttpResponse };
 }

@@ -1,7 +1,7 @@
 import type { DriverOptions } from '../../driver/session.js';
 import { describe } from '../../engine/convert.js';
 import { openSession, timed } from '../attempt.js';
-import { navigate } from '../navigate.js';
+import { inNewTab, navigate } from '../navigate.js';
 import { sendHttp } from './http.js';
 import { Parking } from './parking.js';
 import type { Turn } from './turn.js';
@@ -61,14 +61,14 @@ export function adaptCrawlee<C extends { run(): Promise<unknown> }>(target: C, o
     try {
       await current.run(turn, runTaskFunction);
     } finally {
-      if (!own.release(turn)) await giveBack(turn.request);
+      if (!own.release(turn)) await giveBack(turn.parked.request);
     }
   };
 
   const methods: Methods = {
     _isTaskReadyFunction: () => parking.fill(pull),
     _defaultIsFinishedFunction: async () => parking.isEmpty && original._defaultIsFinishedFunction(),
-    _fetchNextRequest: async () => current.getStore()?.request ?? null,
+    _fetchNextRequest: async () => current.getStore()?.parked.request ?? null,
 
     async _runRequestHandler(context) {
       const failure = current.getStore()?.failure;
@@ -84,6 +84,7 @@ export function adaptCrawlee<C extends { run(): Promise<unknown> }>(target: C, o
           { ...own, signal: own.signal ? AbortSignal.any([own.signal, signal]) : signal },
           crawleeSession,
         );
+      turn.parked.canary = (sent) => sendHttp(session, sent, undefined, send);
       return turn.send((sent, signal) => sendHttp(session, sent, signal, send));
     },
 
@@ -91,20 +92,21 @@ export function adaptCrawlee<C extends { run(): Promise<unknown> }>(target: C, o
       const turn = current.getStore();
       const go = (): Promise<unknown> => original._navigationHandler(context, own);
       if (!turn) return go();
+      turn.parked.canary = (sent) => timed(session, sent, undefined, (attempt) => inNewTab(context.page, attempt));
       return turn.send((sent, signal) => timed(session, sent, signal, () => navigate(context.page, go)));
     },
 
     async _requestFunctionErrorHandler(thrown, context, source) {
       const turn = current.getStore();
-      turn?.interrupt(thrown);
+      await turn?.interrupt(thrown);
       if (!turn?.failure) return original._requestFunctionErrorHandler(thrown, context, source);
       if (turn.isRecalled) return;
       const { request } = context;
       const { error } = turn.failure;
       // The error handler may set `noRetry`.
-      if (turn.again && !request.noRetry) await crawler.errorHandler?.(context, error);
-      if (turn.again && !request.noRetry) return request.pushErrorMessage(error);
-      turn.again = undefined;
+      if (turn.goesAgain && !request.noRetry) await crawler.errorHandler?.(context, error);
+      if (turn.goesAgain && !request.noRetry) return request.pushErrorMessage(error);
+      turn.goesAgain = false;
       request.noRetry = true;
       return original._requestFunctionErrorHandler(error, context, source);
     },

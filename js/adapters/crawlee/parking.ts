@@ -1,7 +1,6 @@
-import { Fifo } from '../../driver/fifo.js';
-import { Scheduler } from '../../driver/scheduler.js';
-import type { Sent, Session } from '../../driver/session.js';
-import type { Job } from '../../types.js';
+import { sendCanary, type Tried } from '../../driver/call.js';
+import { Caller, type Heard, type Sent } from '../../driver/caller.js';
+import type { Session } from '../../driver/session.js';
 import { jobUrl, refusalError } from '../attempt.js';
 import { Turn } from './turn.js';
 import type { CrawleeRequest } from './types.js';
@@ -9,24 +8,32 @@ import type { CrawleeRequest } from './types.js';
 /** How far to look down Crawlee's queue for a host that can take a request. Its queue slows with each one taken out. */
 const MOST_PARKED = 1000;
 
+/** One of Crawlee's requests, while it is a job in our queue. */
+export interface Parked {
+  request: CrawleeRequest;
+  id?: number;
+  /** Its pass through the pool, and what the queue has said for the next while that one lasts. */
+  turn?: Turn;
+  next?: Heard;
+  canary?(sent: Sent): Promise<Tried>;
+}
+
 /**
- * Requests that are out of Crawlee's queue and not yet in its pool. They hold no slot. The engine is asked only while
- * the pool has a free one, so that a permit is used as soon as it is given.
+ * Requests that are out of Crawlee's queue and not yet in its pool. They hold no slot. Our queue is offered one only
+ * while the pool has one free, so that a permit is used as soon as it is given.
  */
 export class Parking {
-  readonly #session: Session;
-  readonly #scheduler: Scheduler;
+  readonly #caller: Caller<Parked>;
   readonly #onReady: () => void;
-  /** By unique key: the queue hands a request out again when its lock runs out. */
-  readonly #held = new Map<string, CrawleeRequest>();
-  readonly #ready = new Fifo<Turn>();
-  readonly #turns = new Set<Turn>();
-  readonly #timers = new Set<() => void>();
+  /** By unique key: Crawlee's queue hands a request out again when its lock runs out. */
+  readonly #held = new Map<string, Parked>();
+  readonly #ready: Turn[] = [];
+  #turns = 0;
   #isClosed = false;
 
   constructor(session: Session, onReady: () => void) {
-    this.#session = session;
-    this.#scheduler = new Scheduler(session, 0);
+    const options = { borrowsSlots: true, canaries: true };
+    this.#caller = new Caller(session, options, { job: (output, parked) => this.#hear(output, parked) });
     this.#onReady = onReady;
   }
 
@@ -36,17 +43,14 @@ export class Parking {
 
   /** The pool has a free slot. Takes requests from `pull` until one may go, and says whether one may. */
   async fill(pull: () => Promise<CrawleeRequest | null>): Promise<boolean> {
-    while (this.#ready.size === 0 && !this.#isClosed) {
-      await this.#scheduler.offer();
-      if (this.#ready.size > 0 || this.#held.size - this.#turns.size >= MOST_PARKED) break;
+    while (this.#ready.length === 0 && !this.#isClosed) {
+      this.#caller.offer();
+      if (this.#ready.length > 0 || this.#held.size - this.#turns >= MOST_PARKED) break;
       const request = await pull();
       if (!request) break;
-      if (this.#held.has(request.uniqueKey)) continue;
-      this.#held.set(request.uniqueKey, request);
-      if (request.skipNavigation) this.#let(request);
-      else this.#enqueue(request, { url: jobUrl(request.url), method: request.method });
+      if (!this.#held.has(request.uniqueKey)) this.#park(request);
     }
-    return this.#ready.size > 0;
+    return this.#ready.length > 0;
   }
 
   /** The next request that may go. Give it back to `release`. */
@@ -55,58 +59,52 @@ export class Parking {
   }
 
   /** Parks the request if it is to go again. Returns false if it is, but the crawler has stopped. */
-  release(turn: Turn): boolean {
-    const { request, again } = turn;
-    turn.close();
-    this.#turns.delete(turn);
-    if (!again || this.#isClosed) {
-      this.#held.delete(request.uniqueKey);
-      return !again;
+  release({ parked, goesAgain }: Turn): boolean {
+    const { request, id, next } = parked;
+    parked.turn = parked.next = undefined;
+    this.#turns -= 1;
+    if (goesAgain && !this.#isClosed) {
+      if (next) this.#hear(next, parked);
+      return true;
     }
-    const stop = this.#session.clock.setTimer(again.waitMs, () => {
-      this.#timers.delete(stop);
-      this.#enqueue(request, again.job);
-    });
-    this.#timers.add(stop);
-    return true;
+    if (id !== undefined) this.#caller.cancel(id);
+    this.#held.delete(request.uniqueKey);
+    return !goesAgain;
   }
 
-  /** Stops every timer, and returns the requests that were parked. */
+  /** Ends every job, and returns the requests that were parked. */
   close(): CrawleeRequest[] {
     this.#isClosed = true;
-    this.#scheduler.clear();
-    for (const stop of this.#timers) stop();
-    for (let turn = this.take(); turn; turn = this.take()) {
-      turn.close();
-      this.#turns.delete(turn);
-    }
-    for (const { request } of this.#turns) this.#held.delete(request.uniqueKey);
-    return [...this.#held.values()];
+    for (const { parked } of this.#ready.splice(0)) parked.turn = undefined;
+    const parked = [...this.#held.values()].filter(({ turn }) => !turn);
+    this.#caller.close();
+    return parked.map(({ request }) => request);
   }
 
-  #enqueue(request: CrawleeRequest, job: Job): void {
+  #park(request: CrawleeRequest): void {
+    const parked: Parked = { request };
+    this.#held.set(request.uniqueKey, parked);
     if (this.#isClosed) return;
-    this.#scheduler.enqueue({
-      job,
-      answer: (step) => {
-        if (step.action === 'send') this.#let(request, step);
-        else this.#let(request).fail(refusalError(step, job.url, this.#session.clock.now()));
-      },
-      fail: (error) => this.#let(request).fail(error),
-    });
+    if (request.skipNavigation) return void this.#let(parked);
+    const job = { url: jobUrl(request.url), method: request.method };
+    // Redirects are Crawlee's business.
+    parked.id = this.#caller.push({ job }, parked, { deliversRedirect: true });
+    if (parked.id === undefined) this.#let(parked).fail(refusalError({ reason: 'invalid_url', host: '' }, job.url, 0));
   }
 
-  #let(request: CrawleeRequest, sent?: Sent): Turn {
-    const turn = new Turn(this.#session, request, sent, (done, events = []) => {
-      this.#scheduler.finish(done, events);
-      // The slot is the pool's until the page has been handled.
-      this.#scheduler.occupy();
-      if (!events.some(({ type }) => type === 'host_paused' || type === 'breaker_opened')) return;
-      for (const other of this.#turns) other.recall(done.host);
-    });
-    this.#turns.add(turn);
-    this.#ready.push(turn);
+  #hear(output: Heard, parked: Parked): void {
+    if (output.type === 'send' && output.canaryOf !== undefined) void sendCanary(this.#caller, output, parked.canary);
+    else if (parked.turn?.hear(output) || this.#isClosed || (output.type !== 'send' && output.type !== 'fail')) return;
+    else if (parked.turn) parked.next = output;
+    else if (output.type === 'send') this.#let(parked, output);
+    else this.#let(parked).fail(refusalError(output, parked.request.url, this.#caller.session.clock.now()));
+  }
+
+  #let(parked: Parked, sent?: Sent): Turn {
+    parked.turn = new Turn(this.#caller, parked, sent);
+    this.#turns += 1;
+    this.#ready.push(parked.turn);
     this.#onReady();
-    return turn;
+    return parked.turn;
   }
 }

@@ -1,5 +1,4 @@
 import type { Failure } from '../../crawl/store.js';
-import { isSafe } from '../../driver/request.js';
 import { wasm } from '../../engine/wasm.js';
 import { checkFormat, readRun } from '../../node/store/layout.js';
 import { EXIT, InputError } from '../errors.js';
@@ -34,7 +33,11 @@ function chooser(values: Values<typeof flags>): (failure: Failure) => boolean {
     if (hosts.length > 0 && !hosts.some((host) => matchesHost(failure, host))) return false;
     if (reasons.includes(failure.reason)) return true;
     // It may have taken effect, so only its own reason asks for it.
-    if (!failure.retryable && !isSafe(failure)) return false;
+    if (
+      !failure.retryable &&
+      !wasm().isIdempotent({ url: failure.url, method: failure.method, idempotent: failure.idempotent })
+    )
+      return false;
     if (reasons.length > 0) return reasons.includes(failure.cause ?? '') || reasons.includes(String(failure.status));
     return failure.retryable || values.all === true;
   };

@@ -5,7 +5,7 @@ mod blocks;
 pub(super) mod canary;
 mod fleet;
 mod network;
-mod outage;
+pub(super) mod outage;
 mod pace;
 mod ratios;
 mod server;

@@ -2,13 +2,14 @@
 
 use crate::{
     engine::attempt::Attempt,
-    host::breaker::Breaker,
+    host::{breaker::Breaker, change::Change},
     model::{
         Event, Fault,
         job::Memo,
         time::{ms, whole},
     },
     observe::verdict::Verdict,
+    policy::Policy,
 };
 
 /// Returns whether the breaker has closed. `is_late_for_pace` says that the rate has changed since the attempt went.
@@ -28,6 +29,9 @@ pub(super) fn judge(
         }
         return false;
     }
+    if verdict == Verdict::Good && seen.partial {
+        return false;
+    }
     if has_answered {
         let has_closed = breaker.succeed(change);
         if has_closed {
@@ -39,20 +43,26 @@ pub(super) fn judge(
     let is_ours = (seen.status == Some(503) && is_late_for_pace && breaker.is_closed())
         || (ticket.hurried && seen.fault == Some(Fault::Timeout));
     if matches!(verdict, Verdict::Failed(_)) && !is_ours {
-        count_failure(attempt, breaker, memo, events);
+        count_failure(attempt.host(), attempt.policy, change, breaker, memo, events);
     } else {
         breaker.withdraw_probe(change);
     }
     false
 }
 
-fn count_failure(attempt: &Attempt, breaker: &mut Breaker, memo: &mut Memo, events: &mut Vec<Event>) {
-    let policy = attempt.policy;
+pub(in crate::engine) fn count_failure(
+    host: String,
+    policy: &Policy,
+    change: Change,
+    breaker: &mut Breaker,
+    memo: &mut Memo,
+    events: &mut Vec<Event>,
+) {
     let counted_in = memo.streak.replace(breaker.streak);
-    breaker.fail(counted_in != Some(breaker.streak), attempt.now, ms(policy.patience_ms));
+    breaker.fail(counted_in != Some(breaker.streak), change.at, ms(policy.patience_ms));
     if !breaker.is_closed() || breaker.failures() >= policy.breaker.failures {
         let longest = ms(policy.breaker.max_open_ms.min(policy.pace.max_pause_ms));
-        let length = breaker.trip(ms(policy.breaker.open_ms), longest, attempt.change);
-        events.push(Event::BreakerOpened { host: attempt.host(), wait_ms: whole(length) });
+        let length = breaker.trip(ms(policy.breaker.open_ms), longest, change);
+        events.push(Event::BreakerOpened { host, wait_ms: whole(length) });
     }
 }

@@ -1,0 +1,83 @@
+// What crosses between a pump and the core's `Queue`. src/queue/output.rs says what each output asks for.
+import type { Decision, Job, Observation, Reason, Timeouts } from '../types.js';
+
+/** How one caller's jobs are run. */
+export interface QueueOptions {
+  isCrawl?: boolean;
+  concurrency?: number;
+  deadlineMs?: number;
+  secondPass?: boolean;
+  canaries?: boolean;
+  storesInput?: boolean;
+  borrowsSlots?: boolean;
+  postpones?: boolean;
+}
+
+export interface JobOptions {
+  deliversRedirect?: boolean;
+  canConfirm?: boolean;
+}
+
+/** How far a job has got. */
+export interface Progress {
+  job: Job;
+  notBefore?: number;
+  mayHaveEffect?: boolean;
+  pass?: 'first' | 'between' | 'second';
+  earlierAttempts?: number;
+}
+
+export interface Send {
+  type: 'send';
+  id: number;
+  canaryOf?: number;
+  job: Job;
+  dropHeaders?: string[];
+  hasBody: boolean;
+  mustRecord: boolean;
+  timeouts: Timeouts;
+  maxBodyBytes?: number;
+}
+
+export interface Fail {
+  type: 'fail';
+  id: number;
+  reason: Reason;
+  retryable: boolean;
+  notBefore?: number;
+  host: string;
+  attempts: number;
+  requeued: boolean;
+  isOverdue: boolean;
+}
+
+export interface Postpone {
+  type: 'postpone';
+  id: number;
+  waitMs: number;
+  progress: Progress;
+}
+
+export type JobOutput =
+  | Send
+  | Fail
+  | Postpone
+  | { type: 'deliver'; id: number; attempts: number }
+  | { type: 'again'; id: number; reason: Reason; progress: Progress }
+  | { type: 'reopen'; id: number; progress: Progress }
+  | { type: 'confirm'; id: number }
+  | { type: 'forget'; id: number };
+
+export type CallerOutput = { type: 'pull'; count: number } | { type: 'finished' };
+
+/** What `poll` gives. */
+export type Output =
+  | JobOutput
+  | { type?: undefined; caller: number; output: CallerOutput }
+  | { type: 'sleep'; until: number; reason: Reason }
+  | { type: 'idle' | 'finished' };
+
+export interface Report {
+  decision: Decision;
+  observation: Observation;
+}

@@ -1,0 +1,25 @@
+//! What redirects leave of a job's first request. It follows from the job alone, so a retry of a hop never gets back
+//! what was dropped, and a job that starts over gets it all.
+
+use crate::{model::Job, policy::Policy};
+
+/// What belongs to the first origin.
+const ORIGIN_HEADERS: [&str; 4] = ["authorization", "cookie", "proxy-authorization", "host"];
+/// What describes the body.
+const CONTENT_HEADERS: [&str; 5] =
+    ["content-type", "content-length", "content-encoding", "content-language", "content-location"];
+
+pub(super) fn dropped_headers(job: &Job, policy: &Policy) -> Vec<String> {
+    let mut names = Vec::new();
+    if job.has_left_origin() {
+        names.extend(ORIGIN_HEADERS.map(str::to_owned));
+        // A chain may pass through any host, so a name that is secret on one is secret on all.
+        for each in std::iter::once(policy).chain(policy.hosts.iter().map(|(_, own)| own)) {
+            names.extend(each.guard.secret_headers.iter().map(|name| name.to_ascii_lowercase()));
+        }
+    }
+    if job.has_become_get() {
+        names.extend(CONTENT_HEADERS.map(str::to_owned));
+    }
+    names
+}

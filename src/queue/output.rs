@@ -1,0 +1,142 @@
+//! What the queue tells its pump.
+
+use serde::Serialize;
+
+use super::{JobId, Progress};
+use crate::model::{Decision, Job, Observation, Reason, Timeouts};
+
+/// The answer to [`Queue::poll`](crate::Queue::poll).
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+#[must_use]
+#[non_exhaustive]
+pub enum Output {
+    /// Make an attempt, and then call [`handle_outcome`](crate::Queue::handle_outcome).
+    Send(Attempt),
+    /// Give the job's last response to the user, and then call [`handle_done`](crate::Queue::handle_done) or
+    /// [`handle_body_fault`](crate::Queue::handle_body_fault).
+    #[non_exhaustive]
+    Deliver {
+        /// The job.
+        id: JobId,
+        /// The attempts that it took, over all passes.
+        attempts: u32,
+    },
+    /// Drop any attempt of the job that is out, tell the user, and then call [`handle_done`](crate::Queue::handle_done).
+    Fail(Failure),
+    /// The job goes on without its last response, which can be dropped.
+    #[non_exhaustive]
+    Again {
+        /// The job.
+        id: JobId,
+        /// Why.
+        reason: Reason,
+        /// What to store, in place of what was.
+        progress: Progress,
+    },
+    /// A job that had failed gets another pass.
+    #[non_exhaustive]
+    Reopen {
+        /// The job.
+        id: JobId,
+        /// What to store, in place of what was.
+        progress: Progress,
+    },
+    /// An unsafe request may have gone through. Find out, and call [`handle_effect`](crate::Queue::handle_effect).
+    /// Only for a job with [`can_confirm`](crate::JobOptions::can_confirm).
+    #[non_exhaustive]
+    Confirm {
+        /// The job.
+        id: JobId,
+    },
+    /// The job has left this queue, to be pushed again when its wait is over. Only the npm package asks for this.
+    #[doc(hidden)]
+    #[non_exhaustive]
+    Postpone { id: JobId, wait_ms: u64, progress: Progress },
+    /// Drop the job's payload. It is said once of each job, after all else.
+    #[non_exhaustive]
+    Forget {
+        /// The job.
+        id: JobId,
+    },
+    /// Push up to this many jobs from the input, and then call [`handle_pulled`](crate::Queue::handle_pulled).
+    #[non_exhaustive]
+    Pull {
+        /// How many.
+        count: u32,
+    },
+    /// Poll again at this time, or after the next call.
+    #[non_exhaustive]
+    Sleep {
+        /// A Unix time in milliseconds.
+        until: u64,
+        /// What ends then.
+        reason: Reason,
+    },
+    /// Poll again after the next call: all that is left waits for the pump.
+    Idle,
+    /// Every job has ended, and no input is open.
+    Finished,
+}
+
+/// One request to send. Build it from the job's *first* request: take the URL and the method from `job`, leave out
+/// `drop_headers`, and leave out the body unless `has_body`.
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Attempt {
+    /// The job.
+    pub id: JobId,
+    /// For a canary, the earlier job whose request it repeats. Its response is only reported, and is then dropped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub canary_of: Option<JobId>,
+    /// What to ask for, after any redirects.
+    pub job: Job,
+    /// The headers that a redirect has left behind, in lower case.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub drop_headers: Vec<String>,
+    /// No redirect has left the body behind.
+    pub has_body: bool,
+    /// The request must not be repeated. A pump that can be stopped stores the job's
+    /// [`progress`](crate::Queue::progress) before it sends.
+    pub must_record: bool,
+    /// The timers to run it under: see [`Transfer`](crate::Transfer).
+    pub timeouts: Timeouts,
+    /// The largest body to take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_body_bytes: Option<u64>,
+}
+
+/// A job that has got no page.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Failure {
+    /// The job.
+    pub id: JobId,
+    /// Why.
+    pub reason: Reason,
+    /// It is a dead letter: it may work later, and [`Output::Reopen`] may follow.
+    pub retryable: bool,
+    /// The Unix time in milliseconds before which it will not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_before: Option<u64>,
+    /// The host of its last hop.
+    pub host: String,
+    /// The attempts that it took, over all passes.
+    pub attempts: u32,
+    /// It has had its second pass.
+    pub requeued: bool,
+    /// [`deadline_ms`](crate::QueueOptions::deadline_ms) has passed.
+    pub is_overdue: bool,
+}
+
+/// What came of an attempt, for logs. What to do next comes from [`Queue::poll`](crate::Queue::poll).
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The engine's decision, with its events.
+    pub decision: Decision,
+    /// The outcome as the engine saw it.
+    pub observation: Observation,
+}

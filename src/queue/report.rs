@@ -1,0 +1,162 @@
+//! What becomes of a job once its attempt has ended: it goes again, is delivered, or fails.
+
+use super::{JobId, Output, Queue, Report, entry::State};
+use crate::model::{Action, Decision, Error, Event, Fault, Outcome, Reason};
+
+impl Queue {
+    /// Says what came of an [`Attempt`](crate::Attempt). Keep a response until `poll` says what becomes of it.
+    pub fn handle_outcome<'a>(
+        &mut self,
+        id: JobId,
+        outcome: impl Into<Outcome<'a>>,
+        now: u64,
+    ) -> Result<Report, Error> {
+        self.settle(id, outcome.into(), now)
+    }
+
+    fn settle(&mut self, id: JobId, mut outcome: Outcome, now: u64) -> Result<Report, Error> {
+        self.timers.tick(now);
+        let index = self.find(id, |state| state == State::Out)?;
+        let entry = &mut self.entries[index];
+        // The rest of a canary's body is not read.
+        outcome.known.partial &= !entry.is_canary();
+        let permit = entry.edit().permit.take().ok_or(Error::UnexpectedJob)?;
+        let reported = self.engine.observe(&permit, outcome, now).and_then(|observation| {
+            Ok(Report { decision: self.engine.report(permit, observation.clone(), now)?, observation })
+        });
+        self.lines.finish(entry, &mut self.callers, &mut self.timers);
+        self.set_state(index, State::Loose);
+        // The engine has forgotten a permit that expired long ago.
+        let report = reported.inspect_err(|_| self.dead_letter(index, Reason::Timeout, None))?;
+
+        let Report { decision, observation } = &report;
+        if decision.events.iter().any(|event| matches!(event, Event::NetworkUp { .. })) {
+            self.lines.wake_all(|line| line.reason == Reason::NetworkDown, &mut self.callers, &mut self.timers);
+        }
+        self.note_reach(index, observation.status.is_some(), &decision.events, now);
+        self.hear_of_holds(index, decision);
+        self.entries[index].job = decision.job.clone();
+        self.entries[index].edit().is_partial = observation.partial;
+        self.act(index, decision, observation.bytes.unwrap_or(0));
+        Ok(report)
+    }
+
+    fn act(&mut self, index: u32, decision: &Decision, bytes: u64) {
+        let (entry, reason) = (&mut self.entries[index], decision.reason);
+        let options = entry.extra().options;
+        match decision.action {
+            Action::Accept if entry.is_canary() => self.end(index),
+            Action::Accept => match decision.hold.filter(|_| self.callers[entry.caller].options.canaries) {
+                Some(hold) => self.hold(index, hold, bytes),
+                None => self.deliver(index),
+            },
+            Action::Follow if options.delivers_redirect => self.deliver(index),
+            Action::Follow if entry.job.details().once => self.give_up(index, Reason::CallerError),
+            Action::Follow | Action::RetryNow => self.go_again(index, 0, reason),
+            Action::Wait { wait_ms } if self.is_in_time(index, wait_ms) => self.go_again(index, wait_ms, reason),
+            Action::Wait { .. } => self.fail_harmlessly(index, reason, None),
+            Action::DeadLetter { not_before } => self.fail_harmlessly(index, reason, not_before),
+            Action::GiveUp => match decision.resend_after_ms.filter(|_| options.can_confirm) {
+                Some(wait_ms) if self.is_in_time(index, wait_ms) => {
+                    self.entries[index].edit().resend_after_ms = wait_ms;
+                    self.set_state(index, State::Confirming);
+                    self.outputs.push_back(Output::Confirm { id: self.id(index) });
+                }
+                _ => self.give_up(index, reason),
+            },
+        }
+    }
+
+    /// A wait that would pass the deadline is not begun.
+    fn is_in_time(&self, index: u32, wait_ms: u64) -> bool {
+        self.entries[index].extra().deadline.is_none_or(|at| self.timers.now().saturating_add(wait_ms) < at)
+    }
+
+    /// The engine lets an unsafe request go on or again only if it had no effect, or as the GET after a 303.
+    fn clear_effect(&mut self, index: u32) {
+        let entry = &mut self.entries[index];
+        if !entry.job.is_idempotent() && !entry.job.memo().answered {
+            entry.edit().may_have_effect = false;
+        }
+    }
+
+    fn fail_harmlessly(&mut self, index: u32, reason: Reason, not_before: Option<u64>) {
+        self.clear_effect(index);
+        self.dead_letter(index, reason, not_before);
+    }
+
+    pub(super) fn go_again(&mut self, index: u32, wait_ms: u64, reason: Reason) {
+        self.clear_effect(index);
+        if self.postpones(index, wait_ms) {
+            return self.postpone(index, wait_ms);
+        }
+        self.enqueue(index, wait_ms, reason);
+        if !self.entries[index].is_canary() {
+            self.outputs.push_back(Output::Again { id: self.id(index), reason, progress: self.progress_of(index) });
+        }
+    }
+
+    pub(super) fn deliver(&mut self, index: u32) {
+        self.stop_deadline(index);
+        self.set_state(index, State::Delivering);
+        self.outputs.push_back(Output::Deliver { id: self.id(index), attempts: self.entries[index].attempts() });
+    }
+
+    /// Answers a [`Confirm`](Output::Confirm). Say `false` only if the request is known to have had no effect.
+    pub fn handle_effect(&mut self, id: JobId, took_effect: bool, now: u64) -> Result<(), Error> {
+        self.timers.tick(now);
+        let index = self.find(id, |state| state == State::Confirming)?;
+        if took_effect {
+            self.give_up(index, Reason::OutcomeUnknown);
+        } else {
+            self.go_again(index, self.entries[index].extra().resend_after_ms, Reason::OutcomeUnknown);
+        }
+        Ok(())
+    }
+
+    /// Says that a job's page or failure has been handled, which frees its slot. Returns what that did to its host: a
+    /// body that was still streaming when it was accepted shows only now that the host is well.
+    pub fn handle_done(&mut self, id: JobId, now: u64) -> Result<Vec<Event>, Error> {
+        self.timers.tick(now);
+        let index = self.find(id, |state| matches!(state, State::Delivering | State::Failing))?;
+        if self.entries[index].state == State::Failing {
+            self.after_failure(index, now);
+            return Ok(Vec::new());
+        }
+        let events = self.report_rest(index, None, now);
+        self.end(index);
+        Ok(events)
+    }
+
+    /// Says that the rest of a delivered body failed. It counts against the host like any fault, and in a crawl the
+    /// page is fetched again. Returns what it did to the host.
+    pub fn handle_body_fault(&mut self, id: JobId, fault: Fault, now: u64) -> Result<Vec<Event>, Error> {
+        self.timers.tick(now);
+        let index = self.find(id, |state| state == State::Delivering)?;
+        let events = self.report_rest(index, Some(fault), now);
+        if !self.callers[self.entries[index].caller].options.is_crawl {
+            self.end(index);
+        } else if fault == Fault::BodyTooLarge {
+            self.give_up(index, fault.into());
+        } else {
+            self.go_again(index, 0, fault.into());
+        }
+        Ok(events)
+    }
+
+    fn report_rest(&mut self, index: u32, fault: Option<Fault>, now: u64) -> Vec<Event> {
+        let entry = &mut self.entries[index];
+        if !std::mem::take(&mut entry.edit().is_partial) {
+            return Vec::new();
+        }
+        let sent_at = entry.extra().sent_at;
+        let events = self.engine.report_rest(&mut entry.job, sent_at, fault, now);
+        if events.is_empty() {
+            self.lines.wake_line_of(entry, &mut self.callers, &mut self.timers);
+        } else {
+            let host_hash = entry.job.host_hash;
+            self.lines.wake_all(|line| line.host_hash == host_hash, &mut self.callers, &mut self.timers);
+        }
+        events
+    }
+}

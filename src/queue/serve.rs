@@ -1,0 +1,189 @@
+//! A job's way to its next attempt: its own wait, its line, and the engine's answer.
+
+use super::{Attempt, JobId, Output, Queue, entry::State, hop, lines::Awaits, timers::Alarm};
+use crate::{
+    fleet::Clearance,
+    model::{Admission, Error, Permit, Reason, Timeouts, time},
+};
+
+impl Queue {
+    /// Has a job sit out `wait_ms`, and then join its line.
+    pub(super) fn enqueue(&mut self, index: u32, wait_ms: u64, reason: Reason) {
+        if wait_ms == 0 {
+            return self.join_line(index);
+        }
+        self.set_state(index, State::Delayed);
+        let extra = self.entries[index].edit();
+        (extra.not_before, extra.waits_for) = (Some(self.timers.set(wait_ms, Alarm::Delay(index))), reason);
+    }
+
+    pub(super) fn join_line(&mut self, index: u32) {
+        self.set_state(index, State::InLine);
+        let entry = &mut self.entries[index];
+        if self.callers[entry.caller].options.postpones {
+            entry.edit().in_line_at = self.timers.now();
+        }
+        self.lines.join(entry, index, &mut self.callers, &mut self.timers);
+    }
+
+    /// Answers the first job of a line, or puts the line to sleep.
+    pub(super) fn serve(&mut self, line: u32, now: u64) {
+        let mut wait = (Reason::RetryBudget, u64::MAX);
+        for rank in 0..self.lines[line].ranks.len() {
+            let index = self.lines[line].ranks[rank].1[0];
+            if self.holds.stop(&self.entries[index]) {
+                return self.lines.sleep(line, Awaits::Canary, Reason::Probing, &mut self.callers);
+            }
+            if !self.clear_with_fleet(line, index, now) {
+                return;
+            }
+            let (reason, not_before, is_retryable) = match self.engine.admit(&self.entries[index].job, now) {
+                Admission::Send { permit, timeouts } => return self.send(line, index, permit, timeouts, now),
+                // The budget holds retries only, so a first try behind them may still go.
+                Admission::Wait { reason: Reason::RetryBudget, wait_ms } => {
+                    wait.1 = wait.1.min(wait_ms);
+                    continue;
+                }
+                Admission::Wait { reason, wait_ms } => {
+                    wait = (reason, wait_ms);
+                    break;
+                }
+                Admission::DeadLetter { reason, not_before } => (reason, not_before, true),
+                Admission::GiveUp { reason } => (reason, None, false),
+            };
+            self.detach(index, now);
+            return if is_retryable {
+                self.dead_letter(index, reason, not_before)
+            } else {
+                self.give_up(index, reason)
+            };
+        }
+        let (reason, wait_ms) = wait;
+        // A report of our own will come. Only a slot or a probe that somebody else holds needs the timer.
+        let is_ours = reason != Reason::NetworkDown && self.lines.in_flight(self.lines[line].host_hash) > 0;
+        self.rest(line, reason, Some(wait_ms).filter(|_| !(reason.awaits_report() && is_ours)), now);
+    }
+
+    /// Whether the fleet, if there is one, lets the job be admitted. If not, its line is put to sleep.
+    fn clear_with_fleet(&mut self, line: u32, index: u32, now: u64) -> bool {
+        if self.engine.fleet.is_none() {
+            return true;
+        }
+        let job = &self.entries[index].job;
+        let clearance = self.engine.clear(job, time::ms(now));
+        if clearance != Clearance::Clear {
+            self.to_share.push_back((job.host().to_owned(), clearance == Clearance::Exchange));
+        }
+        match clearance {
+            Clearance::Clear => return true,
+            Clearance::Exchange => self.lines.sleep(line, Awaits::News, Reason::HostBusy, &mut self.callers),
+            Clearance::Wait(wait) => self.rest(line, Reason::HostBusy, Some(time::whole(wait).max(1)), now),
+        }
+        false
+    }
+
+    /// The exchange with the fleet that a line has waited for has ended.
+    #[cfg(feature = "wasm")]
+    pub(crate) fn handle_news(&mut self, host: &str) {
+        self.lines.hear_news(crate::model::hash::text(host), &mut self.callers, &mut self.timers);
+    }
+
+    /// A pool has a slot free for a caller that borrows them.
+    #[cfg(feature = "wasm")]
+    pub(crate) fn handle_offer(&mut self, caller: super::CallerId) {
+        if let Some(caller) = self.callers.get_mut(caller) {
+            caller.has_offer = true;
+        }
+    }
+
+    /// Puts a line to sleep for `wait_ms`, or else until the next report on its host.
+    fn rest(&mut self, line: u32, reason: Reason, wait_ms: Option<u64>, now: u64) {
+        let postpones = self.callers[self.lines[line].caller].options.postpones;
+        let wait_ms = if postpones { Some(super::places::next_look(wait_ms)) } else { wait_ms };
+        let awaits = wait_ms.map_or(Awaits::Report, |ms| Awaits::Time(self.timers.set(ms, Alarm::Line(line))));
+        self.lines.sleep(line, awaits, reason, &mut self.callers);
+        if postpones {
+            self.postpone_waiters(line, now);
+        }
+    }
+
+    fn send(&mut self, line: u32, index: u32, permit: Permit, timeouts: Timeouts, now: u64) {
+        self.lines.take_turn(line);
+        self.detach(index, now);
+        self.set_state(index, State::Out);
+        self.start_deadline(index);
+        let (id, canary_of) = (self.id(index), self.entries[index].extra().canary_of.map(|of| self.id(of)));
+        let entry = &mut self.entries[index];
+        if self.callers[entry.caller].options.postpones {
+            self.places.note_send(entry.lane_key(), self.timers.now());
+        }
+        let job = entry.job.clone();
+        let extra = entry.edit();
+        let must_record = !job.is_idempotent();
+        extra.may_have_effect |= must_record;
+        (extra.permit, extra.sent_at) = (Some(permit), now);
+        self.outputs.push_back(Output::Send(Attempt {
+            id,
+            canary_of,
+            drop_headers: hop::dropped_headers(&job, self.engine.policy()),
+            has_body: !job.has_become_get(),
+            must_record,
+            timeouts,
+            max_body_bytes: self.engine.policy_for(&job).guard.max_body_bytes,
+            job,
+        }));
+    }
+
+    /// Cancels the permit of a job that is out.
+    pub(super) fn take_back(&mut self, index: u32, now: u64) {
+        let entry = &mut self.entries[index];
+        if let Some(permit) = entry.edit().permit.take() {
+            // A permit that has long expired holds nothing.
+            _ = self.engine.cancel(permit, now);
+        }
+        self.lines.finish(entry, &mut self.callers, &mut self.timers);
+    }
+
+    /// For a pump that has not sent an [`Attempt`] at once: whether it may still go. If its host has been paused
+    /// meanwhile it may not, and the job waits again, at no cost.
+    pub fn handle_delay(&mut self, id: JobId, now: u64) -> Result<bool, Error> {
+        let index = self.find(id, |state| state == State::Out)?;
+        let is_paused = self.pause_ms(index, now) > 0;
+        if is_paused {
+            self.handle_dropped(id, false, now)?;
+        }
+        Ok(!is_paused)
+    }
+
+    /// Says that an attempt was dropped with no outcome, as at a stop. It costs no attempt, and the host is not blamed.
+    /// `was_sent` is `false` only if the request provably did not go out.
+    pub fn handle_dropped(&mut self, id: JobId, was_sent: bool, now: u64) -> Result<(), Error> {
+        self.timers.tick(now);
+        let index = self.find(id, |state| state == State::Out)?;
+        self.detach(index, now);
+        let entry = &mut self.entries[index];
+        if entry.job.is_idempotent() {
+            self.join_line(index);
+        } else if was_sent {
+            self.give_up(index, Reason::OutcomeUnknown);
+        } else {
+            self.go_again(index, 0, Reason::Aborted);
+        }
+        Ok(())
+    }
+
+    pub(super) fn start_deadline(&mut self, index: u32) {
+        let entry = &mut self.entries[index];
+        let is_due = entry.extra().deadline.is_none() && !entry.is_canary();
+        if let Some(ms) = self.callers[entry.caller].options.deadline_ms.filter(|_| is_due) {
+            entry.edit().deadline = Some(self.timers.set(ms, Alarm::Deadline(index)));
+        }
+    }
+
+    pub(super) fn stop_deadline(&mut self, index: u32) {
+        let entry = &mut self.entries[index];
+        if entry.extra().deadline.is_some() {
+            self.timers.cancel(entry.edit().deadline.take(), Alarm::Deadline(index));
+        }
+    }
+}

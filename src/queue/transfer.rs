@@ -1,0 +1,231 @@
+//! One attempt on the wire: when it has taken too long, when its body is only a trickle or is too large, and how much
+//! of that to read before the outcome is reported.
+
+use serde::Serialize;
+
+use crate::model::{Fault, Outcome, Phase, Timeouts, Timer, Timings, time::ms};
+
+/// An error page is read only to see whether it is a block, and must not delay its host's pause for long.
+const ERROR_PAGE: ReadAhead = ReadAhead { bytes: 1 << 20, within_ms: Some(500), may_fail: true };
+
+/// How much of a body to read before the outcome is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ReadAhead {
+    /// Read until the body ends, or more than this has come.
+    pub bytes: u64,
+    /// Stop reading after this long.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within_ms: Option<u64>,
+    /// Report the response even if its body fails: its status is the news.
+    pub may_fail: bool,
+}
+
+/// A timer that has run out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Expiry {
+    /// Which.
+    pub timer: Timer,
+    /// Its length.
+    pub after_ms: u64,
+}
+
+/// The timers of one [`Attempt`](crate::Attempt), from the lookup to the end of the body. While the pump waits for the
+/// network it keeps one timer, for [`wake_at`](Self::wake_at), and asks [`expiry`](Self::expiry) when that fires.
+///
+/// ```
+/// use forbear::{Admission, Engine, Job, Policy, Timer, Transfer};
+///
+/// let job = Job::new("https://example.com/")?;
+/// let Admission::Send { timeouts, .. } = Engine::new(Policy::default())?.admit(&job, 0) else { unreachable!() };
+/// let mut transfer = Transfer::new(timeouts, None, 0);
+/// transfer.handle_head(200, "text/html", 100);
+/// // A byte every 20 s is within the silence timer each time, and is still no sign of life.
+/// transfer.handle_read(100);
+/// transfer.handle_chunk(1, 20_100).unwrap();
+/// transfer.handle_read(20_100);
+/// assert_eq!(transfer.expiry(30_100).map(|expiry| expiry.timer), Some(Timer::Silence));
+/// # Ok::<(), forbear::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Transfer {
+    timeouts: Timeouts,
+    read_ahead_bytes: u64,
+    max_body_bytes: Option<u64>,
+    allows_endless: bool,
+    sent_at: u64,
+    /// `None` until the head is in, for a client that does not tell its phases.
+    phase: Option<Phase>,
+    phase_at: u64,
+    /// The request has provably not gone out yet.
+    is_connecting: bool,
+    /// The length of the connect or silence timer, and when it runs out.
+    quiet_ms: u64,
+    quiet_at: u64,
+    read_at: u64,
+    /// The time spent waiting, and the bytes that came, since the body last showed life.
+    waited_ms: u64,
+    credit: u64,
+    bytes: u64,
+    is_endless: bool,
+    /// It is a page whose end is still to come.
+    is_partial: bool,
+    timings: Timings,
+}
+
+impl Transfer {
+    /// Most pages fit, and so are retried if they are cut; 32 of them at once are still 256 MiB at most.
+    const READ_AHEAD_BYTES: u64 = 8 << 20;
+
+    /// For a client that does not say when it has connected: the connect and silence timers add up until the head.
+    pub fn new(timeouts: Timeouts, max_body_bytes: Option<u64>, now: u64) -> Self {
+        let quiet_ms = timeouts.connect_ms.saturating_add(timeouts.silence_ms);
+        Self {
+            timeouts,
+            read_ahead_bytes: Self::READ_AHEAD_BYTES,
+            max_body_bytes,
+            allows_endless: false,
+            sent_at: now,
+            phase: None,
+            phase_at: now,
+            is_connecting: false,
+            quiet_ms,
+            quiet_at: now.saturating_add(quiet_ms),
+            read_at: now,
+            waited_ms: 0,
+            credit: 0,
+            bytes: 0,
+            is_endless: false,
+            is_partial: false,
+            timings: Timings::default(),
+        }
+    }
+
+    /// For a client that calls [`handle_phase`](Self::handle_phase), with `FirstByte` just before it writes the request.
+    #[must_use]
+    pub fn with_phases(self) -> Self {
+        let quiet_ms = self.timeouts.connect_ms;
+        Self { is_connecting: true, quiet_ms, quiet_at: self.sent_at.saturating_add(quiet_ms), ..self }
+    }
+
+    /// Sets how much of a page is read before it is reported. The default is 8 MiB.
+    #[must_use]
+    pub fn with_read_ahead(self, bytes: u64) -> Self {
+        Self { read_ahead_bytes: bytes, ..self }
+    }
+
+    /// For a response whose reader can stop: an event stream is then reported at once, and may go on for ever.
+    #[must_use]
+    pub fn with_endless_streams(self) -> Self {
+        Self { allows_endless: true, ..self }
+    }
+
+    /// Says that a phase begins.
+    pub fn handle_phase(&mut self, phase: Phase, now: u64) {
+        if self.phase == Some(phase) {
+            return;
+        }
+        self.lap(now);
+        if phase == Phase::Body {
+            self.timings.first_byte_ms.get_or_insert(ms(now.saturating_sub(self.phase_at)));
+        }
+        (self.phase, self.phase_at) = (Some(phase), now);
+        if matches!(phase, Phase::FirstByte | Phase::Body) {
+            (self.is_connecting, self.quiet_ms) = (false, self.timeouts.silence_ms);
+            self.quiet_at = now.saturating_add(self.quiet_ms);
+        }
+    }
+
+    /// Says that the response's head is in. Returns how much of its body to read, if any, before reporting it.
+    pub fn handle_head(&mut self, status: u16, content_type: &str, now: u64) -> Option<ReadAhead> {
+        const EVENTS: &str = "text/event-stream";
+        self.handle_phase(Phase::Body, now);
+        if !matches!(status, 200..=299) {
+            return Some(ERROR_PAGE);
+        }
+        let is_events = content_type.trim_start().get(..EVENTS.len()).is_some_and(|it| it.eq_ignore_ascii_case(EVENTS));
+        self.is_endless = is_events && self.allows_endless;
+        self.is_partial = !self.is_endless;
+        self.is_partial.then_some(ReadAhead { bytes: self.read_ahead_bytes, within_ms: None, may_fail: false })
+    }
+
+    /// Says that the wait for a chunk of the body begins. Only such time is silence, so a slow reader is not taken for a
+    /// silent server. Returns the total timer, if that ran out while nobody was reading.
+    pub fn handle_read(&mut self, now: u64) -> Option<Expiry> {
+        self.read_at = now;
+        self.quiet_at = now.saturating_add(self.quiet_ms.saturating_sub(self.waited_ms));
+        (now >= self.total_at()).then_some(Expiry { timer: Timer::Total, after_ms: self.timeouts.total_ms })
+    }
+
+    /// Says that a chunk of this many decoded bytes has come. It fails if the body is now too large.
+    pub fn handle_chunk(&mut self, bytes: u64, now: u64) -> Result<(), Fault> {
+        self.lap(now);
+        self.waited_ms = self.waited_ms.saturating_add(now.saturating_sub(self.read_at));
+        (self.credit, self.bytes) = (self.credit.saturating_add(bytes), self.bytes.saturating_add(bytes));
+        self.timings.longest_silence_ms = Some(self.timings.longest_silence_ms.unwrap_or(0.0).max(ms(self.waited_ms)));
+        let Timeouts { min_bytes_per_second, silence_ms, .. } = self.timeouts;
+        if self.is_endless || self.credit.saturating_mul(1000) >= silence_ms.saturating_mul(min_bytes_per_second.into())
+        {
+            (self.waited_ms, self.credit) = (0, 0);
+        }
+        if self.max_body_bytes.is_some_and(|most| self.bytes > most) { Err(Fault::BodyTooLarge) } else { Ok(()) }
+    }
+
+    /// Says that the body has ended.
+    pub fn handle_end(&mut self, now: u64) {
+        _ = self.handle_chunk(0, now);
+        self.is_partial = false;
+    }
+
+    fn total_at(&self) -> u64 {
+        if self.is_endless { u64::MAX } else { self.sent_at.saturating_add(self.timeouts.total_ms) }
+    }
+
+    /// When to ask for the [`expiry`](Self::expiry). It may be early, so that one timer serves a healthy attempt from
+    /// start to end: no silence can run out sooner than one whole silence after the send.
+    pub fn wake_at(&self, now: u64) -> u64 {
+        let soonest = Some(self.sent_at.saturating_add(self.timeouts.silence_ms)).filter(|&at| now < at);
+        self.quiet_at.min(self.total_at()).min(soonest.unwrap_or(u64::MAX))
+    }
+
+    /// The timer that has run out, if one has.
+    pub fn expiry(&self, now: u64) -> Option<Expiry> {
+        let quiet = if self.is_connecting { Timer::Connect } else { Timer::Silence };
+        let (at, timer, after_ms) = if self.total_at() <= self.quiet_at {
+            (self.total_at(), Timer::Total, self.timeouts.total_ms)
+        } else {
+            (self.quiet_at, quiet, self.quiet_ms)
+        };
+        (now >= at).then_some(Expiry { timer, after_ms })
+    }
+
+    /// Adds what it has seen to the attempt's outcome: the timings, and for a failure its phase and whether the request
+    /// had gone out.
+    pub fn describe<'a>(&mut self, outcome: impl Into<Outcome<'a>>, now: u64) -> Outcome<'a> {
+        let mut outcome = outcome.into();
+        if outcome.known.fault.is_none() {
+            outcome.known.partial = self.is_partial;
+        } else if let Some(phase) = self.phase {
+            self.lap(now);
+            outcome = outcome.watched(Some(phase), Some(!self.is_connecting));
+        }
+        outcome.timings(self.timings)
+    }
+
+    /// Records the time of the phase so far.
+    fn lap(&mut self, now: u64) {
+        let timings = &mut self.timings;
+        let slot = match self.phase {
+            None => return,
+            Some(Phase::Dns) => &mut timings.dns_ms,
+            Some(Phase::Connect) => &mut timings.connect_ms,
+            Some(Phase::Tls) => &mut timings.tls_ms,
+            Some(Phase::FirstByte) => &mut timings.first_byte_ms,
+            Some(Phase::Body) => &mut timings.body_ms,
+        };
+        *slot = Some(ms(now.saturating_sub(self.phase_at)));
+    }
+}

@@ -1,0 +1,172 @@
+//! The queue, for js/driver/pump.ts. A call about a job that has ended meanwhile does nothing.
+
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+
+use super::{engine::Core, from_js, outcome::Told, to_js};
+use crate::{
+    format::progress::Stored,
+    model::Job,
+    queue::{JobId, JobOptions, Output, QueueOptions},
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Options {
+    is_crawl: bool,
+    concurrency: Option<f64>,
+    deadline_ms: Option<f64>,
+    second_pass: Option<bool>,
+    canaries: Option<bool>,
+    stores_input: bool,
+    borrows_slots: bool,
+    postpones: bool,
+}
+
+/// An output that is for a caller, and not for one of its jobs.
+#[derive(Serialize)]
+struct Addressed {
+    caller: u32,
+    output: Output,
+}
+
+fn id(number: f64) -> JobId {
+    JobId(number as u64)
+}
+
+#[wasm_bindgen]
+impl Core {
+    /// Opens a caller, or changes its options.
+    pub fn open(&mut self, caller: u32, options: JsValue) -> Result<(), JsValue> {
+        let given: Options = from_js(options, "the queue's options are not valid")?;
+        let usual = if given.is_crawl { QueueOptions::crawl() } else { QueueOptions::default() };
+        let options = QueueOptions {
+            concurrency: given.concurrency.map_or(usual.concurrency, |most| most as u32),
+            deadline_ms: given.deadline_ms.filter(|ms| ms.is_finite()).map(|ms| ms.ceil() as u64),
+            second_pass: given.second_pass.unwrap_or(usual.second_pass),
+            canaries: given.canaries.unwrap_or(usual.canaries),
+            stores_input: given.stores_input,
+            is_crawl: given.is_crawl,
+            borrows_slots: given.borrows_slots,
+            postpones: given.postpones,
+        };
+        self.0.open(caller, options);
+        Ok(())
+    }
+
+    pub fn close(&mut self, caller: u32, now: f64) {
+        self.0.close(caller, now as u64);
+    }
+
+    /// The job's id, or nothing if its URL is not one that can be sent. The caller must be open.
+    pub fn push(
+        &mut self,
+        caller: u32,
+        progress: JsValue,
+        delivers_redirect: bool,
+        can_confirm: bool,
+        now: f64,
+    ) -> Result<Option<f64>, JsValue> {
+        let progress = from_js::<Stored>(progress, "the job is not valid")?.try_into().ok();
+        let options = JobOptions { delivers_redirect, can_confirm };
+        Ok(progress.map(|progress| self.0.push_for(caller, progress, options, now as u64).0 as f64))
+    }
+
+    /// The next output. One for a caller comes as `{ caller, output }`.
+    pub fn poll(&mut self, now: f64) -> Result<JsValue, JsValue> {
+        match self.0.poll_callers(now as u64) {
+            (caller @ 1.., output) => to_js(&Addressed { caller, output }),
+            (_, output) => to_js(&output),
+        }
+    }
+
+    /// A host whose record in the fleet's store needs a look, and whether a line waits for that.
+    #[wasm_bindgen(js_name = pollShare)]
+    pub fn poll_share(&mut self) -> Result<JsValue, JsValue> {
+        to_js(&self.0.to_share.pop_front())
+    }
+
+    #[wasm_bindgen(js_name = handleNews)]
+    pub fn handle_news(&mut self, host: &str) {
+        self.0.handle_news(host);
+    }
+
+    #[wasm_bindgen(js_name = handleOffer)]
+    pub fn handle_offer(&mut self, caller: u32) {
+        self.0.handle_offer(caller);
+    }
+
+    #[wasm_bindgen(js_name = openInput)]
+    pub fn open_input(&mut self, caller: u32) {
+        self.0.open_input_for(caller);
+    }
+
+    #[wasm_bindgen(js_name = handlePulled)]
+    pub fn handle_pulled(&mut self, caller: u32, has_more: bool) {
+        self.0.handle_pulled_for(caller, has_more);
+    }
+
+    /// `told` and `body` are an outcome, as js/engine/convert.ts gives it.
+    #[wasm_bindgen(js_name = handleOutcome)]
+    pub fn handle_outcome(
+        &mut self,
+        job: f64,
+        now: f64,
+        told: JsValue,
+        body: Option<Vec<u8>>,
+    ) -> Result<JsValue, JsValue> {
+        to_js(&self.0.handle_outcome(id(job), Told::read(told)?.outcome(body.as_deref()), now as u64).ok())
+    }
+
+    #[wasm_bindgen(js_name = handleDelay)]
+    pub fn handle_delay(&mut self, job: f64, now: f64) -> bool {
+        self.0.handle_delay(id(job), now as u64).unwrap_or(false)
+    }
+
+    #[wasm_bindgen(js_name = handleDropped)]
+    pub fn handle_dropped(&mut self, job: f64, was_sent: bool, now: f64) {
+        _ = self.0.handle_dropped(id(job), was_sent, now as u64);
+    }
+
+    #[wasm_bindgen(js_name = handleEffect)]
+    pub fn handle_effect(&mut self, job: f64, took_effect: bool, now: f64) {
+        _ = self.0.handle_effect(id(job), took_effect, now as u64);
+    }
+
+    /// `handle_done`, or with a fault `handle_body_fault`. Returns the events.
+    #[wasm_bindgen(js_name = handleDone)]
+    pub fn handle_done(&mut self, job: f64, fault: JsValue, now: f64) -> Result<JsValue, JsValue> {
+        let events = match from_js(fault, "the fault is not valid")? {
+            Some(fault) => self.0.handle_body_fault(id(job), fault, now as u64),
+            None => self.0.handle_done(id(job), now as u64),
+        };
+        to_js(&events.unwrap_or_default())
+    }
+
+    /// What `handle_done` tells the engine, for a replay. Returns the events.
+    #[wasm_bindgen(js_name = reportRest)]
+    pub fn report_rest(&mut self, job: JsValue, sent_at: f64, fault: JsValue, now: f64) -> Result<JsValue, JsValue> {
+        let (mut job, fault) = (from_js(job, "the job is not valid")?, from_js(fault, "the fault is not valid")?);
+        to_js(&self.0.engine_mut().report_rest(&mut job, sent_at as u64, fault, now as u64))
+    }
+
+    #[wasm_bindgen(js_name = cancelJob)]
+    pub fn cancel_job(&mut self, job: f64, now: f64) {
+        _ = self.0.cancel(id(job), now as u64);
+    }
+
+    pub fn progress(&self, job: f64) -> Result<JsValue, JsValue> {
+        to_js(&self.0.progress(id(job)))
+    }
+
+    /// Whether a dead letter for this URL is due soon enough to get another pass.
+    #[wasm_bindgen(js_name = isDue)]
+    pub fn is_due(&self, url: &str, not_before: Option<f64>, now: f64) -> bool {
+        Job::new(url).ok().is_none_or(|job| self.0.is_due(&job, not_before.map(|at| at as u64), now as u64))
+    }
+
+    #[wasm_bindgen(js_name = nextSendAt)]
+    pub fn next_send_at(&self, caller: u32, now: f64) -> Option<f64> {
+        self.0.next_send_at(caller, now as u64).map(|at| at as f64)
+    }
+}
