@@ -49,6 +49,10 @@ export class Caller<T> implements Listener {
     this.#handler = handler;
   }
 
+  get isCrawl(): boolean {
+    return this.#options.isCrawl === true;
+  }
+
   /** It has jobs that have not ended, or an input. */
   get hasWork(): boolean {
     return this.pump.callers.has(this.#number);

@@ -2,10 +2,13 @@
 import type { Clock } from '../clock.js';
 import type { CallerOutput, JobOutput, Output } from '../engine/queue.js';
 import type { Engine } from '../engine.js';
+import type { Core } from '../generated/glue.js';
 import type { Member } from './shared.js';
 
 /** One of those who share a queue. Neither method may throw. */
 export interface Listener {
+  /** It is a crawl, which has one request to itself even where requests are isolated. */
+  readonly isCrawl: boolean;
   hear(output: JobOutput, payload: unknown): void;
   hearOwn(output: CallerOutput): void;
 }
@@ -16,7 +19,8 @@ const pumps = new WeakMap<Engine, Pump>();
 const placeOf = (id: number): number => id >>> 0;
 
 export class Pump {
-  readonly core: Engine['core'];
+  /** @internal */
+  readonly core: Core;
   /** That of the caller who pushed last. */
   clock: Clock;
   member: Member | undefined;
@@ -119,7 +123,7 @@ export class Pump {
     if (at !== undefined && this.#timer?.clock === clock && this.#timer.at <= at) return;
     this.#timer?.stop();
     this.#timer = undefined;
-    if (at === undefined || this.isIsolated) return;
+    if (at === undefined || (this.isIsolated && ![...this.callers.values()].some(({ isCrawl }) => isCrawl))) return;
     const stop = clock.setTimer(Math.ceil(at - now), () => {
       this.#timer = undefined;
       this.run();

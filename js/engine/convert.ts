@@ -52,17 +52,24 @@ export function checkStatus(status: unknown): number {
   throw new TypeError(`status must be a whole number from 0 to 999, not ${describe(status)}`);
 }
 
-/** Clients give a header's bytes one to a character, and a `Location` is asked for in the bytes that it came in. */
-function escapeBytes(text: string): string {
-  if (/[\u0100-\uffff]/.test(text)) return text;
-  return text.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+/** A character beyond ASCII in UTF-8, with each of its bytes as a character. */
+const UTF8_BYTES = /[\xc2-\xf4][\x80-\xbf]+/g;
+
+/**
+ * Clients give a header's bytes one to a character, and a `Location` is asked for in the bytes that it came in. Only a
+ * `Headers` is sure to hold bytes: elsewhere a letter such as é may be text.
+ */
+function escapeBytes(text: string, holdsBytes: boolean): string {
+  const escaped = (bytes: string): string =>
+    bytes.replace(/./g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+  return text.replace(holdsBytes ? /[\x80-\xff]+/g : UTF8_BYTES, escaped);
 }
 
-function headerLine(name: unknown, value: unknown): string {
+function headerLine(name: unknown, value: unknown, holdsBytes: boolean): string {
   if (value === undefined || value === null) return '';
-  if (Array.isArray(value)) return value.map((each) => headerLine(name, each)).join('');
+  if (Array.isArray(value)) return value.map((each) => headerLine(name, each, holdsBytes)).join('');
   const key = String(name).toLowerCase();
-  const text = key === 'location' ? escapeBytes(String(value)) : String(value);
+  const text = key === 'location' ? escapeBytes(String(value), holdsBytes) : String(value);
   return `${key}:${text.includes('\n') ? text.replaceAll('\n', ', ') : text}\n`;
 }
 
@@ -73,7 +80,7 @@ export function headerLines(headers: HeadersLike | null | undefined): string | u
     throw new TypeError(`headers must be a Headers or an object, not ${describe(headers)}`);
   let lines = '';
   for (const [name, value] of Symbol.iterator in headers ? headers : Object.entries(headers)) {
-    lines += headerLine(name, value);
+    lines += headerLine(name, value, 'getSetCookie' in headers);
   }
   return lines;
 }

@@ -127,8 +127,14 @@ pub(super) struct Extra {
     pub(super) unreached_at: Option<u64>,
     /// It has been given a pass for an outage of our own network, which it gets once.
     pub(super) is_excused: bool,
-    /// For a canary, the job whose request it repeats.
-    pub(super) canary_of: Option<u32>,
+    pub(super) canary_of: Option<CanaryOf>,
+}
+
+/// The job whose request a canary repeats, and the lane that asked for it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CanaryOf {
+    pub(super) witness: u32,
+    pub(super) lane: u64,
 }
 
 const BLANK: Extra = Extra {

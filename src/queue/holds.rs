@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use super::{
     OWN, Queue,
-    entry::{Entry, State},
+    entry::{CanaryOf, Entry, State},
     lines::Awaits,
     slab::Keyed,
 };
@@ -32,7 +32,8 @@ struct Page {
 /// One identity on one host.
 #[derive(Debug, Default)]
 struct Lane {
-    witnesses: Vec<u32>,
+    /// Each with the hop that was good, since its job may go on.
+    witnesses: Vec<(u32, Job)>,
     pages: Vec<Page>,
     /// The canary that the engine has asked for, and has had no answer to.
     wanted: Option<Job>,
@@ -111,15 +112,16 @@ impl Queue {
             return;
         }
         let lane = self.holds.lane(key);
-        lane.witnesses.push(index);
-        self.entries[index].pins += 1;
-        let newest = self.entries[index].job.url();
-        let is_needless = |each: &mut u32| {
-            let url = self.entries[*each].job.url();
-            (*each != index && url == newest) || !urls.iter().any(|kept| kept.as_deref() == Some(url))
+        let newest = &self.entries[index].job;
+        let is_needless = |(_, job): &mut (u32, Job)| {
+            job.url() == newest.url() || !urls.iter().any(|kept| kept.as_deref() == Some(job.url()))
         };
-        let needless: Vec<u32> = lane.witnesses.extract_if(.., is_needless).collect();
-        needless.into_iter().for_each(|each| self.unpin(each));
+        let needless: Vec<_> = lane.witnesses.extract_if(.., is_needless).collect();
+        if urls.iter().any(|kept| kept.as_deref() == Some(newest.url())) {
+            lane.witnesses.push((index, newest.clone()));
+            self.entries[index].pins += 1;
+        }
+        needless.into_iter().for_each(|(each, _)| self.unpin(each));
 
         if self.holds.lanes.len() > MOST_LANES
             && let Some(oldest) = self.holds.order.pop_front()
@@ -132,7 +134,7 @@ impl Queue {
                     .remove(oldest)
                     .iter()
                     .flat_map(|lane| &lane.witnesses)
-                    .for_each(|&each| self.unpin(each)),
+                    .for_each(|&(each, _)| self.unpin(each)),
             }
         }
     }
@@ -159,16 +161,16 @@ impl Queue {
     fn start_canary(&mut self, key: u64) {
         let lane = self.holds.lane(key);
         let Some(wanted) = &lane.wanted else { return };
-        let is_asked_for = |each: &&u32| self.entries[**each].job.url() == wanted.url();
-        let found = lane.witnesses.iter().find(is_asked_for).map(|&each| (each, &self.entries[each]));
-        let Some((witness, entry)) = found else { return self.give_up_canary(key) };
+        let found = lane.witnesses.iter().find(|(_, job)| job.url() == wanted.url());
+        let Some((witness, job)) = found.map(|(each, job)| (*each, job.repeated(wanted.rank()))) else {
+            return self.give_up_canary(key);
+        };
         lane.canaries += 1;
-        let job = entry.job.repeated(wanted.rank());
         // Held pages may fill a borrowed pool, so there the canary needs no slot of it.
-        let caller = self.callers.get(entry.caller).filter(|caller| !caller.options.borrows_slots);
+        let caller = self.callers.get(self.entries[witness].caller).filter(|caller| !caller.options.borrows_slots);
         let index = self.insert(job, caller.map_or(OWN, |caller| caller.id));
         self.entries[witness].pins += 1;
-        self.entries[index].edit().canary_of = Some(witness);
+        self.entries[index].edit().canary_of = Some(CanaryOf { witness, lane: key });
         self.join_line(index);
     }
 
@@ -181,9 +183,9 @@ impl Queue {
         lane.pages.iter_mut().for_each(|page| page.hold = None);
     }
 
-    pub(super) fn end_canary(&mut self, index: u32, witness: u32) {
+    pub(super) fn end_canary(&mut self, index: u32, CanaryOf { witness, lane }: CanaryOf) {
         self.entries.remove(index);
-        if let Some(lane) = self.holds.lanes.get_mut(self.entries[witness].lane_key()) {
+        if let Some(lane) = self.holds.lanes.get_mut(lane) {
             lane.canaries -= 1;
             lane.is_unanswered = true;
         }
@@ -253,8 +255,8 @@ impl Queue {
     pub(super) fn forget_witnesses(&mut self, caller: super::CallerId) {
         for at in 0..self.holds.order.len() {
             let Some(lane) = self.holds.lanes.get_mut(self.holds.order[at]) else { continue };
-            let own = lane.witnesses.extract_if(.., |each| self.entries[*each].caller == caller);
-            own.collect::<Vec<u32>>().into_iter().for_each(|each| self.unpin(each));
+            let own = lane.witnesses.extract_if(.., |(each, _)| self.entries[*each].caller == caller);
+            own.collect::<Vec<_>>().into_iter().for_each(|(each, _)| self.unpin(each));
         }
     }
 }

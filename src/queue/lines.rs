@@ -69,6 +69,8 @@ pub(super) struct Lines {
     busy: Keyed<Busy>,
     turns: u64,
     awaiting_news: Vec<u32>,
+    /// Some line waits for our own network, of which the end of any attempt is news.
+    is_any_offline: bool,
 }
 
 impl std::ops::Index<u32> for Lines {
@@ -152,6 +154,9 @@ impl Lines {
             self.wake(id, callers, timers);
         }
         self.wake_line_of(entry, callers, timers);
+        if std::mem::take(&mut self.is_any_offline) {
+            self.wake_all(|line| line.reason == Reason::NetworkDown, callers, timers);
+        }
     }
 
     pub(super) fn wake_line_of(&mut self, entry: &Entry, callers: &mut Callers, timers: &mut Timers) {
@@ -203,6 +208,7 @@ impl Lines {
     pub(super) fn sleep(&mut self, id: u32, awaits: Awaits, reason: Reason, callers: &mut Callers) {
         let line = &mut self.lines.items[id];
         (line.awaits, line.reason) = (awaits, reason);
+        self.is_any_offline |= reason == Reason::NetworkDown;
         match awaits {
             Awaits::Report => self.busy.or_default(line.host_hash).blocked.push(id),
             Awaits::News => {

@@ -219,8 +219,8 @@ impl Queue {
     pub fn cancel(&mut self, id: JobId, now: u64) -> Result<(), Error> {
         self.timers.tick(now);
         let index = self.find(id, |state| state != State::Ended)?;
-        if self.entries[index].is_canary() {
-            self.give_up_canary(self.entries[index].lane_key());
+        if let Some(canary_of) = self.entries[index].extra().canary_of {
+            self.give_up_canary(canary_of.lane);
         }
         self.detach(index, now);
         self.end(index);
@@ -300,7 +300,7 @@ impl Queue {
         }
         self.set_state(index, State::Ended);
         match self.entries[index].extra().canary_of {
-            Some(witness) => self.end_canary(index, witness),
+            Some(canary_of) => self.end_canary(index, canary_of),
             None => self.forget_if_unused(index),
         }
     }

@@ -53,7 +53,7 @@ pub enum Output {
     #[doc(hidden)]
     #[non_exhaustive]
     Postpone { id: JobId, wait_ms: u64, progress: Progress },
-    /// Drop the job's payload. It is said once of each job, after all else.
+    /// Drop the job's payload. It is said once of each job, after all else: much later, if a canary may repeat it.
     #[non_exhaustive]
     Forget {
         /// The job.

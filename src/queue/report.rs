@@ -30,9 +30,6 @@ impl Queue {
         let report = reported.inspect_err(|_| self.dead_letter(index, Reason::Timeout, None))?;
 
         let Report { decision, observation } = &report;
-        if decision.events.iter().any(|event| matches!(event, Event::NetworkUp { .. })) {
-            self.lines.wake_all(|line| line.reason == Reason::NetworkDown, &mut self.callers, &mut self.timers);
-        }
         self.note_reach(index, observation.status.is_some(), &decision.events, now);
         self.hear_of_holds(index, decision);
         self.entries[index].job = decision.job.clone();

@@ -44,6 +44,17 @@ impl Queue {
                     wait.1 = wait.1.min(wait_ms);
                     continue;
                 }
+                // Only one of the host's quotas is spent, so the jobs behind this one may draw on another.
+                Admission::Wait { reason: reason @ (Reason::QuotaSpent | Reason::ServerWait), wait_ms }
+                    if self.pause_ms(index, now) == 0 =>
+                {
+                    self.detach(index, now);
+                    return if self.postpones(index, wait_ms) {
+                        self.postpone(index, wait_ms)
+                    } else {
+                        self.enqueue(index, wait_ms, reason)
+                    };
+                }
                 Admission::Wait { reason, wait_ms } => {
                     wait = (reason, wait_ms);
                     break;
@@ -112,7 +123,7 @@ impl Queue {
         self.detach(index, now);
         self.set_state(index, State::Out);
         self.start_deadline(index);
-        let (id, canary_of) = (self.id(index), self.entries[index].extra().canary_of.map(|of| self.id(of)));
+        let (id, canary_of) = (self.id(index), self.entries[index].extra().canary_of.map(|of| self.id(of.witness)));
         let entry = &mut self.entries[index];
         if self.callers[entry.caller].options.postpones {
             self.places.note_send(entry.lane_key(), self.timers.now());

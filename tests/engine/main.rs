@@ -6,6 +6,8 @@ mod blocks;
 mod breaker;
 mod canary;
 mod clock;
+#[path = "../support/dice.rs"]
+mod dice;
 mod errors;
 mod frozen;
 mod hints;

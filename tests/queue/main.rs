@@ -1,0 +1,9 @@
+//! The queue through its public API, in virtual time.
+
+#[path = "../support/dice.rs"]
+mod dice;
+mod holds;
+mod jobs;
+mod rig;
+mod simulation;
+mod transfer;
