@@ -1,6 +1,7 @@
 // Accounts for every URL: each is seen once, and is then pending, done or failed.
 import type { Caller } from '../driver/caller.js';
 import type { Progress } from '../engine/queue.js';
+import { strayWarner } from './data.js';
 import { KeySet } from './key-set.js';
 import type { CrawlOptions, CrawlSummary } from './options.js';
 import type { Failure, Saved, StoredJob, Tries } from './store.js';
@@ -27,6 +28,7 @@ export class Ledger {
   #stopTelling: (() => void) | undefined;
   readonly #context: LedgerContext;
   readonly #seen = new KeySet();
+  readonly #warnOfStrays = strayWarner();
   /** From the store, until each job has been started. */
   #tries = new Map<string, Tries>();
   #done = 0;
@@ -102,7 +104,8 @@ export class Ledger {
   }
 
   /** Takes in a request. Returns whether it is new. */
-  take({ stored, secrets, problem }: Prepared): boolean {
+  take({ stored, secrets, problem, strays }: Prepared): boolean {
+    if (strays) this.#warnOfStrays(strays);
     if (this.#seen.has(stored.key)) {
       const waiting = this.#withoutSecrets.get(stored.key);
       if (waiting && secrets) {

@@ -15,6 +15,8 @@ export interface CrawlRequest {
   identity?: string;
   /** Names it in stores and evidence. Requests with one key are fetched once. Default: a hash of method, URL and body. */
   key?: string;
+  /** Any JSON of up to 64 KB. It is stored with the job, and comes back with its page or failure. It is no part of the key. */
+  data?: unknown;
 }
 
 export type CrawlInput = string | URL | CrawlRequest;
@@ -23,6 +25,8 @@ export interface PageContext {
   /** The URL as it was given. `response.url` is the final one. */
   url: string;
   key: string;
+  /** The request's `data`. */
+  data: unknown;
   /**
    * Queues a link, which may be relative to this page. Returns `false`, and does nothing, if it has been seen before
    * or is no `http` or `https` URL.

@@ -14,6 +14,7 @@ export interface StoredJob {
   bodyBase64?: string;
   idempotent?: boolean;
   identity?: string;
+  data?: unknown;
   /** It had a password or a secret header, which were left out. It is sent only when the input gives it again. */
   secrets?: true;
 }

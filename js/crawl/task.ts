@@ -3,6 +3,7 @@
 import { basicAuthorization, type Outgoing } from '../driver/request.js';
 import type { Progress } from '../engine/queue.js';
 import type { Job } from '../types.js';
+import { storable, strayFields } from './data.js';
 import { keyOf } from './key.js';
 import type { CrawlInput, CrawlOptions, CrawlRequest } from './options.js';
 import type { IsSecret } from './secrets.js';
@@ -42,6 +43,8 @@ export function parseUrl(url: unknown, base?: string): URL | undefined {
 export interface Prepared {
   stored: StoredJob;
   secrets?: Record<string, string>;
+  /** The names of fields that were given and are not kept. */
+  strays?: string[];
   /** Why it cannot be sent. */
   problem?: Pick<Failure, 'reason' | 'error'>;
 }
@@ -59,6 +62,7 @@ function describeBody(request: CrawlRequest & Pick<StoredJob, 'bodyBase64'>, hea
 /** Copies the parts beyond the URL into `prepared`. */
 function addDetails(prepared: Prepared, request: CrawlRequest, isSecret: IsSecret): void {
   const { stored } = prepared;
+  prepared.strays = strayFields(request);
   const method = (request.method ?? 'GET').toUpperCase();
   if (!/^[A-Z-]+$/.test(method)) throw new TypeError('method must be a word, such as POST');
   if (method !== 'GET') stored.method = method;
@@ -101,6 +105,11 @@ export function prepare(input: CrawlInput, isSecret: IsSecret, base?: string): P
   } catch (error) {
     prepared.problem = { reason: 'caller_error', error: (error as Error).message };
   }
+  try {
+    if (request?.data !== undefined) stored.data = storable(request.data);
+  } catch (error) {
+    prepared.problem ??= { reason: 'caller_error', error: (error as Error).message };
+  }
   if (prepared.secrets) stored.secrets = true;
   const plain = url ? withoutFragment(url.href) : stored.url;
   stored.key = String(request?.key ?? keyOf(stored.method ?? 'GET', plain, stored.body ?? stored.bodyBase64 ?? ''));
@@ -122,9 +131,10 @@ export function requestOf({
   bodyBase64,
   idempotent,
   identity,
+  data,
   secrets,
 }: StoredJob): StoredJob {
-  const parts = Object.entries({ method, headers, body, bodyBase64, idempotent, identity, secrets });
+  const parts = Object.entries({ method, headers, body, bodyBase64, idempotent, identity, data, secrets });
   return { key, url, ...Object.fromEntries(parts.filter(([, value]) => value !== undefined)) };
 }
 

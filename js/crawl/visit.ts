@@ -134,6 +134,8 @@ export class Visit {
     const { client, options, ledger, signal, isSecret } = this.#shared;
     const task = this.#task;
     const { url, key } = task.stored;
+    // A copy, so that what the handler does to it is not stored.
+    const data = task.stored.data && JSON.parse(JSON.stringify(task.stored.data));
     const { onPage, store } = options;
     const add = (link: CrawlInput): boolean => {
       const prepared = prepare(link, isSecret, page.head.url);
@@ -142,7 +144,7 @@ export class Visit {
     const writer = store && (await store.page(task.stored, this.#headOf(page)));
     let mishap: Awaited<ReturnType<typeof deliver>>;
     try {
-      mishap = await deliver(page, onPage && ((response) => onPage(response, { url, key, add })), writer);
+      mishap = await deliver(page, onPage && ((response) => onPage(response, { url, key, data, add })), writer);
       // A handler that ends with the crawl's own signal has not failed, and links that were not stored need their page.
       if (mishap || ledger.hasLostLinks) signal.throwIfAborted();
     } catch (error) {

@@ -7,7 +7,7 @@ const VERSION = 1;
 /** The rows of each table. Their key is the job's, or for `hosts` the host's name. */
 export interface Rows {
   pending: { job: StoredJob; order: number };
-  done: { url: string; head: ResponseHead; at: number; body: Blob | undefined };
+  done: { url: string; head: ResponseHead; at: number; body: Blob | undefined; data?: unknown };
   failed: Failure;
   sending: true;
   tries: Tries;

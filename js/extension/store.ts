@@ -26,6 +26,8 @@ export interface StoredPage {
   /** The URL as it was given. `response.url` is the final one. */
   url: string;
   key: string;
+  /** The request's `data`, if it had any. */
+  data?: unknown;
   /** In Unix seconds. */
   at: number;
   response: Response;
@@ -143,7 +145,7 @@ class IndexedStore implements ExtensionStore {
     return this.#change(({ sending }) => (mayTakeEffect ? sending.put(true, key) : sending.delete(key)), 'strict');
   }
 
-  page({ key, url }: StoredJob, head: ResponseHead): PageWriter {
+  page({ key, url, data }: StoredJob, head: ResponseHead): PageWriter {
     const parts: Blob[] = [];
     return {
       // The browser can move a blob to disk, so a large page is not held in the worker's memory.
@@ -152,6 +154,7 @@ class IndexedStore implements ExtensionStore {
       commit: ({ at }) =>
         this.#change((tables) => {
           const row: Rows['done'] = { url, head, at, body: this.#keepBodies ? new Blob(parts) : undefined };
+          if (data !== undefined) row.data = data;
           settle(tables, key);
           tables.failed.delete(key);
           tables.evidence.delete(key);
@@ -215,8 +218,8 @@ class IndexedStore implements ExtensionStore {
       const [keys, rows]: [IDBValidKey[], Rows['done'][]] = await this.#database.read(({ done }) =>
         Promise.all([result(done.getAllKeys(range, PAGES_AT_ONCE)), result(done.getAll(range, PAGES_AT_ONCE))]),
       );
-      for (const [index, { url, at, head, body }] of rows.entries())
-        yield { url, key: keys[index] as string, at, response: responseOf(head, body, url) };
+      for (const [index, { url, head, body, ...rest }] of rows.entries())
+        yield { url, key: keys[index] as string, ...rest, response: responseOf(head, body, url) };
       if (keys.length < PAGES_AT_ONCE) return;
       range = IDBKeyRange.lowerBound(keys.at(-1), true);
     }

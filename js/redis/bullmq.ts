@@ -20,6 +20,8 @@ export interface FetchJobData {
   idempotent?: boolean;
   /** An opaque name for the proxy or account that sends it. */
   identity?: string;
+  /** Your own note, as in `crawl`. `onPage` finds it in `job.data.data`. */
+  data?: unknown;
   /** The processor's own notes, while the job is delayed. */
   forbear?: unknown;
 }

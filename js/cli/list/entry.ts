@@ -1,4 +1,4 @@
-/** A request as a list gives it. Only JSON records have more than a URL. */
+/** A request as a list gives it. Only JSON records have more than a URL and `data`. */
 export interface ListJob {
   url: string;
   method?: string;
@@ -7,6 +7,7 @@ export interface ListJob {
   idempotent?: boolean;
   identity?: string;
   key?: string;
+  data?: unknown;
 }
 
 /** Something to tell the user about one line. */
@@ -24,6 +25,8 @@ export interface ListOptions {
   name: string;
   /** The URL column's name, or its number from 1. */
   column?: string | undefined;
+  /** Whether the other columns or fields become each job's `data`. */
+  keepsData?: boolean;
   onRemark(remark: Remark): void;
 }
 

@@ -5,6 +5,7 @@ import { lineAt, syntaxError } from '../json-text.js';
 import { type Line, type LineReader, MAX_LINE_BYTES } from '../lines.js';
 import { isComment, readUrl, tidy } from './cell.js';
 import { chooseColumn, plainName } from './columns.js';
+import { recordData } from './data.js';
 import { type ListJob, type ListOptions, SAMPLE_ROWS } from './entry.js';
 
 /** An array is parsed whole. */
@@ -127,6 +128,18 @@ function* toJobs(items: Item[], urlField: string, options: ListOptions): Generat
     }
     if (isFailure(item.value) && item.value.secrets === true)
       options.onRemark({ line: item.line, text: job.url, message: SECRETS_LEFT_OUT, bad: false });
+    if (options.keepsData && isFields(item.value)) {
+      const used = [
+        plainName(urlField),
+        'method',
+        'headers',
+        'idempotent',
+        'identity',
+        ...('body' in job ? ['body'] : []),
+      ];
+      const tell = (message: string): void => options.onRemark({ line: item.line, text: job.url, message, bad: false });
+      Object.assign(job, recordData(item.value, used, tell));
+    }
     yield job;
   }
 }

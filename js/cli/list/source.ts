@@ -70,7 +70,7 @@ export class ListSource {
   }
 
   #read(onRemark: (remark: Remark) => void): AsyncGenerator<ListJob> {
-    return readList(this.#chunks(), { name: this.#name, column: this.#column, onRemark });
+    return readList(this.#chunks(), { name: this.#name, column: this.#column, keepsData: true, onRemark });
   }
 
   async *#chunks(): AsyncGenerator<Buffer> {

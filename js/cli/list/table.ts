@@ -2,6 +2,7 @@
 import type { LineReader } from '../lines.js';
 import { isComment, meantAsUrl, type Reading, readUrl, tidy } from './cell.js';
 import { plainName } from './columns.js';
+import { rowData } from './data.js';
 import type { ListJob, ListOptions } from './entry.js';
 import { findLayout, type Layout } from './layout.js';
 import { filledCells, peekRow, type Row } from './rows.js';
@@ -53,7 +54,8 @@ export async function* readTable(lines: LineReader, options: ListOptions): Async
       if (header && row.cells.slice(header.cells.length).some((extra) => tidy(extra) !== '')) {
         remark(row, 'more cells than the header has; if the URL goes on in the next cell, put it in quotes', false);
       }
-      yield { url: reading.url };
+      const tell = (message: string): void => remark(row, message, false);
+      yield { url: reading.url, ...(options.keepsData && rowData(row.cells, header?.cells ?? [], column, tell)) };
     }
   }
 }

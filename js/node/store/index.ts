@@ -119,7 +119,7 @@ export function folderStore(dir: string): Store {
     }
   };
 
-  function page({ url, key }: StoredJob, head: ResponseHead): PageWriter {
+  function page({ url, key, data }: StoredJob, head: ResponseHead): PageWriter {
     const contentType = head.headers.find(([name]) => name === 'content-type')?.[1];
     const name = pageName(url, key, contentType);
     const file = using(() => new PageFile(dir, name));
@@ -141,6 +141,7 @@ export function folderStore(dir: string): Store {
             at,
             attempts,
             key,
+            data,
           });
         }),
     };

@@ -39,6 +39,7 @@ export interface Result {
   at: number;
   attempts: number;
   key: string;
+  data?: unknown;
 }
 
 /** A line of jobs.jsonl. */
