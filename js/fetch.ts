@@ -1,8 +1,10 @@
 import { unlessAborted } from './driver/abort.js';
 import { Calls, type Ending } from './driver/call.js';
 import { Client, type FetchOptions } from './driver/client.js';
+import { Download } from './driver/download.js';
 import { type AttemptEvent, remember } from './driver/events.js';
 import type { Exchange, Expect } from './driver/exchange.js';
+import { checkIntegrity } from './driver/integrity.js';
 import { BENEATH, runtimeFetch } from './driver/open.js';
 import { isRequest, outgoing } from './driver/request.js';
 import { checkFunctions } from './driver/session.js';
@@ -110,17 +112,22 @@ export function createFetch(options: FetchOptions = {}): ForbearFetch {
     const job = { url, method, identity, idempotent, once: once || undefined };
     try {
       const { redirect = 'follow' } = request.rest;
+      // A page that is not served securely has no digests, and leaves the check to its fetch.
+      const integrity = globalThis.crypto?.subtle && request.rest.integrity;
+      if (integrity) delete request.rest.integrity;
+      const download = new Download({ caller: calls.caller, attempts });
       const ending = await calls.run(
         { job },
         {
-          attempt: (sent, signal) => client.send(request, sent, { signal, expect, onSignal }),
+          attempt: (sent, signal) => client.send(request, sent, { signal, expect, onSignal, download }),
           deliversRedirect: redirect !== 'follow',
           signal,
           tookEffect,
           attempts,
         },
       );
-      return remember(conclude(ending, redirect, clock.now()), attempts);
+      const response = conclude(ending, redirect, clock.now());
+      return remember(integrity ? await checkIntegrity(response, String(integrity)) : response, attempts);
     } catch (error) {
       throw remember(error, attempts);
     }

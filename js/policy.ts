@@ -50,7 +50,7 @@ export interface TimeoutPolicy {
   connectMs?: number;
   /** For the first byte, and for each gap in the body. Default: `30000`. */
   silenceMs?: number;
-  /** For the whole attempt, to the end of the body. Default: `600000`. */
+  /** For the whole attempt, to the end of the body. While it is left at its default, a body that keeps moving earns more. Default: `600000`. */
   totalMs?: number;
   /** A body that flows slower than this counts as silent. Default: `64`. */
   minBytesPerSecond?: number;

@@ -31,6 +31,8 @@ export type Reason =
   | 'ok'
   | 'redirect'
   | 'bad_redirect'
+  | 'link_expired'
+  | 'partial_content'
   | 'not_found'
   | 'forbidden'
   | 'client_error'
@@ -170,6 +172,10 @@ export interface Observation extends OutcomeDetails {
   invalid?: string;
   /** The body was still streaming. */
   partial?: boolean;
+  /** Why the response, though nothing is wrong with it, is not the job's page. */
+  shortfall?: Reason;
+  /** Why the job goes on at once, with nothing held against it or its host. */
+  excused?: Reason;
 }
 
 /** What came of an attempt: a response, whatever the client threw, or a timer that fired. */

@@ -62,6 +62,7 @@ export async function runSession(
     log(record) {
       folder.log?.(record);
       if (record.type === 'withdrawn') view.withdrawal(record);
+      if (record.type === 'body_end' && record.resumedAfter) view.resumption(record, record.resumedAfter);
     },
   };
   const stop = new AbortController();

@@ -60,6 +60,7 @@ export class Run {
       signal: this.#stop.signal,
       isSecret: secretTest(client.session.engine.policy),
       track,
+      stop: (error) => this.#fail(error),
       breathe: () => this.#breathe(),
       handlerThrew: options.onFailure || options.onEvent ? undefined : warnOnce(),
     };

@@ -1,4 +1,5 @@
 // What a crawl keeps outside itself, so that it can be stopped at any moment and go on. Nothing here holds a secret.
+import type { Spool } from '../driver/download.js';
 import type { AttemptRecord } from '../driver/events.js';
 import type { HostState, Job, Reason } from '../types.js';
 
@@ -8,7 +9,10 @@ export interface StoredJob {
   url: string;
   /** Absent for GET. */
   method?: string;
+  /** By their names in lower case. */
   headers?: Record<string, string>;
+  /** Those names that were written otherwise, as they were. */
+  headerNames?: string[];
   body?: string;
   /** In place of `body`, for bytes. */
   bodyBase64?: string;
@@ -107,8 +111,10 @@ export interface Store {
   add(job: StoredJob): void;
   /** @internal A request that must not be repeated is about to go out (`true`), or had no effect (`false`). */
   sending(key: string, mayTakeEffect: boolean): Later<void>;
-  /** @internal */
-  page(job: StoredJob, head: ResponseHead): Later<PageWriter>;
+  /** @internal With `isSpooled`, the job's spool has the start of this body. Either way the page takes its place. */
+  page(job: StoredJob, head: ResponseHead, isSpooled?: boolean): Later<PageWriter>;
+  /** @internal Where the start of a job's body is kept, so that a later run can resume it. */
+  spool?(key: string): Spool;
   /** @internal Keeps a response for a person to look at, and says where. */
   evidence(key: string, head: ResponseHead, body: Uint8Array): Later<string | undefined>;
   /** @internal It replaces any earlier failure with the same key. */

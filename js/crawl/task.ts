@@ -1,6 +1,6 @@
 // A request in its three forms: as it is given, as it is stored, and as the engine knows it.
 
-import { basicAuthorization, type Outgoing } from '../driver/request.js';
+import { basicAuthorization, namesAsWritten, type Outgoing } from '../driver/request.js';
 import type { Progress } from '../engine/queue.js';
 import type { Job } from '../types.js';
 import { storable, strayFields } from './data.js';
@@ -60,7 +60,11 @@ function describeBody(request: CrawlRequest & Pick<StoredJob, 'bodyBase64'>, hea
 }
 
 /** Copies the parts beyond the URL into `prepared`. */
-function addDetails(prepared: Prepared, request: CrawlRequest, isSecret: IsSecret): void {
+function addDetails(
+  prepared: Prepared,
+  request: CrawlRequest & Pick<StoredJob, 'headerNames'>,
+  isSecret: IsSecret,
+): void {
   const { stored } = prepared;
   prepared.strays = strayFields(request);
   const method = (request.method ?? 'GET').toUpperCase();
@@ -78,6 +82,12 @@ function addDetails(prepared: Prepared, request: CrawlRequest, isSecret: IsSecre
     if (isSecret(name)) prepared.secrets = { ...prepared.secrets, [name]: value };
     else stored.headers = { ...stored.headers, [name]: value };
   }
+  const written = [
+    ...namesAsWritten(request.headers),
+    ...(Array.isArray(request.headerNames) ? request.headerNames : []),
+  ];
+  const headerNames = written.filter((name) => typeof name === 'string' && name !== name.toLowerCase());
+  if (headerNames.length > 0) stored.headerNames = headerNames;
   const { idempotent = false, identity = '' } = request;
   if (typeof idempotent !== 'boolean') throw new TypeError('idempotent must be true or false');
   if (typeof identity !== 'string') throw new TypeError('identity must be a string');
@@ -127,6 +137,7 @@ export function requestOf({
   url,
   method,
   headers,
+  headerNames,
   body,
   bodyBase64,
   idempotent,
@@ -134,7 +145,7 @@ export function requestOf({
   data,
   secrets,
 }: StoredJob): StoredJob {
-  const parts = Object.entries({ method, headers, body, bodyBase64, idempotent, identity, data, secrets });
+  const parts = Object.entries({ method, headers, headerNames, body, bodyBase64, idempotent, identity, data, secrets });
   return { key, url, ...Object.fromEntries(parts.filter(([, value]) => value !== undefined)) };
 }
 
@@ -158,7 +169,9 @@ function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
 export function outgoing({ stored, secrets }: Task, options: CrawlOptions): Outgoing {
   const common = typeof options.headers === 'function' ? options.headers(stored.url) : options.headers;
   const headers = common || stored.headers || secrets ? new Headers(common) : undefined;
-  for (const [name, value] of Object.entries({ ...stored.headers, ...secrets })) headers?.set(name, value);
+  const headerNames = [...(stored.headerNames ?? []), ...namesAsWritten(common)];
+  for (const [name, value] of Object.entries({ ...stored.headers, ...secrets }))
+    headers?.set(headerNames.find((each) => each.toLowerCase() === name) ?? name, value);
   const body = stored.bodyBase64 === undefined ? stored.body : bytesOf(stored.bodyBase64);
-  return { url: addressOf(stored), method: stored.method ?? 'GET', headers, body, once: false, rest: {} };
+  return { url: addressOf(stored), method: stored.method ?? 'GET', headers, headerNames, body, once: false, rest: {} };
 }

@@ -2,6 +2,7 @@
 import { Deadline } from '../driver/abort.js';
 import type { Caller, Sent } from '../driver/caller.js';
 import type { Client } from '../driver/client.js';
+import { Download } from '../driver/download.js';
 import type { Exchange } from '../driver/exchange.js';
 import type { Fail, Progress } from '../engine/queue.js';
 import { TimeoutError } from '../errors.js';
@@ -10,6 +11,7 @@ import { deliver, type Page } from './deliver.js';
 import type { Ledger, Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
 import { type IsSecret, withoutPasswords } from './secrets.js';
+import { guarded } from './spool.js';
 import type { Failure, ResponseHead } from './store.js';
 import { outgoing, prepare, type Task, triesOf } from './task.js';
 
@@ -25,6 +27,8 @@ export interface Shared {
   isSecret: IsSecret;
   /** Runs work of the store beside the visit. */
   track(work: () => unknown): void;
+  /** Stops the crawl, which rejects with the error. */
+  stop(error: unknown): void;
   /** Awaited as each URL ends. */
   breathe(): Promise<void> | undefined;
   handlerThrew: ((url: string, error: unknown) => void) | undefined;
@@ -43,6 +47,7 @@ export class Visit {
   last: Pick<Failure, 'cause' | 'status' | 'error' | 'evidence'> | undefined;
   readonly #shared: Shared;
   readonly #task: Task;
+  readonly #download: Download;
   #deadline: Deadline | undefined;
   /** The response that was accepted, and the number of its attempt, until it is delivered. */
   #accepted: { page: Page; number: number } | undefined;
@@ -53,6 +58,10 @@ export class Visit {
   constructor(shared: Shared, task: Task) {
     this.#shared = shared;
     this.#task = task;
+    const { key } = task.stored;
+    const own = shared.options.store?.spool?.(key);
+    const spool = own && guarded(own, shared.isSecret, shared.stop);
+    this.#download = new Download({ caller: shared.caller as Caller<never>, key, spool });
   }
 
   async send(sent: Sent): Promise<void> {
@@ -69,7 +78,11 @@ export class Visit {
         if (!caller.mayStillGo(sent)) return;
       }
       isSent = true;
-      tried = await client.send(request, sent, { signal: deadline.signal, mustEnd: !options.onPage });
+      tried = await client.send(request, sent, {
+        signal: deadline.signal,
+        mustEnd: !options.onPage,
+        download: this.#download,
+      });
       this.#note(tried, sent, caller.report(sent, tried.outcome, this.#task.stored.key)?.decision);
     } catch (error) {
       caller.dropped(sent, isSent);
@@ -141,7 +154,7 @@ export class Visit {
       const prepared = prepare(link, isSecret, page.head.url);
       return prepared.problem?.reason !== 'invalid_url' && ledger.add(prepared);
     };
-    const writer = store && (await store.page(task.stored, this.#headOf(page)));
+    const writer = store && (await store.page(task.stored, this.#headOf(page), this.#download.isInSpool));
     let mishap: Awaited<ReturnType<typeof deliver>>;
     try {
       mishap = await deliver(page, onPage && ((response) => onPage(response, { url, key, data, add })), writer);

@@ -1,18 +1,27 @@
 import type { Clock } from '../clock.js';
+import type { Fault } from '../types.js';
 import type { Reply } from './transport.js';
 import type { ReadAhead, Watchdog } from './watchdog.js';
 
 type Chunk = Uint8Array<ArrayBuffer>;
 
-/** As in fetch, a stream that is dropped unread gives up its connection when it is collected. */
-let dropped: FinalizationRegistry<Watchdog> | undefined;
+/** A body that is read once, a chunk at a time. */
+export interface Source {
+  next(): Promise<Chunk | undefined>;
+  stop(reason: unknown): void;
+  /** Calls back once it has ended or been stopped, or with the fault if it has failed. */
+  whenFinished(callback: (fault?: Fault) => void): void;
+}
 
-function closeUnread(watchdog: Watchdog): void {
-  watchdog.stop(new TypeError('the response was dropped before its body was read'));
+/** As in fetch, a stream that is dropped unread gives up its connection when it is collected. */
+let dropped: FinalizationRegistry<Source> | undefined;
+
+function closeUnread(source: Source): void {
+  source.stop(new TypeError('the response was dropped before its body was read'));
 }
 
 /** A response body: the part that has been read ahead, and the rest as a stream. */
-export class Body {
+export class Body implements Source {
   /** The bytes read so far. */
   size = 0;
   /** Nothing is left to read. */
@@ -76,25 +85,40 @@ export class Body {
     return this.#chunks[0] as Chunk;
   }
 
-  /** The whole body, once. A fault from here on errors the stream: bytes are never spliced. */
-  stream(): ReadableStream<Chunk> {
-    let first: Chunk | undefined = this.bytes;
-    const pull = async (controller: ReadableStreamDefaultController<Chunk>): Promise<void> => {
-      const [ahead, pending] = [first, this.#pending];
-      first = undefined;
-      if (ahead?.byteLength) return controller.enqueue(ahead);
-      this.#pending = undefined;
-      if (pending) this.#watchdog.resume();
-      const chunk = await (pending ?? this.#read());
-      this.#watchdog.rest();
-      if (chunk) controller.enqueue(chunk);
-      else controller.close();
-    };
-    if (typeof FinalizationRegistry === 'function') {
-      dropped ??= new FinalizationRegistry(closeUnread);
-      // Whatever can still read holds `pull`, even where a runtime lets go of the stream's own object.
-      dropped.register(pull, this.#watchdog);
+  /** The whole body, from what has been read ahead. */
+  async next(): Promise<Chunk | undefined> {
+    const [ahead, pending] = [this.bytes, this.#pending];
+    if (ahead.byteLength > 0) {
+      this.#chunks = [];
+      return ahead;
     }
-    return new ReadableStream({ pull, cancel: (reason) => this.#watchdog.stop(reason) }, { highWaterMark: 0 });
+    if (this.isWhole) return undefined;
+    this.#pending = undefined;
+    if (pending) this.#watchdog.resume();
+    const chunk = await (pending ?? this.#read());
+    this.#watchdog.rest();
+    return chunk;
   }
+
+  stop(reason: unknown): void {
+    this.#watchdog.stop(reason);
+  }
+
+  whenFinished(callback: (fault?: Fault) => void): void {
+    this.#watchdog.whenFinished(callback);
+  }
+}
+
+export function streamOf(source: Source): ReadableStream<Chunk> {
+  const pull = async (controller: ReadableStreamDefaultController<Chunk>): Promise<void> => {
+    const chunk = await source.next();
+    if (chunk) controller.enqueue(chunk);
+    else controller.close();
+  };
+  if (typeof FinalizationRegistry === 'function') {
+    dropped ??= new FinalizationRegistry(closeUnread);
+    // Whatever can still read holds `pull`, even where a runtime lets go of the stream's own object.
+    dropped.register(pull, source);
+  }
+  return new ReadableStream({ pull, cancel: (reason) => source.stop(reason) }, { highWaterMark: 0 });
 }

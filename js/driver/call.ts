@@ -62,6 +62,10 @@ export class Calls {
   readonly #caller: Caller<Call>;
   readonly #deadlineMs: number | undefined;
 
+  get caller(): Caller<never> {
+    return this.#caller as Caller<never>;
+  }
+
   constructor(session: Session, options: QueueOptions) {
     this.session = session;
     this.#deadlineMs = options.deadlineMs;

@@ -40,6 +40,9 @@ export class Caller<T> implements Listener {
   /** The attempts that were accepted with their body still streaming. */
   readonly #streaming = new Map<number, Sent>();
 
+  /** Jobs whose outputs go to the reader of their body, while its rest is being fetched. */
+  readonly diverted = new Map<number, (output: Heard) => void>();
+
   constructor(session: Session, options: QueueOptions, handler: Handler<T>) {
     this.session = session;
     this.pump = Pump.of(session.engine, session.clock);
@@ -128,11 +131,29 @@ export class Caller<T> implements Listener {
   done(id: number, fault?: Fault): void {
     const at = this.#now();
     const events: EngineEvent[] = this.pump.core.handleDone(id, fault, at);
+    this.#takeBack(id, at);
+    this.#endBody(id, at, events, fault && { fault });
+  }
+
+  /** A body has failed when the user had had `bytes` of it. Returns whether the job is to be sent again for the rest. */
+  cut(id: number, fault: Fault, bytes: number): boolean {
+    const at = this.#now();
+    const cut: { isExcused: boolean; events: EngineEvent[] } | null = this.pump.core.handleCut(id, fault, bytes, at);
+    if (cut) this.#endBody(id, at, cut.events, { resumedAfter: fault, ...(!cut.isExcused && { fault }) });
+    return !!cut;
+  }
+
+  #endBody(
+    id: number,
+    at: number,
+    events: EngineEvent[],
+    how: { fault?: Fault; resumedAfter?: Fault } | undefined,
+  ): void {
     const sent = this.#streaming.get(id);
     if (!sent) return;
     this.#streaming.delete(id);
     this.pump.member?.tend(sent.host);
-    this.session.record({ type: 'body_end', at, id: sent.number, ...(fault && { fault }) });
+    this.session.record({ type: 'body_end', at, id: sent.number, url: sent.job.url, ...how });
     this.#tell(events, at);
   }
 
@@ -164,7 +185,10 @@ export class Caller<T> implements Listener {
   hear(output: JobOutput, payload: unknown): void {
     if (output.type === 'fail' && output.isOverdue) this.#takeBack(output.id, this.pump.now);
     if (output.type === 'again' || output.type === 'forget') this.#streaming.delete(output.id);
-    this.#handler.job(output.type === 'send' ? this.#noteSend(output) : output, payload as T);
+    const heard = output.type === 'send' ? this.#noteSend(output) : output;
+    const reader = output.type !== 'forget' && this.diverted.get(output.id);
+    if (reader) reader(heard);
+    else this.#handler.job(heard, payload as T);
   }
 
   hearOwn(output: CallerOutput): void {

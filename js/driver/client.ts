@@ -2,6 +2,7 @@ import { describe } from '../engine/convert.js';
 import type { Sent } from './caller.js';
 import { type Exchange, type ExchangeSettings, type Expect, exchange } from './exchange.js';
 import { forAttempt, type Outgoing } from './request.js';
+import type { Resend } from './rest.js';
 import { checkFunctions, type DriverOptions, isGuarded, Session, type SessionSetup } from './session.js';
 import type { Transport } from './transport.js';
 
@@ -52,6 +53,14 @@ export class Client {
   send(first: Outgoing, sent: Sent, own: Omit<ExchangeSettings, 'session' | 'transport'>): Promise<Exchange> {
     const { transport, expect, readAheadBytes } = this.#settings;
     const settings = { session: this.session, transport, readAheadBytes, ...own, expect: own.expect ?? expect };
-    return exchange(forAttempt(first, sent), sent, settings);
+    const resend: Resend = (next, signal) =>
+      exchange(forAttempt(first, next), next, {
+        ...settings,
+        signal,
+        expect: undefined,
+        readAheadBytes: 0,
+        isRest: true,
+      });
+    return exchange(forAttempt(first, sent), sent, settings, resend);
   }
 }

@@ -44,8 +44,9 @@ export type AttemptRecord =
   | { type: 'start'; version: number; at: number; policy: Policy; seed: number; snapshot: Snapshot }
   | { type: 'send'; at: number; id: number; job: Job }
   | { type: 'cancel'; at: number; id: number }
-  /** A body that was still streaming when its attempt was accepted has ended, or failed. */
-  | { type: 'body_end'; at: number; id: number; fault?: Fault }
+  /** A body that was still streaming when its attempt was accepted has ended, or failed. With `resumedAfter`, its
+   * rest was asked for, and `fault` is there only if that was held against the host. */
+  | { type: 'body_end'; at: number; id: number; url: string; fault?: Fault; resumedAfter?: Fault }
   | ForbearEvent;
 
 /** @internal */

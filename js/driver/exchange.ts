@@ -1,12 +1,14 @@
 import type { TimeoutError } from '../errors.js';
 import type { Observation, Outcome, Timer } from '../types.js';
 import { unlessAborted } from './abort.js';
-import { Body } from './body.js';
+import { Body, type Source, streamOf } from './body.js';
 import type { Tried } from './call.js';
 import type { Sent } from './caller.js';
+import type { Download } from './download.js';
 import { hidesRedirects, open, resendsOnReuse, runtimeFetch } from './open.js';
 import type { Outgoing } from './request.js';
 import { toResponse } from './response.js';
+import { type Resend, Rest } from './rest.js';
 import type { Session } from './session.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
 import { Watchdog } from './watchdog.js';
@@ -24,6 +26,10 @@ export interface ExchangeSettings {
   /** Nobody will stop reading, so an event stream has the same timers as any other body. */
   mustEnd?: boolean;
   expect?: Expect;
+  /** Keeps the job's bytes from one attempt to the next. */
+  download?: Download;
+  /** The user has had the start of the body. */
+  isRest?: boolean;
   signal: AbortSignal | null | undefined;
   /** Hears of the signal that the transport is about to get. */
   onSignal?(signal: AbortSignal): void;
@@ -39,6 +45,8 @@ export interface Exchange extends Tried {
   head?: Omit<Reply, 'read'> & { url: string };
   /** The body's bytes so far, and whether that is all of them. */
   body?: { bytes: Uint8Array; isWhole: boolean };
+  /** The body, for one reader. */
+  source?: Source;
   /** The response. If its body is whole, each call gives a new one. */
   respond?(): Response;
 }
@@ -62,6 +70,7 @@ function initFor(
       timeouts: sent.timeouts,
       guard: { ...guard, maxBodyBytes: sent.maxBodyBytes ?? null },
       identity: sent.job.identity,
+      headerNames: request.headerNames,
       attempt: (sent.job.attempts ?? 0) + 1,
       enter: (phase, proxy) => watchdog.enter(phase, proxy),
     };
@@ -69,9 +78,10 @@ function initFor(
   return init;
 }
 
-function failed(error: unknown, watchdog: Watchdog): Exchange {
+function failed(error: unknown, watchdog: Watchdog, download: Download | undefined): Exchange {
   watchdog.stop(error);
-  const details = watchdog.seen;
+  const bytes = download?.fail();
+  const details = bytes === undefined ? watchdog.seen : { ...watchdog.seen, bytes };
   const timer = watchdog.stopped?.fault === 'timeout' && ((watchdog.stopped.error as TimeoutError).timer as Timer);
   if (timer && watchdog.proxy !== undefined) {
     const silent = Object.assign(new Error(`the proxy ${watchdog.proxy} did not answer`), {
@@ -104,8 +114,14 @@ async function check(
 }
 
 /** Makes one attempt under its timers. It rejects only with the signal's reason. */
-export async function exchange(request: Outgoing, sent: Sent, settings: ExchangeSettings): Promise<Exchange> {
-  const { session, signal, readAheadBytes, mustEnd } = settings;
+export async function exchange(
+  asked: Outgoing,
+  sent: Sent,
+  settings: ExchangeSettings,
+  resend?: Resend,
+): Promise<Exchange> {
+  const { session, signal, readAheadBytes, mustEnd, download, isRest = false } = settings;
+  const request = download?.prepare(asked, sent) ?? asked;
   const transport = settings.transport ?? runtimeFetch();
   const Controller = (transport as Partial<DirectTransport>)[OPEN]?.Controller ?? AbortController;
   const tellsPhases = transport.capabilities?.phases === true;
@@ -119,12 +135,13 @@ export async function exchange(request: Outgoing, sent: Sent, settings: Exchange
   const watchdog = new Watchdog(session.clock, setup, signal, new Controller());
   try {
     settings.onSignal?.(watchdog.signal);
-    const reply = await watchdog.watch(
+    const opened = await watchdog.watch(
       open(transport, request.url, initFor(request, sent, watchdog, transport, session)),
     );
-    watchdog.whenStopped(reply.cancel);
+    watchdog.whenStopped(opened.cancel);
+    const reply = download?.join(opened, isRest) ?? opened;
     const body = new Body(reply, watchdog);
-    const ahead = watchdog.head(reply.status, reply.headers.get('content-type') ?? '');
+    const ahead = watchdog.head(reply.status, reply.headers);
     if (ahead) await body.readAhead(ahead, session.clock);
     else watchdog.rest();
 
@@ -135,39 +152,44 @@ export async function exchange(request: Outgoing, sent: Sent, settings: Exchange
       status: reply.standsFor ?? status,
       headers,
       url,
-      body: bytes,
+      // Bytes from the middle of a file show nothing of what it is.
+      body: isRest && status === 200 ? undefined : bytes,
       timings,
       partial,
     };
+    const source =
+      !isWhole && resend && download?.isResumable ? new Rest(body, sent.id, download, resend, signal) : body;
     const isRedirected = url !== undefined || (sent.job.hops ?? 0) > 0;
     const build = (content: BodyInit | null): Response => toResponse(reply, content, url ?? request.url, isRedirected);
     let streamed: Response | undefined;
     const respond = (): Response => {
       if (isWhole) return build(request.method === 'HEAD' ? null : bytes);
-      streamed ??= build(body.stream());
+      streamed ??= build(streamOf(source));
       return streamed;
     };
     const discard = (): void => {
       if (!isWhole)
-        watchdog.stop(new TypeError('the rest of this body was dropped, because the request was to be sent again'));
+        source.stop(new TypeError('the rest of this body was dropped, because the request was to be sent again'));
     };
     const head = { status, statusText: reply.statusText, headers, url: url ?? request.url };
     const result: Exchange = {
       outcome,
       head,
       body: { bytes, isWhole },
+      source,
       respond,
       discard,
-      whenClosed: (callback) => watchdog.whenFinished(callback),
+      whenClosed: (callback) => source.whenFinished(callback),
     };
     if (settings.expect && status >= 200 && status <= 299) {
       outcome.invalid = await check(isWhole ? respond() : respond().clone(), settings, result);
       if (watchdog.stopped) throw watchdog.stopped.error;
     }
     signal?.throwIfAborted();
+    if (status === 200 || status === 206) download?.release(isWhole);
     return result;
   } catch (error) {
-    const result = failed(error, watchdog);
+    const result = failed(error, watchdog, download);
     signal?.throwIfAborted();
     return result;
   }

@@ -1,3 +1,4 @@
+import { mayLeaveGzip, withoutGzip } from './leftover-gzip.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
 
 /** Marks our own fetch functions with the runtime's fetch as it was when they were made. */
@@ -54,7 +55,8 @@ export async function open(transport: Transport, url: string, init: TransportIni
     statusText,
     headers,
     url: response.redirected ? response.url : undefined,
-    read,
+    isCrossOrigin: response.type === 'cors',
+    read: mayLeaveGzip(headers) ? withoutGzip(read) : read,
     cancel,
   };
 }

@@ -19,6 +19,8 @@ export interface Outgoing {
   url: string;
   method: string;
   headers: Headers | undefined;
+  /** Their names as the user wrote them. */
+  headerNames?: string[];
   body: BodyInit | undefined;
   /** The body is a stream. */
   once: boolean;
@@ -28,6 +30,12 @@ export interface Outgoing {
 
 export function isRequest(input: unknown): input is Request {
   return typeof input === 'object' && input !== null && 'url' in input && 'arrayBuffer' in input;
+}
+
+/** Some servers find a header under one spelling only, and `Headers` gives every name in lower case. */
+export function namesAsWritten(headers: RequestInit['headers']): string[] {
+  if (Array.isArray(headers)) return headers.map(([name]) => String(name));
+  return headers && !(Symbol.iterator in headers) ? Object.keys(headers) : [];
 }
 
 export function basicAuthorization(url: URL): string {
@@ -72,6 +80,7 @@ export async function outgoing(input: string | URL | Request, init: RequestInit 
     url: '',
     method: String(method ?? source?.method ?? 'GET'),
     headers: given && new Headers(given),
+    headerNames: namesAsWritten(given),
     body: undefined,
     once: false,
     rest,
@@ -89,11 +98,20 @@ export async function outgoing(input: string | URL | Request, init: RequestInit 
   return request;
 }
 
-/** The request for one attempt: the job's first, less what its redirects have left behind. */
-export function forAttempt(first: Outgoing, { job, dropHeaders = [], hasBody }: Send): Outgoing {
+/** A cookie that a redirect has set takes the place of the request's own of that name. */
+function addCookies(headers: Headers, cookies: string[]): void {
+  const nameOf = (pair: string): string => pair.replace(/=.*/s, '').trim();
+  const own = headers.get('cookie')?.split(/;\s*/) ?? [];
+  const kept = own.filter((pair) => pair !== '' && !cookies.some((cookie) => nameOf(cookie) === nameOf(pair)));
+  headers.set('cookie', [...kept, ...cookies].join('; '));
+}
+
+/** The request for one attempt: the job's first, less what its redirects have left behind, and with their cookies. */
+export function forAttempt(first: Outgoing, { job, dropHeaders = [], hasBody, cookies }: Send): Outgoing {
   if (!job.hops) return first;
-  const headers = first.headers && new Headers(first.headers);
+  const headers = (first.headers || cookies) && new Headers(first.headers);
   for (const name of dropHeaders) headers?.delete(name);
+  if (headers && cookies && first.rest.credentials !== 'omit') addCookies(headers, cookies);
   const hop = { ...first, url: job.url, headers };
   return hasBody ? hop : { ...hop, method: job.method ?? 'GET', body: undefined, once: false };
 }

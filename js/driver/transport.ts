@@ -8,6 +8,8 @@ export interface AttemptContext {
   timeouts: Timeouts;
   guard: { publicOnly: boolean; allow: readonly string[]; maxBodyBytes: number | null; maxRedirects: number };
   identity: string | undefined;
+  /** The names of headers as the user wrote them, which `init.headers` gives in lower case. */
+  headerNames?: readonly string[];
   /** 1 for the first try. */
   attempt: number;
   /**
@@ -42,6 +44,8 @@ export interface Reply {
   headers: Headers;
   /** The final URL, if the transport followed redirects by itself. */
   url?: string;
+  /** It came to a page from another origin, so some of its headers are hidden. */
+  isCrossOrigin?: boolean;
   /** The next decoded chunk, or `undefined` at the end. Rejects if the body is cut or `init.signal` aborts. */
   read(): Promise<Uint8Array | undefined>;
   /** Drops the body, in case the transport pays no heed to the signal. */

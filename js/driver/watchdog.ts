@@ -67,9 +67,10 @@ export class Watchdog {
   }
 
   /** The response's head is in. */
-  head(status: number, contentType: string): ReadAhead | null {
+  head(status: number, headers: Headers): ReadAhead | null {
     [this.#phase, this.proxy] = ['body', undefined];
-    return this.#going().handleHead(status, contentType, this.#clock.now());
+    const type = headers.get('content-type') ?? '';
+    return this.#going().handleHead(status, type, headers.has('content-length'), this.#clock.now());
   }
 
   /** Waits for `work` under the timers, even if the work pays no heed to the signal. */

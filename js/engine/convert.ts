@@ -11,6 +11,8 @@ const OBSERVED_KEYS = [
   'phase',
   'sent',
   'throttled',
+  'shortfall',
+  'excused',
   'retryAfterMs',
   'quota',
   'location',

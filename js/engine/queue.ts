@@ -27,6 +27,18 @@ export interface Progress {
   earlierAttempts?: number;
 }
 
+export interface Resume {
+  from: number;
+  headers: [name: string, value: string][];
+}
+
+/** What a response is to the bytes that are held. src/queue/download.rs says what each asks for. */
+export type Sequel =
+  | { type: 'start'; length?: number; isResumable: boolean }
+  | { type: 'continuation'; length: number }
+  | { type: 'aside' }
+  | { type: 'useless' };
+
 export interface Send {
   type: 'send';
   id: number;
@@ -34,6 +46,8 @@ export interface Send {
   job: Job;
   dropHeaders?: string[];
   hasBody: boolean;
+  cookies?: string[];
+  resume?: Resume;
   mustRecord: boolean;
   timeouts: Timeouts;
   maxBodyBytes?: number;
@@ -66,6 +80,7 @@ export type JobOutput =
   | { type: 'again'; id: number; reason: Reason; progress: Progress }
   | { type: 'reopen'; id: number; progress: Progress }
   | { type: 'confirm'; id: number }
+  | { type: 'break_off'; id: number }
   | { type: 'forget'; id: number };
 
 export type CallerOutput = { type: 'pull'; count: number } | { type: 'finished' };

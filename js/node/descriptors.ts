@@ -66,6 +66,16 @@ export function makeRoomAfter(error: unknown): boolean {
   return true;
 }
 
+/** Does work that opens a file, and does it again if idle connections were in its way. */
+export function withRoom<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!makeRoomAfter(error)) throw error;
+    return work();
+  }
+}
+
 export function isShortage(error: unknown): boolean {
   const { code, cause } = (error ?? {}) as { code?: unknown; cause?: { code?: unknown } };
   return [code, cause?.code].some((each) => each === 'EMFILE' || each === 'ENFILE');

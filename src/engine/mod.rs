@@ -11,6 +11,7 @@ pub(crate) mod network;
 pub(crate) mod obstacle;
 mod permits;
 pub(crate) mod report;
+mod reprieve;
 mod rest;
 pub(crate) mod state;
 pub(crate) mod totals;

@@ -4,7 +4,7 @@ use super::{
     Engine,
     attempt::Attempt,
     decide::{Case, Ruling},
-    lessons,
+    lessons, reprieve,
 };
 use crate::{
     host::table::HostId,
@@ -55,7 +55,7 @@ impl Engine {
         let (host, mut events) = (&mut self.hosts[id].host, Vec::new());
         let findings = &lessons::learn(attempt, host, &mut self.network, &mut self.watch, &mut events);
         let Ruling { action, reason, cause, resend_after_ms, job } =
-            Case { attempt, findings, host, network: &self.network }.rule();
+            reprieve::grant(attempt).unwrap_or_else(|| Case { attempt, findings, host, network: &self.network }.rule());
         if matches!(action, Action::GiveUp | Action::DeadLetter { .. }) && !findings.reading.verdict.is_served() {
             lessons::canary::abandon(attempt, host.lane_mut(job.identity()).canary.as_deref_mut(), &mut events);
         }

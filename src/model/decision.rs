@@ -111,7 +111,7 @@ pub enum Reason {
     Ok,
     /// A redirect to follow.
     Redirect,
-    /// A redirect to something that is not an `http` or `https` URL.
+    /// A redirect to something that is not an `http` or `https` URL or, in a crawl, to nowhere.
     BadRedirect,
     /// 404 or 410.
     NotFound,
@@ -187,6 +187,10 @@ pub enum Reason {
     TlsRefused,
     /// This process or machine has run out of open files or buffers.
     LocalShortage,
+    /// A redirect's target was refused after a wait, so the job goes back to its first URL for a new one.
+    LinkExpired,
+    /// The response is only a part of the body, and not one that was asked for.
+    PartialContent,
 }
 
 impl Reason {

@@ -93,6 +93,12 @@ impl Memo {
         became_get: false,
         redirected_at: None,
     };
+
+    /// Without the episodes, which belong to one host.
+    fn for_another_host(self) -> Self {
+        let Self { cause, failed_at, became_get, redirected_at, .. } = self;
+        Self { cause, failed_at, became_get, redirected_at, ..Self::BLANK }
+    }
 }
 
 impl Job {
@@ -226,8 +232,7 @@ impl Job {
         details.left_origin = self.has_left_origin();
         details.rank = -1;
         if !is_same_host {
-            let Memo { cause, failed_at, became_get, redirected_at, .. } = details.memo;
-            details.memo = Memo { cause, failed_at, became_get, redirected_at, ..Memo::BLANK };
+            details.memo = details.memo.for_another_host();
         }
         let becomes_get = match status {
             301 | 302 => self.method() == "POST",
@@ -267,12 +272,16 @@ impl Job {
 
     /// The job as it was before the redirects, if they have come back to its first host and left its method alone.
     pub(crate) fn started_over(&self) -> Option<Self> {
-        let first = Self::new(self.details().first_url.as_ref()?).ok()?;
-        let details = Details { hops: 0, first_url: None, left_origin: false, ..self.details().clone() };
-        (first.host() == self.host() && !self.memo().became_get).then(|| Self {
-            attempts: self.attempts,
-            details: Some(Box::new(details)),
-            ..first
-        })
+        self.at_first_url().filter(|first| first.host() == self.host())
+    }
+
+    /// The job as it was before the redirects, if there were any and they have left its method alone.
+    pub(crate) fn at_first_url(&self) -> Option<Self> {
+        let first = Self::new(self.details().first_url.as_ref().filter(|_| !self.memo().became_get)?).ok()?;
+        let mut details = Details { hops: 0, first_url: None, left_origin: false, ..self.details().clone() };
+        if first.host() != self.host() {
+            details.memo = details.memo.for_another_host();
+        }
+        Some(Self { attempts: self.attempts, details: Some(Box::new(details)), ..first })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Block, Fault, Phase, Response};
+use crate::model::{Block, Fault, Phase, Reason, Response};
 
 /// One of an attempt's three timers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +94,12 @@ pub struct Observation {
     /// The body is still streaming, so it does not yet show that the host is well.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) partial: bool,
+    /// Why the response, though nothing is wrong with it, is not the job's page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) shortfall: Option<Reason>,
+    /// Why the job goes on at once, with nothing held against it or its host.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) excused: Option<Reason>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) timings: Option<Timings>,
 }
@@ -179,7 +185,8 @@ impl Outcome<'_> {
         self
     }
 
-    /// Gives the size of the decoded body, where the response holds only its first part.
+    /// Gives the size of the decoded body, where the response holds only its first part, or how much of it had come
+    /// when it failed.
     #[must_use]
     pub fn bytes(mut self, bytes: u64) -> Self {
         self.known.bytes = Some(bytes);

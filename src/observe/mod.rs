@@ -5,6 +5,7 @@ pub(crate) mod block;
 pub(crate) mod classify;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+pub(crate) mod range;
 mod reduce;
-mod server_hint;
+pub(crate) mod server_hint;
 pub(crate) mod verdict;

@@ -30,7 +30,10 @@ pub(crate) enum Verdict {
 impl Verdict {
     pub(crate) fn of(seen: &Observation, policy: &Policy) -> Self {
         match seen.status {
-            Some(status) if seen.fault.is_none() => Self::of_status(status, seen, policy),
+            Some(status) if seen.fault.is_none() => match (Self::of_status(status, seen, policy), seen.shortfall) {
+                (Self::Good, Some(reason)) => Self::Final(reason),
+                (verdict, _) => verdict,
+            },
             _ => Self::of_fault(seen.fault.unwrap_or(Fault::CallerError)),
         }
     }

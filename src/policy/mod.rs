@@ -13,7 +13,7 @@ mod value;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use self::setting::{Group, Setting};
-pub(crate) use self::{hosts::Rules, value::Value};
+pub(crate) use self::{hosts::Rules, options::DEFAULT_TOTAL_MS, value::Value};
 pub use self::{
     options::{BlockPolicy, BreakerPolicy, GuardPolicy, PacePolicy, Policy, RetryPolicy, TimeoutPolicy},
     presets::Preset,

@@ -6,6 +6,9 @@ use super::{
 };
 use crate::model::Error;
 
+/// Ten minutes: far more than any page takes, and little in a night.
+pub(crate) const DEFAULT_TOTAL_MS: u64 = 600_000;
+
 options! {
     /// How the engine decides.
     Policy {
@@ -60,8 +63,8 @@ options! {
         "connectMs" connect_ms: u64 = 10_000, Positive;
         /// For the first byte, and for each gap in the body.
         "silenceMs" silence_ms: u64 = 30_000, Positive;
-        /// For the whole attempt, to the end of the body.
-        "totalMs" total_ms: u64 = 600_000, Positive;
+        /// For the whole attempt, to the end of the body. While it is left at its default, a body that keeps moving earns more.
+        "totalMs" total_ms: u64 = DEFAULT_TOTAL_MS, Positive;
         /// A body that flows slower than this counts as silent.
         "minBytesPerSecond" min_bytes_per_second: u32 = 64, Any;
         /// Shorten the connect and silence timers of first tries to a little above the host's slowest healthy request.

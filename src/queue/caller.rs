@@ -1,6 +1,6 @@
 //! Those who share one queue. Each has its own slots, input and dead letters, and its own end.
 
-use super::{QueueOptions, entry::State, intake::Intake, passes::Passes, slab::Ordered};
+use super::{QueueOptions, entry::State, excuse::Room, intake::Intake, passes::Passes, slab::Ordered};
 
 pub(crate) type CallerId = u32;
 
@@ -17,22 +17,38 @@ pub(super) struct Caller {
     pub(super) ready: Ordered,
     pub(super) intake: Option<Intake>,
     pub(super) passes: Passes,
+    pub(super) room: Room,
 }
 
 impl Caller {
     pub(super) fn new(id: CallerId, options: QueueOptions) -> Self {
         let (ready, passes) = (Ordered::new(), Passes::default());
-        Self { id, options, busy: 0, has_offer: false, unfinished: 0, ready, intake: None, passes }
+        Self {
+            id,
+            options,
+            busy: 0,
+            has_offer: false,
+            unfinished: 0,
+            ready,
+            intake: None,
+            passes,
+            room: Room::default(),
+        }
     }
 
     pub(super) fn has_free_slot(&self) -> bool {
-        if self.options.borrows_slots { self.has_offer } else { self.busy < self.options.concurrency }
+        if self.options.borrows_slots {
+            self.has_offer
+        } else {
+            self.busy < self.options.concurrency && self.room.is_left()
+        }
     }
 
     /// Counts a job's move from one state to another.
     pub(super) fn count(&mut self, from: State, to: State) {
         self.busy = self.busy + u32::from(to.takes_slot()) - u32::from(from.takes_slot());
         self.unfinished = self.unfinished + u32::from(to.is_unfinished()) - u32::from(from.is_unfinished());
+        self.room.out = self.room.out + u32::from(to == State::Out) - u32::from(from == State::Out);
         self.has_offer &= to != State::Out;
         if let Some(intake) = &mut self.intake {
             intake.ended += u32::from(from.is_unfinished() && !to.is_unfinished());

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CallerId, JobOptions};
+use super::{CallerId, JobOptions, cookies::Cookies, download::Download, links::Link};
 use crate::model::{Job, Permit, Reason, hash};
 
 /// Names a job in a [`Queue`](crate::Queue), from its push until [`Output::Forget`](crate::Output::Forget).
@@ -128,6 +128,9 @@ pub(super) struct Extra {
     /// It has been given a pass for an outage of our own network, which it gets once.
     pub(super) is_excused: bool,
     pub(super) canary_of: Option<CanaryOf>,
+    pub(super) link: Link,
+    pub(super) cookies: Option<Box<Cookies>>,
+    pub(super) download: Option<Box<Download>>,
 }
 
 /// The job whose request a canary repeats, and the lane that asked for it.
@@ -154,6 +157,9 @@ const BLANK: Extra = Extra {
     unreached_at: None,
     is_excused: false,
     canary_of: None,
+    link: Link::Unused,
+    cookies: None,
+    download: None,
 };
 
 impl Entry {
@@ -171,6 +177,11 @@ impl Entry {
 
     pub(super) fn is_canary(&self) -> bool {
         self.extra().canary_of.is_some()
+    }
+
+    /// Its request can be sent again, whatever came of the last one.
+    pub(super) fn is_repeatable(&self) -> bool {
+        self.job.is_idempotent() && !self.job.details().once
     }
 
     /// Over all passes.

@@ -1,17 +1,22 @@
 //! Many jobs: which goes next, and when each has ended. Whoever drives it only moves bytes and keeps time.
 
 mod caller;
+mod cookies;
+mod download;
 mod entry;
+mod excuse;
 mod holds;
 mod hop;
 mod inspect;
 mod intake;
 mod lines;
+mod links;
 mod options;
 mod output;
 mod passes;
 mod places;
 mod report;
+mod sequel;
 mod serve;
 mod slab;
 mod timers;
@@ -35,6 +40,7 @@ pub use self::{
     inspect::Wait,
     options::{JobOptions, QueueOptions},
     output::{Attempt, Failure, Output, Report},
+    sequel::{Asked, Cut, Resume, Sequel},
     transfer::{Expiry, ReadAhead, Transfer},
 };
 use crate::{

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{JobId, Progress};
+use super::{JobId, Progress, Resume};
 use crate::model::{Decision, Job, Observation, Reason, Timeouts};
 
 /// The answer to [`Queue::poll`](crate::Queue::poll).
@@ -33,6 +33,13 @@ pub enum Output {
         reason: Reason,
         /// What to store, in place of what was.
         progress: Progress,
+    },
+    /// The rest of a body that was [cut](crate::Queue::handle_cut) cannot be had. Fail the user's read, and call
+    /// [`handle_body_fault`](crate::Queue::handle_body_fault).
+    #[non_exhaustive]
+    BreakOff {
+        /// The job.
+        id: JobId,
     },
     /// A job that had failed gets another pass.
     #[non_exhaustive]
@@ -97,6 +104,13 @@ pub struct Attempt {
     pub drop_headers: Vec<String>,
     /// No redirect has left the body behind.
     pub has_body: bool,
+    /// The cookies that its redirects have set, each as `name=value`. They take the place of the request's own of the
+    /// same name: see [`cookie_header`](Self::cookie_header).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cookies: Vec<String>,
+    /// It asks for the rest of a body. If it does not, drop any bytes of one that are held.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resume: Option<Resume>,
     /// The request must not be repeated. A pump that can be stopped stores the job's
     /// [`progress`](crate::Queue::progress) before it sends.
     pub must_record: bool,

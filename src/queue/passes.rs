@@ -52,6 +52,9 @@ impl Queue {
         if self.entries[index].is_canary() {
             return self.end(index);
         }
+        if self.breaks_off(index) {
+            return;
+        }
         self.stop_deadline(index);
         self.set_state(index, State::Failing);
         let (id, entry) = (self.id(index), &mut self.entries[index]);

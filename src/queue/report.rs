@@ -1,6 +1,6 @@
 //! What becomes of a job once its attempt has ended: it goes again, is delivered, or fails.
 
-use super::{JobId, Output, Queue, Report, entry::State};
+use super::{JobId, Output, Queue, Report, Transfer, entry::State};
 use crate::model::{Action, Decision, Error, Event, Fault, Outcome, Reason};
 
 impl Queue {
@@ -21,10 +21,14 @@ impl Queue {
         // The rest of a canary's body is not read.
         outcome.known.partial &= !entry.is_canary();
         let permit = entry.edit().permit.take().ok_or(Error::UnexpectedJob)?;
+        if let Some(response) = &outcome.response {
+            entry.note_cookies(response, now);
+        }
         let reported = self.engine.observe(&permit, outcome, now).and_then(|observation| {
+            let observation = self.weigh(index, observation, now);
             Ok(Report { decision: self.engine.report(permit, observation.clone(), now)?, observation })
         });
-        self.lines.finish(entry, &mut self.callers, &mut self.timers);
+        self.lines.finish(&self.entries[index], &mut self.callers, &mut self.timers);
         self.set_state(index, State::Loose);
         // The engine has forgotten a permit that expired long ago.
         let report = reported.inspect_err(|_| self.dead_letter(index, Reason::Timeout, None))?;
@@ -33,6 +37,7 @@ impl Queue {
         self.note_reach(index, observation.status.is_some(), &decision.events, now);
         self.hear_of_holds(index, decision);
         self.entries[index].job = decision.job.clone();
+        self.entries[index].note_link(decision.reason);
         self.entries[index].edit().is_partial = observation.partial;
         self.act(index, decision, observation.bytes.unwrap_or(0));
         Ok(report)
@@ -115,6 +120,10 @@ impl Queue {
     /// body that was still streaming when it was accepted shows only now that the host is well.
     pub fn handle_done(&mut self, id: JobId, now: u64) -> Result<Vec<Event>, Error> {
         self.timers.tick(now);
+        // The user may stop reading a body while its rest is being fetched.
+        if self.find(id, |state| state != State::Delivering).is_ok_and(|index| self.entries[index].is_streaming()) {
+            return self.cancel(id, now).map(|()| Vec::new());
+        }
         let index = self.find(id, |state| matches!(state, State::Delivering | State::Failing))?;
         if self.entries[index].state == State::Failing {
             self.after_failure(index, now);
@@ -131,17 +140,21 @@ impl Queue {
         self.timers.tick(now);
         let index = self.find(id, |state| state == State::Delivering)?;
         let events = self.report_rest(index, Some(fault), now);
+        self.forget_bytes(index);
         if !self.callers[self.entries[index].caller].options.is_crawl {
             self.end(index);
         } else if fault == Fault::BodyTooLarge {
             self.give_up(index, fault.into());
+        } else if fault == Fault::Timeout && Transfer::has_run_too_long(None, self.entries[index].extra().sent_at, now)
+        {
+            self.dead_letter(index, fault.into(), None);
         } else {
             self.go_again(index, 0, fault.into());
         }
         Ok(events)
     }
 
-    fn report_rest(&mut self, index: u32, fault: Option<Fault>, now: u64) -> Vec<Event> {
+    pub(super) fn report_rest(&mut self, index: u32, fault: Option<Fault>, now: u64) -> Vec<Event> {
         let entry = &mut self.entries[index];
         if !std::mem::take(&mut entry.edit().is_partial) {
             return Vec::new();

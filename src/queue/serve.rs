@@ -124,7 +124,9 @@ impl Queue {
         self.set_state(index, State::Out);
         self.start_deadline(index);
         let (id, canary_of) = (self.id(index), self.entries[index].extra().canary_of.map(|of| self.id(of.witness)));
+        let cookies = self.cookies_for(index);
         let entry = &mut self.entries[index];
+        let (resume, streamed) = entry.begin_attempt();
         if self.callers[entry.caller].options.postpones {
             self.places.note_send(entry.lane_key(), self.timers.now());
         }
@@ -138,9 +140,11 @@ impl Queue {
             canary_of,
             drop_headers: hop::dropped_headers(&job, self.engine.policy()),
             has_body: !job.has_become_get(),
+            cookies,
+            resume,
             must_record,
             timeouts,
-            max_body_bytes: self.engine.policy_for(&job).guard.max_body_bytes,
+            max_body_bytes: self.engine.policy_for(&job).guard.max_body_bytes.map(|most| most.saturating_sub(streamed)),
             job,
         }));
     }
@@ -185,7 +189,7 @@ impl Queue {
 
     pub(super) fn start_deadline(&mut self, index: u32) {
         let entry = &mut self.entries[index];
-        let is_due = entry.extra().deadline.is_none() && !entry.is_canary();
+        let is_due = entry.extra().deadline.is_none() && !entry.is_streaming() && !entry.is_canary();
         if let Some(ms) = self.callers[entry.caller].options.deadline_ms.filter(|_| is_due) {
             entry.edit().deadline = Some(self.timers.set(ms, Alarm::Deadline(index)));
         }

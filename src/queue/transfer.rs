@@ -3,10 +3,20 @@
 
 use serde::Serialize;
 
-use crate::model::{Fault, Outcome, Phase, Timeouts, Timer, Timings, time::ms};
+use crate::{
+    model::{Fault, Outcome, Phase, Timeouts, Timer, Timings, time::ms},
+    policy::DEFAULT_TOTAL_MS,
+};
 
 /// An error page is read only to see whether it is a block, and must not delay its host's pause for long.
 const ERROR_PAGE: ReadAhead = ReadAhead { bytes: 1 << 20, within_ms: Some(500), may_fail: true };
+
+/// On the default total timer, a body earns another second for each this many bytes, so one that keeps moving is not
+/// cut off. A body of a stated length will end, and may be as slow as a bad modem.
+const STATED_BYTES_PER_SECOND: u64 = 4 << 10;
+/// One of no stated length may be a radio station, so it must be faster than those, and earns only so much.
+const UNSTATED_BYTES_PER_SECOND: u64 = 32 << 10;
+const MOST_UNSTATED_MS: u64 = 2 * 3_600_000;
 
 /// How much of a body to read before the outcome is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -71,6 +81,7 @@ pub struct Transfer {
     credit: u64,
     bytes: u64,
     is_endless: bool,
+    is_length_stated: bool,
     /// It is a page whose end is still to come.
     is_partial: bool,
     timings: Timings,
@@ -99,6 +110,7 @@ impl Transfer {
             credit: 0,
             bytes: 0,
             is_endless: false,
+            is_length_stated: false,
             is_partial: false,
             timings: Timings::default(),
         }
@@ -152,12 +164,17 @@ impl Transfer {
         self.is_partial.then_some(ReadAhead { bytes: self.read_ahead_bytes, within_ms: None, may_fail: false })
     }
 
+    /// Says that the head has stated the body's length, which lets a slow download go on for longer.
+    pub fn handle_stated_length(&mut self) {
+        self.is_length_stated = true;
+    }
+
     /// Says that the wait for a chunk of the body begins. Only such time is silence, so a slow reader is not taken for a
     /// silent server. Returns the total timer, if that ran out while nobody was reading.
     pub fn handle_read(&mut self, now: u64) -> Option<Expiry> {
         self.read_at = now;
         self.quiet_at = now.saturating_add(self.quiet_ms.saturating_sub(self.waited_ms));
-        (now >= self.total_at()).then_some(Expiry { timer: Timer::Total, after_ms: self.timeouts.total_ms })
+        (now >= self.total_at()).then_some(Expiry { timer: Timer::Total, after_ms: self.total_ms() })
     }
 
     /// Says that a chunk of this many decoded bytes has come. It fails if the body is now too large.
@@ -181,7 +198,26 @@ impl Transfer {
     }
 
     fn total_at(&self) -> u64 {
-        if self.is_endless { u64::MAX } else { self.sent_at.saturating_add(self.timeouts.total_ms) }
+        if self.is_endless { u64::MAX } else { self.sent_at.saturating_add(self.total_ms()) }
+    }
+
+    fn total_ms(&self) -> u64 {
+        let earned_ms = match self.is_length_stated {
+            _ if !Self::gives_way(self.timeouts.total_ms) => 0,
+            true => self.bytes / STATED_BYTES_PER_SECOND * 1000,
+            false => (self.bytes / UNSTATED_BYTES_PER_SECOND * 1000).min(MOST_UNSTATED_MS),
+        };
+        self.timeouts.total_ms.saturating_add(earned_ms)
+    }
+
+    /// The default total timer is there to end what would never end. Any other is the user's own limit.
+    pub(super) fn gives_way(total_ms: u64) -> bool {
+        total_ms == DEFAULT_TOTAL_MS
+    }
+
+    /// Whether a body has had all the time that one of no known length can earn. It is then not tried again at once.
+    pub(super) fn has_run_too_long(length: Option<u64>, sent_at: u64, now: u64) -> bool {
+        length.is_none() && now.saturating_sub(sent_at) >= MOST_UNSTATED_MS
     }
 
     /// When to ask for the [`expiry`](Self::expiry). It may be early, so that one timer serves a healthy attempt from
@@ -195,7 +231,7 @@ impl Transfer {
     pub fn expiry(&self, now: u64) -> Option<Expiry> {
         let quiet = if self.is_connecting { Timer::Connect } else { Timer::Silence };
         let (at, timer, after_ms) = if self.total_at() <= self.quiet_at {
-            (self.total_at(), Timer::Total, self.timeouts.total_ms)
+            (self.total_at(), Timer::Total, self.total_ms())
         } else {
             (self.quiet_at, quiet, self.quiet_ms)
         };

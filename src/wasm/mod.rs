@@ -1,5 +1,6 @@
 //! The boundary with JavaScript. It converts, and decides nothing.
 
+mod download;
 mod engine;
 mod fleet;
 mod guard;

@@ -30,7 +30,7 @@ struct Addressed {
     output: Output,
 }
 
-fn id(number: f64) -> JobId {
+pub(super) fn id(number: f64) -> JobId {
     JobId(number as u64)
 }
 

@@ -49,7 +49,16 @@ impl Transfer {
     }
 
     #[wasm_bindgen(js_name = handleHead)]
-    pub fn handle_head(&mut self, status: u16, content_type: &str, now: f64) -> Result<JsValue, JsValue> {
+    pub fn handle_head(
+        &mut self,
+        status: u16,
+        content_type: &str,
+        has_length: bool,
+        now: f64,
+    ) -> Result<JsValue, JsValue> {
+        if has_length {
+            self.0.handle_stated_length();
+        }
         to_js(&self.0.handle_head(status, content_type, now as u64))
     }
 

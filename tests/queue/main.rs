@@ -2,6 +2,7 @@
 
 #[path = "../support/dice.rs"]
 mod dice;
+mod downloads;
 mod holds;
 mod jobs;
 mod rig;

@@ -1,7 +1,7 @@
 // Shows a run while it goes: live on a terminal, as plain lines in a pipe, or as JSON lines.
 import { join } from 'node:path';
 import type { CrawlSummary } from '../../crawl/options.js';
-import type { Failure, Withdrawal } from '../../crawl/store.js';
+import type { Failure, LogRecord, Withdrawal } from '../../crawl/store.js';
 import { parseUrl } from '../../crawl/task.js';
 import type { ForbearEvent } from '../../driver/events.js';
 import { FILES } from '../../node/store/layout.js';
@@ -50,6 +50,11 @@ export class View {
   withdrawal(record: Withdrawal): void {
     const text = `${record.url}  was accepted, and then failed (${record.reason})`;
     if (this.#options.verbose) this.#say(record, { label: 'undone', tone: 'yellow', text });
+  }
+
+  resumption(record: Extract<LogRecord, { type: 'body_end' }>, reason: string): void {
+    const text = `${record.url}  broke off (${reason}), and the rest is asked for`;
+    if (this.#options.verbose) this.#say(record, { label: 'resume', tone: 'yellow', text });
   }
 
   failure(failure: Failure): void {

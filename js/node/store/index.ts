@@ -3,13 +3,16 @@ import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutPasswords } from '../../crawl/secrets.js';
 import type { Failure, PageWriter, ResponseHead, Saved, Store, StoredJob } from '../../crawl/store.js';
+import type { Spool } from '../../driver/download.js';
+import { withRoom } from '../descriptors.js';
 import { FolderError, folderError } from './error.js';
 import { Journal, rewriteJournal } from './journal.js';
 import { adopt, doneKeys, FILES, type Result, readFailures, readRun } from './layout.js';
 import { type Lock, lockFolder } from './lock.js';
 import { fileKey, pageName } from './names.js';
-import { PageFile } from './page-file.js';
-import { compactHosts, dropLostPages, dropPartialPages } from './recover.js';
+import { PageFile, SpooledPage } from './page-file.js';
+import { PartFile } from './part-file.js';
+import { compactHosts, dropLostPages } from './recover.js';
 
 const JOURNALS = ['jobs', 'hosts', 'attempts', 'results', 'failed'] as const;
 
@@ -19,6 +22,7 @@ class OpenFolder {
   /** The keys in failed.jsonl, and those of them that have succeeded since. */
   readonly #failed = new Set<string>();
   readonly #mended = new Set<string>();
+  #parts = new Set<string>();
   #hasStaleFailures = false;
   #flush: NodeJS.Immediate | undefined;
   #flushError: unknown;
@@ -31,7 +35,7 @@ class OpenFolder {
   load(): Saved {
     const { dir } = this;
     adopt(dir);
-    dropPartialPages(dir);
+    this.#parts = PartFile.sweep(dir, this.lock.afterCrash);
     if (this.lock.afterCrash) dropLostPages(dir);
     const { failed, pending, sending, tries } = readRun(dir);
     rewriteJournal(join(dir, FILES.failed), failed.values());
@@ -41,6 +45,10 @@ class OpenFolder {
       this.journals[name] = new Journal(join(dir, FILES[name]), name === 'attempts' ? withoutPasswords : undefined);
     for (const key of failed.keys()) this.#failed.add(key);
     return { done: doneKeys(dir), failed: failed.values(), pending: pending.values(), sending, tries, hosts };
+  }
+
+  part(key: string): PartFile {
+    return new PartFile(this.dir, fileKey(key), this.#parts);
   }
 
   /** Gathers the records of one turn of the event loop into one write. */
@@ -67,12 +75,14 @@ class OpenFolder {
   succeed(result: Result): void {
     this.flush();
     this.journals.results.append(result);
+    this.part(result.key).drop();
     if (this.#failed.has(result.key)) this.#mended.add(result.key);
   }
 
   fail(failure: Failure): void {
     this.flush();
     this.journals.failed.append(failure);
+    if (!failure.retryable) this.part(failure.key).drop();
     this.#hasStaleFailures ||= this.#failed.has(failure.key);
     this.#failed.add(failure.key);
   }
@@ -81,7 +91,7 @@ class OpenFolder {
   close(): void {
     clearImmediate(this.#flush);
     const steps = Object.values(this.journals).map((journal) => () => journal.close());
-    if (this.journals.failed) steps.push(() => dropPartialPages(this.dir));
+    if (this.journals.failed) steps.push(() => void PartFile.sweep(this.dir, false));
     if (this.#hasStaleFailures || this.#mended.size > 0) {
       steps.push(() => rewriteJournal(join(this.dir, FILES.failed), readFailures(this.dir, this.#mended).values()));
     }
@@ -119,10 +129,12 @@ export function folderStore(dir: string): Store {
     }
   };
 
-  function page({ url, key, data }: StoredJob, head: ResponseHead): PageWriter {
+  function page({ url, key, data }: StoredJob, head: ResponseHead, isSpooled = false): PageWriter {
     const contentType = head.headers.find(([name]) => name === 'content-type')?.[1];
     const name = pageName(url, key, contentType);
-    const file = using(() => new PageFile(dir, name));
+    const file = using((folder) =>
+      isSpooled ? new SpooledPage(dir, name, folder.part(key)) : new PageFile(dir, name),
+    );
     const finalUrl = head.url === new URL(url).href.replace(/#.*/s, '') ? undefined : head.url;
     return {
       write: (chunk) => using(() => file.write(chunk)),
@@ -144,6 +156,17 @@ export function folderStore(dir: string): Store {
             data,
           });
         }),
+    };
+  }
+
+  function spool(key: string): Spool {
+    const part = using((folder) => folder.part(key));
+    return {
+      find: () => using(() => part.find()),
+      begin: (head) => using(() => part.begin(head)),
+      write: (offset, chunk) => using(() => part.write(offset, chunk)),
+      read: (offset, end) => using(() => part.read(offset, end)),
+      drop: () => using(() => part.drop()),
     };
   }
 
@@ -174,10 +197,11 @@ export function folderStore(dir: string): Store {
       }),
     tried: (key, tries) => using((folder) => folder.gather('jobs', { key, tries })),
     page,
+    spool,
     evidence: (key, head, body) =>
       using(() => {
         const file = `${FILES.evidence}/${fileKey(key)}.txt`;
-        writeFileSync(join(dir, file), rawResponse(head, body));
+        withRoom(() => writeFileSync(join(dir, file), rawResponse(head, body)));
         return file;
       }),
     fail: (failure) => using((folder) => folder.fail(failure)),

@@ -21,7 +21,7 @@ export const FILES = {
   options: 'options.json',
   pages: 'pages',
   evidence: 'evidence',
-  /** Pages that are still being written. */
+  /** Pages that are still being written, and the parts of downloads that can be resumed. */
   partial: '.partial',
 } as const;
 

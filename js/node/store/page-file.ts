@@ -1,6 +1,8 @@
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { withRoom } from '../descriptors.js';
 import { FILES } from './layout.js';
+import type { PartFile } from './part-file.js';
 
 /** A page on its way to disk. It appears in pages/ only when it is whole. */
 export class PageFile {
@@ -12,7 +14,7 @@ export class PageFile {
   constructor(dir: string, name: string) {
     this.#partial = join(dir, FILES.partial, name);
     this.#whole = join(dir, FILES.pages, name);
-    this.#fd = openSync(this.#partial, 'w');
+    this.#fd = withRoom(() => openSync(this.#partial, 'w'));
   }
 
   static prepare(dir: string): void {
@@ -39,4 +41,26 @@ export class PageFile {
     this.#fd = undefined;
     if (fd !== undefined) closeSync(fd);
   }
+}
+
+/** The same for a page whose bytes go to its part as they come. If it is discarded, they are still there to resume. */
+export class SpooledPage {
+  bytes = 0;
+  readonly #part: PartFile;
+  readonly #whole: string;
+
+  constructor(dir: string, name: string, part: PartFile) {
+    this.#part = part;
+    this.#whole = join(dir, FILES.pages, name);
+  }
+
+  write(chunk: Uint8Array): void {
+    this.bytes += chunk.length;
+  }
+
+  keep(): void {
+    this.#part.moveTo(this.#whole, this.bytes);
+  }
+
+  discard(): void {}
 }

@@ -1,5 +1,5 @@
 // Puts a run folder in order before a run, and after one.
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Saved } from '../../crawl/store.js';
 import { readJournal, rewriteJournal } from './journal.js';
@@ -25,10 +25,6 @@ export function dropLostPages(dir: string): void {
     rewriteJournal(join(dir, FILES.results), whole());
     return;
   }
-}
-
-export function dropPartialPages(dir: string): void {
-  rmSync(join(dir, FILES.partial), { recursive: true, force: true });
 }
 
 type HostRecord = Saved['hosts'] extends Iterable<infer Record> ? Record : never;

@@ -102,7 +102,7 @@ class Sender {
       if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
       const { status, statusText, headers } = head;
       const read = await decoded(body, head, url);
-      return { status, statusText, headers, body, read };
+      return { status, statusText, headers, body, read, cancel: () => body.cancel(undefined) };
     }
   }
 

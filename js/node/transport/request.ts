@@ -1,4 +1,4 @@
-import { basicAuthorization } from '../../driver/request.js';
+import { basicAuthorization, namesAsWritten } from '../../driver/request.js';
 import type { TransportInit } from '../../driver/transport.js';
 import { ACCEPT_ENCODING } from './codecs.js';
 
@@ -40,19 +40,13 @@ export async function wireRequest(
     for (const [name, value] of given) headers[name] = value;
   }
   Object.assign(headers, forProxy).host = url.host;
-  for (const name of namesAsWritten(init)) {
+  for (const name of [...namesAsWritten(init.headers), ...(init.forbear?.headerNames ?? [])]) {
     const key = name.toLowerCase();
     if (name === key || !Object.hasOwn(headers, key)) continue;
     headers[name] = headers[key] as string;
     delete headers[key];
   }
   return { method, headers, body };
-}
-
-/** Some servers find a header under one spelling only, and `Headers` gives every name in lower case. */
-function namesAsWritten({ headers }: TransportInit): string[] {
-  if (!headers || headers instanceof Headers) return [];
-  return Array.isArray(headers) ? headers.map(([name]) => name) : Object.keys(headers);
 }
 
 function methodOf(method: string): string {

@@ -58,7 +58,7 @@ pub(super) fn learn(
         network.count_answer(host);
     }
     let (verdict, is_excused) = network::judge(attempt, network, host.answered, events);
-    let findings = if is_excused {
+    let findings = if is_excused || attempt.seen.excused.is_some() {
         withdraw_probes(attempt, host);
         let reading = Reading { verdict, hold: None, sent_at: attempt.ticket.sent_at };
         Findings { reading, is_excused, is_stubborn: false, memo: *attempt.job().memo() }

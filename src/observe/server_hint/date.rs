@@ -12,7 +12,7 @@ const ZONES: [(&str, i64); 6] =
 const MEAN_YEAR_MS: u64 = 31_556_952_000;
 
 /// A date as Unix milliseconds. With no zone it is in UTC; `now` settles the century of a two-digit year.
-pub(super) fn parse(text: &str, now: u64) -> Option<u64> {
+pub(crate) fn parse(text: &str, now: u64) -> Option<u64> {
     match httpdate::parse_http_date(text) {
         Ok(time) => time.duration_since(UNIX_EPOCH).ok()?.as_secs().checked_mul(1000),
         Err(_) => Parts::scan(text)?.instant(now),

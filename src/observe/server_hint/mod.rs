@@ -1,6 +1,6 @@
 //! Reads when a server wants to be asked again, so that no request is sent early.
 
-mod date;
+pub(crate) mod date;
 mod quota;
 #[cfg(test)]
 mod tests;

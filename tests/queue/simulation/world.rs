@@ -31,6 +31,7 @@ struct Account {
 }
 
 /// What the queue waits for the pump to do.
+#[allow(clippy::large_enum_variant, reason = "there are only a few at a time")]
 enum Duty {
     Answer(Attempt),
     Deliver(JobId),
