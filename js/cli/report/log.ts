@@ -11,11 +11,13 @@ function* byRun(path: string): Generator<[number, LogRecord]> {
   }
 }
 
-/** The records of attempts.jsonl, in which an attempt that was accepted and then withdrawn is the failure that it was. */
+/** The records of attempts.jsonl, in which an attempt that was accepted and then withdrawn or cut is the failure that it was. */
 export function* readLog(path: string): Generator<LogRecord> {
   const withdrawn = new Map<string, Reason>();
-  for (const [run, record] of byRun(path))
+  for (const [run, record] of byRun(path)) {
     if (record.type === 'withdrawn') withdrawn.set(`${run} ${record.id}`, record.reason);
+    if (record.type === 'body_end' && record.resumedAfter) withdrawn.set(`${run} ${record.id}`, record.resumedAfter);
+  }
 
   for (const [run, record] of byRun(path)) {
     const reason = record.type === 'attempt' && withdrawn.get(`${run} ${record.id}`);

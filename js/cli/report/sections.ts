@@ -75,7 +75,7 @@ export function rescuesSection({ rescues }: Tally): Html {
 ${rows.length > 0 && table(headings, rows)}</section>`;
 }
 
-const PHASES: [keyof HealthyTimes, string][] = [
+const PHASES: [Exclude<keyof HealthyTimes, 'longestDownloadMs'>, string][] = [
   ['dns', 'DNS lookup'],
   ['tcp', 'TCP connection'],
   ['tls', 'TLS handshake'],
@@ -111,7 +111,7 @@ export function latencySection({ healthy }: Tally): Html | undefined {
 ${latencyChart(healthy.total)}
 ${table([first, ...figures.map((name) => `#${name}`)], rows)}
 <h3>Suggested timers</h3>
-<p class="soft">${MARGIN} times the p99.9, with a floor that outlasts a lost packet.${few}</p>
+<p class="soft">${MARGIN} times the p99.9, with a floor that outlasts a lost packet and the longest download.${few}</p>
 <pre>${timerFlags(timers)}</pre>
 <pre>"timeouts": { "connectMs": ${timers.connectMs}, "silenceMs": ${timers.silenceMs}, "totalMs": ${timers.totalMs} }</pre></section>`;
 }

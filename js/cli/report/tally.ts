@@ -81,8 +81,13 @@ export class Tally {
     body: new Histogram(),
     silence: new Histogram(),
     total: new Histogram(),
+    longestDownloadMs: 0,
   };
   #lastAt: number | undefined;
+  /** When each download that is being resumed began, by its key. */
+  readonly #resumed = new Map<string | undefined, number>();
+  /** Attempts that were accepted with their body still streaming, by their id. */
+  readonly #streaming = new Map<number, { attempt: AttemptEvent; beganAt: number }>();
   readonly #troubled = new Map<string, { cause: string; at: number; retries: number }>();
 
   constructor(records: Iterable<LogRecord>) {
@@ -97,12 +102,16 @@ export class Tally {
     if (record.type === 'start') {
       this.starts.push(this.runningMs);
       this.#lastAt = at;
+      this.#resumed.clear();
+      this.#streaming.clear();
     }
     this.runningMs += Math.max(0, at - (this.#lastAt ?? at));
     this.#lastAt = Math.max(at, this.#lastAt ?? at);
 
     if (record.type === 'attempt') {
       this.#attempt(record);
+    } else if (record.type === 'body_end') {
+      this.#endBody(record.id, at);
     } else if (record.type === 'alert' && this.alerts.length < MOST_ALERTS) {
       this.alerts.push({ atMs: this.runningMs, text: describeAlert(record) });
     } else if (record.type === 'host_paused' || record.type === 'breaker_opened') {
@@ -134,10 +143,15 @@ export class Tally {
     this.attempts += 1;
     host.attempts += 1;
     increase(this.#slice(), outcome);
+    const beganAt = this.#resumed.get(attempt.key) ?? attempt.at - attempt.latencyMs;
+    const { partial, excused } = attempt.outcome ?? {};
+    if (attempt.action === 'retry_now' && (partial || excused)) this.#resumed.set(attempt.key, beganAt);
+    else if (attempt.action !== 'follow') this.#resumed.delete(attempt.key);
     if (attempt.action === 'accept') {
       // A request with no key is the engine's own, to check on a suspected block.
       if (attempt.key !== undefined) host.pages += 1;
-      this.#time(attempt);
+      if (partial) this.#streaming.set(attempt.id, { attempt, beganAt });
+      else this.#time(attempt, beganAt);
     } else if (outcome !== 'ok') {
       host.faults += 1;
       increase(host.causes, causeOf(attempt));
@@ -161,7 +175,23 @@ export class Tally {
     return this.slices[index];
   }
 
-  #time({ timings = {}, latencyMs }: AttemptEvent): void {
+  /** A streamed body's attempt was logged when only its start had been read. */
+  #endBody(id: number, at: number): void {
+    const { attempt, beganAt = at } = this.#streaming.get(id) ?? {};
+    if (!attempt) return;
+    this.#streaming.delete(id);
+    const { timings, latencyMs } = attempt;
+    const restMs = at - attempt.at;
+    const whole = {
+      ...attempt,
+      at,
+      latencyMs: latencyMs + restMs,
+      timings: { ...timings, bodyMs: (timings?.bodyMs ?? 0) + restMs },
+    };
+    this.#time(whole, beganAt);
+  }
+
+  #time({ timings = {}, latencyMs, at, outcome }: AttemptEvent, beganAt: number): void {
     const { dnsMs, connectMs, tlsMs, firstByteMs, bodyMs, longestSilenceMs } = timings;
     const add = (times: Histogram, ms: number | undefined): void => {
       if (typeof ms === 'number') times.add(ms);
@@ -175,6 +205,8 @@ export class Tally {
     add(healthy.body, bodyMs);
     add(healthy.silence, Math.max(firstByteMs ?? latencyMs, longestSilenceMs ?? 0));
     add(healthy.total, latencyMs);
+    if (outcome?.partial || beganAt < at - latencyMs)
+      healthy.longestDownloadMs = Math.max(healthy.longestDownloadMs, at - beganAt);
   }
 
   /** Follows a job from its first failure to its end, over later passes and runs too. */

@@ -17,6 +17,8 @@ export interface HealthyTimes {
   /** The longest wait for a byte in each request, the first included. */
   silence: Histogram;
   total: Histogram;
+  /** The longest that a streamed or resumed download took. They are few, so a percentile would leave them out. */
+  longestDownloadMs: number;
 }
 
 export interface Timers {
@@ -28,8 +30,10 @@ export interface Timers {
 /** A lost SYN is sent again after 1 s, so a shorter connect timer would fail on one dropped packet. */
 const FLOORS: Timers = { connectMs: 2000, silenceMs: 2000, totalMs: 10_000 };
 
+const withMargin = (ms: number): number => Math.ceil((ms * MARGIN) / 1000) * 1000;
+
 function suggest(times: Histogram, floor: number): number {
-  return Math.max(floor, Math.ceil((times.percentile(SHARE) * MARGIN) / 1000) * 1000);
+  return Math.max(floor, withMargin(times.percentile(SHARE)));
 }
 
 export function suggestTimers(times: HealthyTimes): Timers | undefined {
@@ -37,5 +41,6 @@ export function suggestTimers(times: HealthyTimes): Timers | undefined {
   // A transport that cannot see connections counts their time into the first byte's.
   const connectMs = suggest(times.connect.count > 0 ? times.connect : times.silence, FLOORS.connectMs);
   const silenceMs = suggest(times.silence, FLOORS.silenceMs);
-  return { connectMs, silenceMs, totalMs: Math.max(suggest(times.total, FLOORS.totalMs), connectMs + silenceMs) };
+  const least = Math.max(FLOORS.totalMs, connectMs + silenceMs, withMargin(times.longestDownloadMs));
+  return { connectMs, silenceMs, totalMs: suggest(times.total, least) };
 }
