@@ -17,7 +17,7 @@ const KNOWN: readonly string[] = [
   'key',
   'data',
   'secrets',
-] satisfies (keyof CrawlRequest | keyof StoredJob | 'headerNames')[];
+] satisfies (keyof CrawlRequest | keyof StoredJob)[];
 
 /** What a value is, if JSON would give back something else in its place. */
 function strangeness(value: unknown): string | undefined {
