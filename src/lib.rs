@@ -63,8 +63,8 @@ pub use observe::block::detect_block;
 pub use observe::fuzzing;
 pub use policy::{BlockPolicy, BreakerPolicy, GuardPolicy, PacePolicy, Policy, Preset, RetryPolicy, TimeoutPolicy};
 pub use queue::{
-    Asked, Attempt, Cut, Expiry, Failure, JobId, JobOptions, Output, Progress, Queue, QueueOptions, ReadAhead, Report,
-    Resume, Sequel, Transfer, Wait,
+    Asked, Attempt, Cut, Expiry, Failure, JobId, JobOptions, LongWait, Output, Progress, Queue, QueueOptions,
+    ReadAhead, Report, Resume, Sequel, Transfer, Wait,
 };
 
 #[cfg(doctest)]

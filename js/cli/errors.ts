@@ -1,5 +1,5 @@
 /** What the exit code says. */
-export const EXIT = { done: 0, someFailed: 1, couldNotRun: 2, interrupted: 130 } as const;
+export const EXIT = { done: 0, someFailed: 1, couldNotRun: 2, outOfTime: 3, interrupted: 130 } as const;
 
 /** A mistake that the user can mend. Its message is printed with no stack. */
 export class InputError extends Error {

@@ -27,7 +27,7 @@ export const parseCount = parser(
 
 /** A bare number is refused: it would be seconds to some and milliseconds to others. */
 export const parseTime = parser('a time with its unit, such as 500ms, 30s or 5m', (text) =>
-  text === '0' ? 0 : whole(withUnit(text, { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 })),
+  text === '0' ? 0 : whole(withUnit(text, { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 })),
 );
 
 export const parseRate = parser(

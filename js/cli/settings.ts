@@ -24,6 +24,7 @@ export const CRAWL_FLAGS = {
   'silence-timeout': { value: 'TIME', help: 'for the first byte, and each gap after it (30s)' },
   'total-timeout': { value: 'TIME', help: 'for one whole attempt (10m)' },
   patience: { value: 'TIME', help: 'how long to wait out an outage or a block (15m)' },
+  'max-time': { value: 'TIME', help: 'stop after this long; the rest stays pending (no limit)' },
   'max-body': { value: 'SIZE', help: 'fail larger pages, such as 25MB (no limit)' },
   proxy: { value: 'URL', help: 'send everything through this proxy' },
   preset: { value: 'NAME', help: 'start from crawler, polite or userUrl' },
@@ -38,12 +39,13 @@ type CrawlValues = Values<typeof CRAWL_FLAGS>;
 export interface Settings {
   policy: Policy;
   concurrency?: number | undefined;
+  maxTimeMs?: number | undefined;
   headers: Record<string, string>;
   proxy?: string | undefined;
 }
 
 /** options.json. */
-interface Remembered extends Omit<Settings, 'proxy'> {
+interface Remembered extends Omit<Settings, 'proxy' | 'maxTimeMs'> {
   version: number;
   /** Names only. */
   secretHeaders: string[];
@@ -107,6 +109,7 @@ export async function readSettings(
   return {
     policy,
     concurrency: parseCount('concurrency', values.concurrency) ?? base.concurrency,
+    maxTimeMs: parseTime('max-time', values['max-time']),
     headers: Object.fromEntries(headers.filter(([, value]) => value !== '')),
     proxy: values.proxy || undefined,
   };

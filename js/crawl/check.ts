@@ -22,6 +22,8 @@ export function checkOptions(options: CrawlOptions): void {
   if (!['undefined', 'boolean'].includes(typeof requeue)) refuse('requeue', 'true or false', requeue);
   if (!['undefined', 'boolean', 'function'].includes(typeof retryFailed))
     refuse('retryFailed', 'true, false or a function', retryFailed);
+  const { maxTimeMs = 0 } = options;
+  if (!(typeof maxTimeMs === 'number' && maxTimeMs >= 0)) refuse('maxTimeMs', 'a number, 0 or more', maxTimeMs);
   if (signal != null && typeof signal.addEventListener !== 'function') refuse('signal', 'an AbortSignal', signal);
   try {
     if (typeof headers !== 'function') new Headers(headers);

@@ -8,6 +8,8 @@ export class Intake<T> {
   readonly #iterator: Iterator<T> | AsyncIterator<T>;
   readonly #clock: Clock;
   #isEnded = false;
+  /** It was closed before its end. */
+  isCutShort = false;
 
   constructor(input: Iterable<T> | AsyncIterable<T>, clock: Clock) {
     this.#iterator = Symbol.asyncIterator in input ? input[Symbol.asyncIterator]() : input[Symbol.iterator]();
@@ -30,7 +32,7 @@ export class Intake<T> {
   /** Lets the input clean up. That is not waited for: a generator that waits on a pipe would never answer. */
   close(): void {
     if (this.#isEnded) return;
-    this.#isEnded = true;
+    this.#isEnded = this.isCutShort = true;
     new Promise((resolve) => resolve(this.#iterator.return?.())).catch(() => undefined);
   }
 }

@@ -63,6 +63,8 @@ export interface CrawlOptions extends FetchOptions {
   retryFailed?: boolean | ((failure: Failure) => boolean);
   /** Stops the crawl, which then resolves with the summary. */
   signal?: AbortSignal;
+  /** A limit for the whole run. It then stops as for `signal`, and the rest stays pending. Default: none. */
+  maxTimeMs?: number;
 }
 
 export const OWN_OPTIONS: readonly string[] = [
@@ -75,4 +77,5 @@ export const OWN_OPTIONS: readonly string[] = [
   'requeue',
   'retryFailed',
   'signal',
+  'maxTimeMs',
 ] satisfies (keyof CrawlOptions)[];

@@ -8,6 +8,7 @@ import type { CallerOutput } from '../engine/queue.js';
 import type { ResolvedPolicy } from '../engine.js';
 import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
+import { longWaitEvent, warnOfLongWait } from './long-wait.js';
 import { type CrawlInput, type CrawlOptions, type CrawlSummary, OWN_OPTIONS } from './options.js';
 import { secretTest } from './secrets.js';
 import type { Saved, Store } from './store.js';
@@ -44,6 +45,7 @@ export class Run {
     const client = new Client(Object.fromEntries(theirs) as FetchOptions, {
       crawling: true,
       others: OWN_OPTIONS,
+      log: (event) => event.type === 'long_wait' && warnOfLongWait(event),
       record: store && ((record) => this.#guard(() => this.#record(store, record))),
     });
     const caller = new Caller<Task>(
@@ -70,14 +72,20 @@ export class Run {
     const { client, caller, options, ledger } = this.#shared;
     const saved = await options.store?.open();
     const unwatch = onAbort(options.signal, () => this.#halt());
+    const { maxTimeMs = Number.POSITIVE_INFINITY } = options;
+    const stopTimer = Number.isFinite(maxTimeMs)
+      ? client.session.clock.setTimer(maxTimeMs, () => this.#halt())
+      : undefined;
     await new Promise<void>((resolve) => {
       this.#finish = resolve;
       if (options.signal?.aborted) this.#halt();
       void this.#track(() => this.#begin(input, saved));
     });
     unwatch();
+    stopTimer?.();
     ledger.close();
-    const wakeAt = caller.nextSendAt() ?? (ledger.progress().pending > 0 ? client.session.clock.now() : undefined);
+    const isLeft = ledger.progress().pending > 0 || (this.#intake?.isCutShort && !options.signal?.aborted);
+    const wakeAt = caller.nextSendAt() ?? (isLeft ? client.session.clock.now() : undefined);
     this.#guard(() => caller.close());
     try {
       await options.store?.close();
@@ -163,6 +171,7 @@ export class Run {
   #hearOwn(output: CallerOutput): void {
     const { caller, ledger, isSecret } = this.#shared;
     if (output.type === 'finished') void this.#track(() => ledger.failOrphans());
+    else if (output.type === 'long_wait') caller.session.emit(longWaitEvent(output, caller.pump.now));
     // It is not tracked, since an input may wait for ever and a stop must not.
     else
       this.#intake

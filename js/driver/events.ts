@@ -34,8 +34,25 @@ export interface AttemptEvent {
   outcome: Observation;
 }
 
+/** In a crawl, a host's URLs have begun a wait of over 30 seconds. Times are Unix milliseconds. */
+export interface LongWaitEvent {
+  type: 'long_wait';
+  at: number;
+  host: string;
+  identity?: string;
+  reason: Reason;
+  waitMs: number;
+  until: number;
+  /** The URLs behind it. */
+  urls: number;
+  /** The input has not been read to its end. */
+  mayBeMore: boolean;
+  /** An estimate of when those URLs will be done, if the host keeps to the rate and the quota that it has shown. */
+  endsAt: number;
+}
+
 /** What `onEvent` gets. `at` is Unix time in milliseconds. */
-export type ForbearEvent = AttemptEvent | (EngineEvent & { at: number }) | SharingEvent;
+export type ForbearEvent = AttemptEvent | (EngineEvent & { at: number }) | SharingEvent | LongWaitEvent;
 
 export const RECORD_VERSION = 1;
 

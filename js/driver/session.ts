@@ -27,6 +27,8 @@ export interface SessionSetup {
   others: readonly string[];
   crawling?: boolean;
   record?: (record: AttemptRecord) => void;
+  /** Gets the events if there is no `onEvent`. Default: a warning of each long pause. */
+  log?: (event: ForbearEvent) => void;
 }
 
 export function needFunction(name: string, value: unknown): void {
@@ -55,7 +57,7 @@ export class Session {
   readonly #onEvent: (event: ForbearEvent) => unknown;
   #hasWarned = false;
 
-  constructor(options: DriverOptions, { others, crawling, record }: SessionSetup) {
+  constructor(options: DriverOptions, { others, crawling, record, log = warnOfPause }: SessionSetup) {
     const { engine, seed, clock, onEvent, shared, ...policy } = options;
     checkFunctions({ onEvent });
     if (clock !== undefined) {
@@ -75,7 +77,7 @@ export class Session {
       engine ??
       new Engine(policy, { seed, crawling, others: [...others, 'engine', 'seed', 'clock', 'onEvent', 'shared'] });
     this.clock = clock ?? systemClock();
-    this.#onEvent = onEvent ?? warnOfPause;
+    this.#onEvent = onEvent ?? log;
     this.record = record ?? (() => {});
     if (shared !== undefined)
       this.member = joinable(shared).join(this.engine, this.clock, onEvent && ((event) => this.emit(event)));

@@ -83,7 +83,18 @@ export type JobOutput =
   | { type: 'break_off'; id: number }
   | { type: 'forget'; id: number };
 
-export type CallerOutput = { type: 'pull'; count: number } | { type: 'finished' };
+export interface LongWait {
+  type: 'long_wait';
+  host: string;
+  identity?: string;
+  reason: Reason;
+  until: number;
+  jobs: number;
+  mayBeMore: boolean;
+  endsAt: number;
+}
+
+export type CallerOutput = LongWait | { type: 'pull'; count: number } | { type: 'finished' };
 
 /** What `poll` gives. */
 export type Output =

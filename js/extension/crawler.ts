@@ -16,7 +16,7 @@ const HEARTBEAT_MS = 10_000;
 /** A full disk is not soon mended, and each try costs the hosts requests. */
 const AFTER_ERROR_MS = 300_000;
 
-const NOT_TAKEN = ['signal', 'retryFailed', 'engine', 'clock'] as const;
+const NOT_TAKEN = ['signal', 'maxTimeMs', 'retryFailed', 'engine', 'clock'] as const;
 
 export interface ExtensionCrawlerOptions extends Omit<CrawlOptions, 'store' | (typeof NOT_TAKEN)[number]> {
   /** Default: `extensionStore()`. */

@@ -1,10 +1,10 @@
 import type { LogRecord, Withdrawal } from '../crawl/store.js';
-import type { AttemptEvent, AttemptRecord, ForbearEvent } from '../driver/events.js';
+import type { AttemptEvent, AttemptRecord, ForbearEvent, LongWaitEvent } from '../driver/events.js';
 import type { SharingEvent } from '../driver/shared.js';
 import type { Decision, EngineEvent } from '../types.js';
 import { anObject, listOf, refuse } from './checks.js';
 
-const UNTOLD = new Set(['type', 'at', 'host', 'job']);
+const UNTOLD = new Set(['type', 'at', 'host', 'job', 'until', 'endsAt']);
 
 export function decisionText(decision: Pick<Decision, 'action' | 'reason' | 'waitMs' | 'hold'>): string {
   const { action, reason, waitMs, hold } = decision;
@@ -16,7 +16,7 @@ function word(value: unknown): string {
   return typeof value === 'string' && /^[!-~]+$/.test(value) ? value : JSON.stringify(value);
 }
 
-export function eventText(event: EngineEvent | SharingEvent): string {
+export function eventText(event: EngineEvent | SharingEvent | LongWaitEvent): string {
   const details = Object.entries(event)
     .filter(([key, value]) => !UNTOLD.has(key) && value !== undefined && value !== null)
     .map(([key, value]) => ` ${key}=${word(value)}`);

@@ -78,6 +78,7 @@ impl Queue {
             Alarm::Delay(index) => self.entries[index].extra().waits_for,
             Alarm::Line(line) => self.lines[line].reason,
             Alarm::Intake(_) => Reason::HostBusy,
+            Alarm::Notice(_) => self.timers.iter().nth(1).map_or(Reason::HostBusy, |(_, next)| self.reason_of(next)),
         }
     }
 

@@ -11,6 +11,7 @@ mod inspect;
 mod intake;
 mod lines;
 mod links;
+mod notices;
 mod options;
 mod output;
 mod passes;
@@ -31,6 +32,7 @@ use self::{
     entry::{Entry, State},
     holds::Holds,
     lines::Lines,
+    notices::Notices,
     places::Places,
     slab::Slab,
     timers::{Alarm, Timers},
@@ -38,6 +40,7 @@ use self::{
 pub use self::{
     entry::{JobId, Progress},
     inspect::Wait,
+    notices::LongWait,
     options::{JobOptions, QueueOptions},
     output::{Attempt, Failure, Output, Report},
     sequel::{Asked, Cut, Resume, Sequel},
@@ -92,6 +95,7 @@ pub struct Queue {
     timers: Timers,
     holds: Holds,
     places: Places,
+    notices: Notices,
     outputs: VecDeque<Output>,
     /// Hosts whose record in the fleet's store needs a look, and whether a line waits for that.
     pub(crate) to_share: VecDeque<(String, bool)>,
@@ -111,6 +115,7 @@ impl Queue {
             timers: Timers::default(),
             holds: Holds::default(),
             places: Places::default(),
+            notices: Notices::default(),
             outputs: VecDeque::new(),
             to_share: VecDeque::new(),
             is_offline: false,
@@ -174,7 +179,7 @@ impl Queue {
         self.poll_callers(now).1
     }
 
-    /// `poll`, with the caller that a `Pull` or a `Finished` is for.
+    /// `poll`, with the caller that a `Pull`, a `LongWait` or a `Finished` is for.
     pub(crate) fn poll_callers(&mut self, now: u64) -> (CallerId, Output) {
         self.timers.tick(now);
         loop {
@@ -184,6 +189,9 @@ impl Queue {
                     self.entries.remove(id.index());
                 }
                 return (OWN, output);
+            }
+            if let Some((caller, wait)) = self.notices.ready.pop_front() {
+                return (caller, Output::LongWait(wait));
             }
             if let Some(alarm) = self.timers.pop_due() {
                 self.ring(alarm, now);
@@ -200,6 +208,7 @@ impl Queue {
         if let Some(caller) = self.callers.remove_finished(OWN) {
             return (caller, Output::Finished);
         }
+        self.drop_needless_review();
         let output = match self.timers.first() {
             Some((until, alarm)) => Output::Sleep { until, reason: self.reason_of(alarm) },
             None if self.callers.are_finished() => Output::Finished,
@@ -217,6 +226,7 @@ impl Queue {
                 self.fail_at_deadline(index);
             }
             Alarm::Intake(caller) => self.callers[caller].review_intake(),
+            Alarm::Notice(_) => self.review_waits(now),
         }
     }
 

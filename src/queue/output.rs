@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{JobId, Progress, Resume};
+use super::{JobId, LongWait, Progress, Resume};
 use crate::model::{Decision, Job, Observation, Reason, Timeouts};
 
 /// The answer to [`Queue::poll`](crate::Queue::poll).
@@ -72,6 +72,8 @@ pub enum Output {
         /// How many.
         count: u32,
     },
+    /// In a crawl, a long wait has begun. Tell the user, who might otherwise take it for a hang.
+    LongWait(LongWait),
     /// Poll again at this time, or after the next call.
     #[non_exhaustive]
     Sleep {

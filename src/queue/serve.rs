@@ -13,6 +13,7 @@ impl Queue {
             return self.join_line(index);
         }
         self.set_state(index, State::Delayed);
+        self.note_wait(self.entries[index].caller, wait_ms);
         let extra = self.entries[index].edit();
         (extra.not_before, extra.waits_for) = (Some(self.timers.set(wait_ms, Alarm::Delay(index))), reason);
     }
@@ -111,6 +112,7 @@ impl Queue {
     fn rest(&mut self, line: u32, reason: Reason, wait_ms: Option<u64>, now: u64) {
         let postpones = self.callers[self.lines[line].caller].options.postpones;
         let wait_ms = if postpones { Some(super::places::next_look(wait_ms)) } else { wait_ms };
+        self.note_wait(self.lines[line].caller, wait_ms.unwrap_or(0));
         let awaits = wait_ms.map_or(Awaits::Report, |ms| Awaits::Time(self.timers.set(ms, Alarm::Line(line))));
         self.lines.sleep(line, awaits, reason, &mut self.callers);
         if postpones {

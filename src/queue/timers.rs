@@ -13,10 +13,12 @@ pub(super) enum Alarm {
     Line(u32),
     /// A review of how far ahead a caller's input is read.
     Intake(CallerId),
+    /// A look for long waits to tell of. There is one for all, so its number is 0.
+    Notice(u32),
 }
 
 impl Alarm {
-    const KINDS: [fn(u32) -> Self; 4] = [Self::Deadline, Self::Delay, Self::Line, Self::Intake];
+    const KINDS: [fn(u32) -> Self; 5] = [Self::Deadline, Self::Delay, Self::Line, Self::Intake, Self::Notice];
 
     fn key(self, at: u64) -> (u64, u64, u32) {
         match self {
@@ -24,6 +26,7 @@ impl Alarm {
             Self::Delay(index) => (at, 1, index),
             Self::Line(index) => (at, 2, index),
             Self::Intake(index) => (at, 3, index),
+            Self::Notice(index) => (at, 4, index),
         }
     }
 }

@@ -5,8 +5,9 @@ import type { Command, Values } from '../flags.js';
 import { printable } from '../format.js';
 import type { ListJob } from '../list/index.js';
 import { ListSource } from '../list/source.js';
-import { conclude, runSession } from '../session.js';
+import { runSession } from '../session.js';
 import { CRAWL_FLAGS, readSettings, recall, remember, type Settings } from '../settings.js';
+import { conclude } from '../summary.js';
 import { View } from '../view/index.js';
 
 export const DEFAULT_FOLDER = 'forbear-run';
@@ -63,7 +64,7 @@ async function fetchList(
   };
   const ending = await runSession(jobs, { dir, settings, view, onOpen, options: { requeue: !values['no-requeue'] } });
   const toGoOn = `To go on, run the same command again${file === '-' ? ', with the same input' : ''}.`;
-  const unread = ending.interrupted ? (list.unread(ending.total) ?? 0) : 0;
+  const unread = ending.interrupted || ending.isOutOfTime ? (list.unread(ending.total) ?? 0) : 0;
   const counts = { total: ending.total + unread, pending: ending.pending + unread };
   return conclude(dir, { ...ending, ...counts }, { json: values.json, badLines: list.badLines, toGoOn });
 }

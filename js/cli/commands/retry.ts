@@ -4,8 +4,9 @@ import { checkFormat, readRun } from '../../node/store/layout.js';
 import { EXIT, InputError } from '../errors.js';
 import type { Command, Values } from '../flags.js';
 import { dateTime, plural, printable } from '../format.js';
-import { conclude, runSession } from '../session.js';
+import { runSession } from '../session.js';
 import { CRAWL_FLAGS, readSettings, recall } from '../settings.js';
+import { conclude } from '../summary.js';
 import { View } from '../view/index.js';
 
 const flags = {

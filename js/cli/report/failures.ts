@@ -2,6 +2,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Failure } from '../../crawl/store.js';
+import { parseUrl } from '../../crawl/task.js';
 import { readFailures } from '../../node/store/layout.js';
 import { commandLine, count, dateTime, plural, shorten } from '../format.js';
 import { failureReason } from '../view/words.js';
@@ -16,6 +17,10 @@ export interface FailureGroup {
   reason: string;
   total: number;
   retryable: number;
+  /** The earliest time at which one of those may be tried. */
+  dueAt: number;
+  /** How many are on each host. */
+  hosts: Map<string, number>;
   examples: Failure[];
 }
 
@@ -23,10 +28,20 @@ export interface FailureGroup {
 export function groupFailures(failures: Iterable<Failure>): FailureGroup[] {
   const groups = new Map<string, FailureGroup>();
   for (const failure of failures) {
-    const group = groups.get(failure.reason) ?? { reason: failure.reason, total: 0, retryable: 0, examples: [] };
+    const group: FailureGroup = groups.get(failure.reason) ?? {
+      reason: failure.reason,
+      total: 0,
+      retryable: 0,
+      dueAt: Number.POSITIVE_INFINITY,
+      hosts: new Map(),
+      examples: [],
+    };
     groups.set(failure.reason, group);
     group.total += 1;
     if (failure.retryable) group.retryable += 1;
+    if (failure.retryable) group.dueAt = Math.min(group.dueAt, failure.notBefore ?? 0);
+    const host = parseUrl(failure.url)?.host;
+    if (host) group.hosts.set(host, (group.hosts.get(host) ?? 0) + 1);
     if (group.examples.length < FAILURES_SHOWN) group.examples.push(failure);
   }
   return [...groups.values()].sort((a, b) => b.total - a.total);

@@ -2,7 +2,7 @@
 
 import type { LogRecord } from '../../crawl/store.js';
 import type { AttemptEvent } from '../../driver/events.js';
-import { describeAlert } from '../view/words.js';
+import { describeAlert, isWorthTelling } from '../view/words.js';
 import { Histogram } from './histogram.js';
 import type { HealthyTimes } from './timers.js';
 
@@ -112,7 +112,7 @@ export class Tally {
       this.#attempt(record);
     } else if (record.type === 'body_end') {
       this.#endBody(record.id, at);
-    } else if (record.type === 'alert' && this.alerts.length < MOST_ALERTS) {
+    } else if (record.type === 'alert' && isWorthTelling(record) && this.alerts.length < MOST_ALERTS) {
       this.alerts.push({ atMs: this.runningMs, text: describeAlert(record) });
     } else if (record.type === 'host_paused' || record.type === 'breaker_opened') {
       const host = this.#host(record.host);

@@ -9,11 +9,13 @@ import { count, plural, printable } from '../format.js';
 import { panel, progressLine } from './panel.js';
 import { painter, Screen } from './screen.js';
 import { Watch } from './watch.js';
-import { describeEvent, failureReason, type Sentence } from './words.js';
+import { describeEvent, failureReason, isWorthTelling, SAFE_TO_STOP, type Sentence } from './words.js';
 
 const ALIKE_SHOWN = 3;
 const FRAME_MS = 125;
 const PROGRESS_LINE_MS = 5000;
+/** In a long wait the line would only repeat itself, thousands of times in a night. */
+const STILL_LINE_MS = 300_000;
 
 export interface ViewOptions {
   dir: string;
@@ -32,6 +34,8 @@ export class View {
   #failed: number | undefined;
   readonly #failuresSeen = new Map<string, number>();
   #screen: Screen | undefined;
+  #hasSaidSafe = false;
+  #lastProgress = { at: 0, settled: 0 };
 
   constructor(options: ViewOptions) {
     this.#options = options;
@@ -45,6 +49,9 @@ export class View {
     if (!this.#options.verbose && !this.#isNews(event)) return;
     const sentence = describeEvent(event);
     if (sentence) this.#say(event, sentence);
+    if (event.type !== 'long_wait' || this.#hasSaidSafe || this.#screen) return;
+    this.#hasSaidSafe = true;
+    this.note({ label: '', tone: undefined, text: SAFE_TO_STOP });
   }
 
   withdrawal(record: Withdrawal): void {
@@ -105,10 +112,13 @@ export class View {
     this.#screen = undefined;
   }
 
-  #isNews({ type }: ForbearEvent): boolean {
-    if (type === 'alert' || type === 'network_down' || type === 'network_up') return true;
-    // The panel shows pauses while they last.
-    return !this.#screen && (type === 'host_paused' || type === 'breaker_opened' || type === 'breaker_closed');
+  #isNews(event: ForbearEvent): boolean {
+    const { type } = event;
+    if (type === 'network_down' || type === 'network_up') return true;
+    // The panel shows pauses and alerts while they last, and takes them away when the trouble is over.
+    if (this.#screen) return false;
+    if (type === 'alert') return this.#options.json || isWorthTelling(event);
+    return type === 'host_paused' || type === 'long_wait' || type === 'breaker_opened' || type === 'breaker_closed';
   }
 
   #say(record: object, { label, tone, text }: Sentence): void {
@@ -128,6 +138,9 @@ export class View {
       return;
     }
     const { total, done, failed, pending, perSecond, leftMs, paused } = status;
+    const isStill = this.#lastProgress.settled === done + failed && paused.some(({ behind }) => behind);
+    if (isStill && now - this.#lastProgress.at < STILL_LINE_MS) return;
+    this.#lastProgress = { at: now, settled: done + failed };
     const record = { type: 'progress', total, done, failed, pending, perSecond, leftMs, paused: paused.length };
     this.#say(record, { label: 'so far', tone: undefined, text: progressLine(status) });
   }

@@ -1,8 +1,8 @@
 // The live view's panel, and the line that stands for it in a pipe.
-import { count, duration, plural, printable, shorten } from '../format.js';
+import { count, dateTime, duration, plural, printable, shorten } from '../format.js';
 import type { Paint } from './screen.js';
 import type { Status } from './watch.js';
-import { whyPaused } from './words.js';
+import { SAFE_TO_STOP, urlsBehind, whyPaused } from './words.js';
 
 const HOSTS_SHOWN = 5;
 const BAR_COLUMNS = { least: 8, most: 40 };
@@ -52,11 +52,13 @@ export function panel(status: Status, now: number, columns: number, paint: Paint
   if (offline) add('offline', 'red', 'no host can be reached; waiting for the network');
   const shown = paused.slice(0, HOSTS_SHOWN);
   const hostColumns = Math.min(Math.max(...shown.map(({ host }) => host.length)), Math.max(15, columns - 52));
-  for (const { host, reason, until } of shown) {
+  for (const { host, reason, until, behind } of shown) {
     const left = wholeSeconds(until - now).padStart(4);
     add('paused', 'yellow', `${shorten(host, hostColumns).padEnd(hostColumns)}  ${left} more: ${whyPaused(reason)}`);
+    if (behind) add('', 'yellow', `until ${dateTime(until)}, with ${urlsBehind(behind)} behind it`);
   }
   if (paused.length > shown.length) add('', 'yellow', `and ${plural(paused.length - shown.length, 'other host')}`);
+  if (paused.some(({ behind }) => behind)) lines.push(paint('dim', shorten(SAFE_TO_STOP, columns)));
   for (const alert of alerts) add('alert', 'red', alert);
   return lines;
 }

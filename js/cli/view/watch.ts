@@ -1,7 +1,7 @@
 // What the views know of a run: counts, speed, paused hosts and alerts.
 import type { CrawlSummary } from '../../crawl/options.js';
 import type { ForbearEvent } from '../../driver/events.js';
-import { describeAlert } from './words.js';
+import { describeAlert, isWorthTelling } from './words.js';
 
 const RATE_WINDOW_MS = 15_000;
 const ALERT_SHOWN_MS = 120_000;
@@ -11,6 +11,8 @@ export interface Pause {
   host: string;
   reason: string;
   until: number;
+  /** For a long one. */
+  behind?: { urls: number; mayBeMore: boolean; endsAt: number };
 }
 
 export interface Status extends CrawlSummary {
@@ -57,7 +59,15 @@ export class Watch {
       this.pause({ host: event.host, reason: event.reason, until: now + event.waitMs });
     } else if (event.type === 'breaker_opened') {
       this.pause({ host: event.host, reason: 'breaker_open', until: now + event.waitMs });
-    } else if (event.type === 'alert') {
+    } else if (event.type === 'long_wait') {
+      const { host, reason, waitMs, urls, mayBeMore, endsAt, at } = event;
+      this.#paused.set(host, {
+        host,
+        reason,
+        until: now + waitMs,
+        behind: { urls, mayBeMore, endsAt: endsAt - at + now },
+      });
+    } else if (event.type === 'alert' && isWorthTelling(event)) {
       this.#alerts = [...this.#alerts, { text: describeAlert(event), at: now }].slice(-ALERTS_SHOWN);
     } else if (event.type === 'network_down' || event.type === 'network_up') {
       this.#offline = event.type === 'network_down';
@@ -79,6 +89,9 @@ export class Watch {
     const { done = 0, failed = 0, pending: queued = 0 } = this.#progress ?? {};
     const pending = queued + (unread ?? 0);
     const perSecond = this.#perSecond(now);
+    let leftMs = unread !== undefined && perSecond > 0 ? Math.ceil(pending / perSecond) * 1000 : undefined;
+    // The last seconds' speed says nothing of a host that goes by fits and starts.
+    for (const { behind } of paused) if (behind) leftMs = Math.max(leftMs ?? 0, behind.endsAt - now);
     return {
       total: done + failed + pending,
       done,
@@ -87,7 +100,7 @@ export class Watch {
       growing: unread === undefined,
       elapsedMs: now - this.#startedAt,
       perSecond,
-      leftMs: unread !== undefined && perSecond > 0 ? Math.ceil(pending / perSecond) * 1000 : undefined,
+      leftMs,
       paused,
       alerts: this.#alerts.filter(({ at }) => now - at < ALERT_SHOWN_MS).map(({ text }) => text),
       offline: this.#offline,

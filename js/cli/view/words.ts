@@ -2,7 +2,7 @@
 
 import type { Failure } from '../../crawl/store.js';
 import type { AttemptEvent, ForbearEvent } from '../../driver/events.js';
-import { duration, percent } from '../format.js';
+import { count, dateTime, duration, percent } from '../format.js';
 import type { Tone } from './screen.js';
 
 export interface Sentence {
@@ -20,9 +20,44 @@ const PAUSES: Record<string, string> = {
   forbidden: 'it keeps answering 403',
   login_required: 'it keeps asking us to sign in',
   breaker_open: 'it is failing (breaker open)',
+  pace: 'it allows only a slow pace',
+  network_down: 'no host can be reached',
 };
 
 export const whyPaused = (reason: string): string => PAUSES[reason] ?? reason;
+
+const FAILURES: Record<string, string> = {
+  ...PAUSES,
+  not_found: 'there is no such page',
+  forbidden: 'it answered 403',
+  client_error: 'it refused the request',
+  server_error: 'it kept answering with an error',
+  server_wait: 'it asked for a longer wait than is allowed',
+  breaker_open: 'it kept failing',
+  login_required: 'it wants us to sign in',
+  timeout: 'it did not answer in time',
+  name_not_found: 'the name does not exist',
+  dns_failed: 'the name could not be looked up',
+  connect_failed: 'no connection could be made',
+  connection_lost: 'it closed the connection',
+  body_cut: 'the page stopped short',
+  bad_certificate: 'its certificate is not valid',
+  body_too_large: 'the page is over the size limit',
+  outcome_unknown: 'the request may have taken effect, so it was not sent again',
+  secrets_missing: 'a password or secret header has to be given again',
+};
+
+/** Words to follow a reason, if it has any. Spent attempts are explained by what they came to. */
+export function whyFailed(reason: string, cause: string | undefined): string {
+  const words = FAILURES[(reason === 'attempts_spent' && cause) || reason];
+  return words ? `: ${words}` : '';
+}
+
+/** Such as `1,000+ URLs`. */
+export const urlsBehind = ({ urls, mayBeMore }: { urls: number; mayBeMore: boolean }): string =>
+  `${count(urls)}${mayBeMore ? '+' : ''} URL${urls === 1 && !mayBeMore ? '' : 's'}`;
+
+export const SAFE_TO_STOP = 'It is safe to stop with Ctrl-C: the same command resumes, and keeps to the wait.';
 
 const SIGNALS: Record<string, string> = {
   forbidden: '403s',
@@ -31,6 +66,9 @@ const SIGNALS: Record<string, string> = {
   invalid_content: 'failed checks',
   retry: 'retries',
 };
+
+/** Retries are trouble that is being overcome, and are all that is left as a run ends. Those that fail are told then. */
+export const isWorthTelling = ({ signal }: Extract<ForbearEvent, { type: 'alert' }>): boolean => signal !== 'retry';
 
 export function describeAlert({ host, signal, baseline, ratio }: Extract<ForbearEvent, { type: 'alert' }>): string {
   return `${host ?? 'all hosts'}: ${SIGNALS[signal] ?? signal} rose from ${percent(baseline)} to ${percent(ratio)}`;
@@ -57,6 +95,14 @@ export function describeEvent(event: ForbearEvent): Sentence | undefined {
       return say('paused', 'yellow', `${event.host} for ${duration(event.waitMs)}: ${whyPaused(event.reason)}`);
     case 'breaker_opened':
       return say('paused', 'yellow', `${event.host} for ${duration(event.waitMs)}: ${whyPaused('breaker_open')}`);
+    case 'long_wait': {
+      const wait = `${event.host} until ${dateTime(event.until)} (${duration(event.waitMs)}): ${whyPaused(event.reason)}`;
+      return say(
+        'waiting',
+        'yellow',
+        `${wait}. ${urlsBehind(event)} behind it, done by about ${dateTime(event.endsAt)}`,
+      );
+    }
     case 'breaker_closed':
       return say('back', 'green', `${event.host} answered the probe (breaker closed)`);
     case 'soft_block':
