@@ -8,6 +8,7 @@ export class Intake<T> {
   readonly #iterator: Iterator<T> | AsyncIterator<T>;
   readonly #clock: Clock;
   #isEnded = false;
+  #pulled = 0;
   /** It was closed before its end. */
   isCutShort = false;
 
@@ -24,7 +25,7 @@ export class Intake<T> {
       this.#isEnded ||= result.done === true;
       if (this.#isEnded) break;
       take(result.value);
-      if (pulled % BATCH === 0) await new Promise<void>((resolve) => this.#clock.setTimer(0, resolve));
+      if (++this.#pulled % BATCH === 0) await new Promise<void>((resolve) => this.#clock.setTimer(0, resolve));
     }
     return !this.#isEnded;
   }

@@ -47,7 +47,8 @@ export class Caller<T> implements Listener {
     this.session = session;
     this.pump = Pump.of(session.engine, session.clock);
     this.pump.member ??= session.member;
-    this.#number = this.pump.number();
+    // Only a crawl and a pool have slots and an end of their own.
+    this.#number = this.pump.number(options.isCrawl || options.borrowsSlots ? undefined : JSON.stringify(options));
     this.#options = options;
     this.#handler = handler;
   }

@@ -13,6 +13,9 @@ export interface Listener {
   hearOwn(output: CallerOutput): void;
 }
 
+/** Each caller costs every turn a little. A program that makes a driver for each request gets this many in all. */
+const MOST_OF_A_KIND = 16;
+
 const pumps = new WeakMap<Engine, Pump>();
 
 /** A job's id holds its place in its lowest 32 bits, and the core gives a place to one job at a time. */
@@ -35,6 +38,7 @@ export class Pump {
 
   readonly #listeners: (Listener | undefined)[] = [];
   readonly #payloads: unknown[] = [];
+  readonly #kinds = new Map<string, number[]>();
   #numbered = 0;
   #timer: { at: number; clock: Clock; stop(): void } | undefined;
   #isDue = false;
@@ -51,9 +55,14 @@ export class Pump {
     return pump;
   }
 
-  /** A number for one more caller. */
-  number(): number {
-    return ++this.#numbered;
+  /** A number for one more caller. Those of one `kind` may share it. */
+  number(kind?: string): number {
+    if (kind === undefined) return ++this.#numbered;
+    const numbers = this.#kinds.get(kind) ?? [];
+    this.#kinds.set(kind, numbers);
+    const number = numbers.length < MOST_OF_A_KIND ? ++this.#numbered : (numbers.shift() as number);
+    numbers.push(number);
+    return number;
   }
 
   keep(id: number, listener: Listener | undefined, payload: unknown): void {

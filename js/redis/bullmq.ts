@@ -119,7 +119,10 @@ class Run {
       throw failure(stop as Fail, last);
     }
     const next = stop.progress.job;
-    await this.#note({ job: next.attempts || next.hops ? next : undefined });
+    await this.#note({
+      job: next.attempts || next.hops ? next : undefined,
+      sent: stop.progress.mayHaveEffect || undefined,
+    });
     await this.#queued.moveToDelayed(Date.now() + stop.waitMs, token);
     throw new DelayedError(stop.waitMs);
   }

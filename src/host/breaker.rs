@@ -16,6 +16,8 @@ pub(crate) struct Breaker {
     /// When it last opened, closed or let a probe go.
     pub(crate) change: Option<Change>,
     pub(crate) generation: u32,
+    /// A body has failed after its accept, and none has been whole since. A good head then shows nothing yet.
+    pub(crate) cuts_late: bool,
 }
 instants!(Breaker: episode, change);
 

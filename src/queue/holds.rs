@@ -174,8 +174,23 @@ impl Queue {
         self.join_line(index);
     }
 
+    /// Whether it is the canary of calls that have all ended. Their caller would not expect more requests.
+    pub(super) fn is_orphan(&self, index: u32) -> bool {
+        let entry = &self.entries[index];
+        let is_unawaited = |of: CanaryOf| !self.holds.holding.contains(&of.lane);
+        !self.callers[entry.caller].options.is_crawl && entry.extra().canary_of.is_some_and(is_unawaited)
+    }
+
+    /// Ends a canary that is not to be sent.
+    pub(super) fn drop_canary(&mut self, index: u32) {
+        if let Some(canary_of) = self.entries[index].extra().canary_of {
+            self.give_up_canary(canary_of.lane);
+        }
+        self.end(index);
+    }
+
     /// The canary that is wanted cannot be had.
-    pub(super) fn give_up_canary(&mut self, key: u64) {
+    fn give_up_canary(&mut self, key: u64) {
         let lane = self.holds.lane(key);
         if let Some(wanted) = lane.wanted.take() {
             self.engine.forget_canary(&wanted);

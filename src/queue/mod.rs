@@ -235,11 +235,12 @@ impl Queue {
     pub fn cancel(&mut self, id: JobId, now: u64) -> Result<(), Error> {
         self.timers.tick(now);
         let index = self.find(id, |state| state != State::Ended)?;
-        if let Some(canary_of) = self.entries[index].extra().canary_of {
-            self.give_up_canary(canary_of.lane);
-        }
         self.detach(index, now);
-        self.end(index);
+        if self.entries[index].is_canary() {
+            self.drop_canary(index)
+        } else {
+            self.end(index)
+        }
         Ok(())
     }
 

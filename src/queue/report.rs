@@ -47,7 +47,8 @@ impl Queue {
         let (entry, reason) = (&mut self.entries[index], decision.reason);
         let options = entry.extra().options;
         match decision.action {
-            Action::Accept if entry.is_canary() => self.end(index),
+            // A redirect is answer enough. Where a spent link leads is no page of the host's, and must not be held as one.
+            Action::Accept | Action::Follow if entry.is_canary() => self.end(index),
             Action::Accept => match decision.hold.filter(|_| self.callers[entry.caller].options.canaries) {
                 Some(hold) => self.hold(index, hold, bytes),
                 None => self.deliver(index),
@@ -89,6 +90,9 @@ impl Queue {
 
     pub(super) fn go_again(&mut self, index: u32, wait_ms: u64, reason: Reason) {
         self.clear_effect(index);
+        if self.is_orphan(index) {
+            return self.drop_canary(index);
+        }
         if self.postpones(index, wait_ms) {
             return self.postpone(index, wait_ms);
         }

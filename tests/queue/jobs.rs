@@ -98,11 +98,15 @@ fn each_wait_has_its_reason_and_a_clock_that_is_set_back_does_not_lengthen_it() 
     assert_eq!(rig.queue.poll(START), Output::Idle);
     rig.queue.handle_outcome(id, seen(json!({ "status": 429, "retryAfterMs": 60_000 })), START).unwrap();
     assert!(matches!(rig.queue.poll(START), Output::Again { reason: Reason::RateLimited, .. }));
-    let Output::Sleep { until, .. } = rig.queue.poll(START) else { panic!("it does not sleep") };
+    assert!(matches!(rig.queue.poll(START), Output::Sleep { reason: Reason::RateLimited | Reason::ServerWait, .. }));
+    assert!(matches!(rig.queue.poll(START + 1000), Output::LongWait(told) if told.wait.jobs == 3));
+    let Output::Sleep { until, .. } = rig.queue.poll(START + 1000) else { panic!("it does not sleep") };
     let wait = rig.queue.waits().next().unwrap();
     assert_eq!((wait.host.as_str(), wait.reason, wait.jobs), ("a.test", Reason::ServerWait, 2));
     assert!(until >= START + 60_000 && wait.until >= Some(until));
-    assert!(matches!(rig.queue.poll(START - 3_600_000), Output::Sleep { until: at, .. } if at == until - 3_600_000));
+    assert!(
+        matches!(rig.queue.poll(START + 1000 - 3_600_000), Output::Sleep { until: at, .. } if at == until - 3_600_000)
+    );
 }
 
 #[test]

@@ -29,7 +29,8 @@ pub(super) fn judge(
         }
         return false;
     }
-    if verdict == Verdict::Good && seen.partial {
+    breaker.cuts_late &= verdict != Verdict::Good || seen.partial;
+    if verdict == Verdict::Good && breaker.cuts_late {
         return false;
     }
     if has_answered {

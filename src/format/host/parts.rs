@@ -20,7 +20,7 @@ stored! {
 
     #[derive(Default)]
     #[serde(default)]
-    Breaker for breaker::Breaker, without [generation] {
+    Breaker for breaker::Breaker, without [generation, cuts_late] {
         streak: u32,
         #[serde(skip_serializing_if = "Option::is_none")]
         episode: Option<Box<Episode>>,

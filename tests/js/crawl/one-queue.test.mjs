@@ -1,9 +1,9 @@
 // What must hold now that every driver is a pump of one queue.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { createFetch, Engine } from 'forbear';
+import { crawl, createFetch, Engine } from 'forbear';
 import { createRunner } from 'forbear/adapters';
-import { replay, scriptedTransport, virtualClock } from 'forbear/testing';
+import { replay, scriptedTransport, simulatedHosts, virtualClock } from 'forbear/testing';
 import { counts, rig, urlsOn } from './support.mjs';
 
 const HTML = { 'content-type': 'text/html' };
@@ -114,4 +114,43 @@ test("a runner with block.canary sends an earlier call's request again, and give
   await clock.run(get('first'));
   assert.match(await clock.run(get('second')), /page second/);
   assert.deepEqual(asked.slice(0, 3), ['first', 'second', 'first']);
+});
+
+test('a spent link that redirects to a notice convicts nobody', async () => {
+  const script = {
+    '/30': [SOLD_OUT, to('/expired')],
+    '/expired': { body: '<p>Expired</p>', headers: HTML },
+    '*': [200, to('/expired')],
+  };
+  const { run, sent } = rig({ script });
+  const { summary, elapsedMs } = await run(urlsOn('a.test', 100));
+  assert.deepEqual([summary, sent('/expired').length], [counts(100, 100), 0]);
+  assert.ok(elapsedMs < 5000);
+});
+
+test('bodies that nobody reads do not keep a breaker open', async () => {
+  const clock = virtualClock();
+  const transport = simulatedHosts({ '*': { outages: [{ forMs: 3000, with: 503 }] } }, { clock });
+  const fetch = createFetch({ clock, transport, readAheadBytes: 0, seed: 1 });
+  const responses = await clock.run(Promise.all(urlsOn('a.test', 40).map((url) => fetch(url))));
+  assert.equal(responses.filter(({ ok }) => ok).length, 40);
+});
+
+test('an input of repeats lets timers run', async () => {
+  const stop = new AbortController();
+  let pulled = 0;
+  function* repeats() {
+    while (pulled++ < 50_000) yield 'https://a.test/';
+  }
+  setTimeout(() => stop.abort());
+  await crawl(repeats(), { transport: scriptedTransport([200]), signal: stop.signal });
+  assert.ok(pulled < 20_000, `${pulled}`);
+});
+
+test('a driver for each request costs the queue no more callers than a few', async (t) => {
+  const [clock, engine] = [virtualClock(), new Engine()];
+  const options = { clock, engine, transport: scriptedTransport([200], { clock, latencyMs: 50 }) };
+  const open = t.mock.method(engine.core, 'open');
+  const responses = await clock.run(Promise.all(urlsOn('a.test', 200).map((url) => createFetch(options)(url))));
+  assert.deepEqual([responses.every(({ ok }) => ok), open.mock.callCount()], [true, 16]);
 });

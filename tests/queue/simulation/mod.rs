@@ -16,7 +16,7 @@ fn each_job_ends_once_no_wait_is_broken_no_post_is_repeated_and_no_work_is_left_
     for seed in 0..std::env::var("FORBEAR_RUNS").map_or(150, |runs| runs.parse().unwrap()) {
         met.append(&mut World::run(seed).met);
     }
-    let wanted = "send deliver fail again reopen confirm forget sleep idle finished canary restore cut overdue \
+    let wanted = "send deliver fail again reopen confirm forget long_wait sleep idle finished canary restore cut overdue \
         outcome_unknown hold_released hold_rejected network_down breaker_closed";
     let missed: Vec<_> = wanted.split_whitespace().filter(|&word| !met.contains(word)).collect();
     assert!(missed.is_empty(), "no run came to {missed:?}");

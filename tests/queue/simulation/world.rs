@@ -194,6 +194,7 @@ impl World {
                     }
                 }
                 Output::Forget { id, .. } => assert!(self.accounts[self.jobs.remove(&id).unwrap()].has_ended),
+                Output::LongWait(told) => assert!(told.wait.jobs > 0 && Some(told.ends_at) >= told.wait.until),
                 other => return other,
             }
         }
