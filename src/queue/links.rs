@@ -1,9 +1,9 @@
 //! A redirect often leads to a signed link that is good for a minute. If we made it wait and it is then refused, the
 //! fault may be ours, and the first URL would give a new one.
 
-use super::entry::Entry;
+use super::{Queue, entry::Entry};
 use crate::{
-    model::{Observation, Reason},
+    model::{Observation, Reason, time::whole},
     observe::verdict::Verdict,
     policy::Policy,
 };
@@ -14,6 +14,8 @@ const SHORTEST_LIFE_MS: u64 = 1000;
 const EXPIRED: [u16; 4] = [400, 401, 403, 410];
 /// Ahead of other hops. A new link would otherwise expire behind the old ones.
 const RENEWED_RANK: i32 = -2;
+/// A new link is asked for this long before its host's next turn: enough to get it, and less than a link lasts.
+const LEAD_MS: u64 = 3000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Link {
@@ -51,5 +53,20 @@ impl Entry {
             (_, Link::Unused) => self.edit().link = Link::Used,
             _ => {}
         }
+    }
+}
+
+impl Queue {
+    /// How long a job whose link has just been refused waits before it asks for a new one. A host's turns may be further
+    /// apart than its links last.
+    pub(super) fn time_renewal(&self, index: u32, now: u64) -> u64 {
+        let entry = &self.entries[index];
+        let is_elsewhere = entry.job.started_over().is_none();
+        let Some(host) = self.engine.host(entry.job.url(), entry.job.identity(), now).ok().filter(|_| is_elsewhere)
+        else {
+            return 0;
+        };
+        let turn_at = entry.extra().sent_at.saturating_add(host.per_second.map_or(0, |rate| whole(1000.0 / rate)));
+        turn_at.saturating_sub(now).max(host.wait_ms).saturating_sub(LEAD_MS)
     }
 }

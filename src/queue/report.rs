@@ -36,10 +36,15 @@ impl Queue {
         let Report { decision, observation } = &report;
         self.note_reach(index, observation.status.is_some(), &decision.events, now);
         self.hear_of_holds(index, decision);
+        let renewal_ms = if decision.reason == Reason::LinkExpired { self.time_renewal(index, now) } else { 0 };
         self.entries[index].job = decision.job.clone();
         self.entries[index].note_link(decision.reason);
         self.entries[index].edit().is_partial = observation.partial;
-        self.act(index, decision, observation.bytes.unwrap_or(0));
+        if renewal_ms > 0 && self.is_in_time(index, renewal_ms) {
+            self.go_again(index, renewal_ms, Reason::LinkExpired);
+        } else {
+            self.act(index, decision, observation.bytes.unwrap_or(0));
+        }
         Ok(report)
     }
 

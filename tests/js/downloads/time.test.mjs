@@ -74,6 +74,11 @@ test('links that expire in their host’s line are got anew, and are no block', 
   );
 });
 
+test('a new link is asked for just before its turn, where turns are further apart than links last', async () => {
+  const hosts = { 'store.test': { pace: { perSecond: 0.01 } } };
+  assert.deepEqual((await signed().run(urlsOn('files.test', 10), { hosts })).summary, counts(10, 10));
+});
+
 test('a job goes back once, with its secrets, and only if it waited and is safe', async () => {
   const busyOnce = (_, { length }) =>
     new Response('', length === 2 ? { status: 429, headers: { 'retry-after': 90 } } : { status: 403 });
