@@ -1,4 +1,4 @@
-import { mayLeaveGzip, withoutGzip } from './leftover-gzip.js';
+import { mayLeaveCoding, withoutCoding } from './leftover-coding.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
 
 /** Marks our own fetch functions with the runtime's fetch as it was when they were made. */
@@ -56,7 +56,7 @@ export async function open(transport: Transport, url: string, init: TransportIni
     headers,
     url: response.redirected ? response.url : undefined,
     isCrossOrigin: response.type === 'cors',
-    read: mayLeaveGzip(headers) ? withoutGzip(read) : read,
+    read: mayLeaveCoding(headers) ? withoutCoding(read, headers) : read,
     cancel,
   };
 }

@@ -9,7 +9,7 @@ import { FolderError, folderError } from './error.js';
 import { Journal, rewriteJournal } from './journal.js';
 import { adopt, doneKeys, FILES, type Result, readFailures, readRun } from './layout.js';
 import { type Lock, lockFolder } from './lock.js';
-import { fileKey, pageName } from './names.js';
+import { fileKey, pageName, trueName } from './names.js';
 import { PageFile, SpooledPage } from './page-file.js';
 import { PartFile } from './part-file.js';
 import { compactHosts, dropLostPages } from './recover.js';
@@ -131,17 +131,18 @@ export function folderStore(dir: string): Store {
 
   function page({ url, key, data }: StoredJob, head: ResponseHead, isSpooled = false): PageWriter {
     const contentType = head.headers.find(([name]) => name === 'content-type')?.[1];
-    const name = pageName(url, key, contentType);
-    const file = using((folder) =>
-      isSpooled ? new SpooledPage(dir, name, folder.part(key)) : new PageFile(dir, name),
-    );
+    let name = pageName(url, key, contentType);
+    const file = using((folder) => (isSpooled ? new SpooledPage(dir, folder.part(key)) : new PageFile(dir, name)));
     const finalUrl = head.url === new URL(url).href.replace(/#.*/s, '') ? undefined : head.url;
     return {
-      write: (chunk) => using(() => file.write(chunk)),
+      write(chunk) {
+        if (file.bytes === 0 && chunk.length > 0) name = trueName(name, chunk);
+        using(() => file.write(chunk));
+      },
       discard: () => using(() => file.discard()),
       commit: ({ at, attempts }) =>
         using((folder) => {
-          file.keep();
+          file.keep(name);
           const { status } = head;
           folder.succeed({
             url,

@@ -51,3 +51,8 @@ export function pageName(url: string, key: string, contentType: string | undefin
   const { host, pathname } = new URL(url);
   return `${slug(host + pathname, 80) || 'page'}_${fileKey(key)}.${extensionFor(contentType)}`;
 }
+
+/** The runtime's fetch unpacks a gzip file that is labelled as encoded, and what is left must not be called one. */
+export function trueName(name: string, start: Uint8Array): string {
+  return start[0] === 0x1f ? name : name.replace(/\.gz$/, '.bin');
+}

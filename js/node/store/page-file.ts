@@ -8,12 +8,12 @@ import type { PartFile } from './part-file.js';
 export class PageFile {
   bytes = 0;
   readonly #partial: string;
-  readonly #whole: string;
+  readonly #dir: string;
   #fd: number | undefined;
 
   constructor(dir: string, name: string) {
     this.#partial = join(dir, FILES.partial, name);
-    this.#whole = join(dir, FILES.pages, name);
+    this.#dir = dir;
     this.#fd = withRoom(() => openSync(this.#partial, 'w'));
   }
 
@@ -26,9 +26,9 @@ export class PageFile {
     this.bytes += chunk.length;
   }
 
-  keep(): void {
+  keep(name: string): void {
     this.#close();
-    renameSync(this.#partial, this.#whole);
+    renameSync(this.#partial, join(this.#dir, FILES.pages, name));
   }
 
   discard(): void {
@@ -47,19 +47,19 @@ export class PageFile {
 export class SpooledPage {
   bytes = 0;
   readonly #part: PartFile;
-  readonly #whole: string;
+  readonly #dir: string;
 
-  constructor(dir: string, name: string, part: PartFile) {
+  constructor(dir: string, part: PartFile) {
     this.#part = part;
-    this.#whole = join(dir, FILES.pages, name);
+    this.#dir = dir;
   }
 
   write(chunk: Uint8Array): void {
     this.bytes += chunk.length;
   }
 
-  keep(): void {
-    this.#part.moveTo(this.#whole, this.bytes);
+  keep(name: string): void {
+    this.#part.moveTo(join(this.#dir, FILES.pages, name), this.bytes);
   }
 
   discard(): void {}

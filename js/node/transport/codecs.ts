@@ -79,6 +79,15 @@ async function skipGzipHeader(source: ByteSource): Promise<void> {
   if (checksum) await take(2);
 }
 
+/** Some servers leave out a trailer's numbers, or its last. None writes half of one, so that is a cut. */
+async function checkTrailer(source: ByteSource, expected: Buffer): Promise<void> {
+  const found = await source.take(expected.length);
+  const agrees = (length: number): boolean => found.subarray(0, length).equals(expected.subarray(0, length));
+  const whole = found.length - (found.length % 4);
+  if (!agrees(whole)) throw coded('Z_DATA_ERROR', 'incorrect data check');
+  if (found.length > whole && agrees(found.length)) throw cut();
+}
+
 /** zlib's own gunzip fails on bytes after the last member, and cannot tell a missing trailer from half a page. */
 async function* gunzip(source: ByteSource): Decoded {
   do {
@@ -88,20 +97,39 @@ async function* gunzip(source: ByteSource): Decoded {
       [checksum, size] = [zlib.crc32(chunk, checksum), size + chunk.length];
       yield chunk;
     }
-    // Some servers leave out the size, or the checksum too. None writes half a number.
-    const trailer = await source.take(8);
-    if (trailer.length % 4 !== 0) throw cut();
-    for (const [index, expected] of [checksum, size >>> 0].slice(0, trailer.length / 4).entries()) {
-      if (trailer.readUInt32LE(4 * index) !== expected) throw coded('Z_DATA_ERROR', 'incorrect data check');
-    }
+    const trailer = Buffer.alloc(8);
+    trailer.writeUInt32LE(checksum, 0);
+    trailer.writeUInt32LE(size >>> 0, 4);
+    await checkTrailer(source, trailer);
   } while (isGzip(await source.peek(2)));
 }
 
 /** Some servers send `deflate` without its zlib wrapper, whose first byte names method 8. */
 const isWrapped = (bytes: Uint8Array): boolean => ((bytes[0] ?? 0) & 0x0f) === 8;
 
+/** The Adler-32 checksum (RFC 1950), of which zlib exports none. */
+function adler32(bytes: Uint8Array, before: number): number {
+  let [low, high] = [before & 0xffff, before >>> 16];
+  for (const byte of bytes) {
+    low = (low + byte) % 65_521;
+    high = (high + low) % 65_521;
+  }
+  return high * 0x10000 + low;
+}
+
 async function* inflate(source: ByteSource): Decoded {
-  yield* decodeWith(isWrapped(await source.peek(1)) ? zlib.createInflate() : zlib.createInflateRaw(), source);
+  if (!isWrapped(await source.peek(1))) return yield* decodeWith(zlib.createInflateRaw(), source);
+  await source.take(2);
+  let checksum = 1;
+  for await (const chunk of decodeWith(zlib.createInflateRaw(), source)) {
+    checksum = adler32(chunk, checksum);
+    yield chunk;
+  }
+  const trailer = Buffer.alloc(4);
+  trailer.writeUInt32BE(checksum);
+  await checkTrailer(source, trailer);
+  // The layer beneath checks its own end only when it is read to there.
+  await source.peek(1);
 }
 
 export const GZIP: Codec = { stream: gunzip, whole: zlib.gunzipSync };

@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 import { crawl } from 'forbear';
-import { folderStore } from 'forbear/node';
+import { folderStore, nodeTransport } from 'forbear/node';
 import { replay } from 'forbear/testing';
 import { CLI, forbear, launch, records, serve, writeList } from '../cli/support.mjs';
 import { ROOT } from '../support/needs.mjs';
@@ -89,4 +90,19 @@ test('with few open files, more requests at once than there is room for cost no 
   const { code, stdout } = await launch('sh', ['-c', 'ulimit -n 100 && exec "$@"', 'sh', ...command], { cwd: dir });
   assert.equal(code, 0, stdout);
   assert.ok(records(dir, 'run/attempts.jsonl').some(({ reason }) => reason === 'local_shortage'));
+});
+
+test('a gzip file that is labelled as encoded is saved packed, or else not as .gz', async (t) => {
+  const packed = gzipSync('an archive');
+  const headers = { 'content-type': 'application/gzip', 'content-encoding': 'gzip' };
+  const { url } = await serve(t, (_, response) => response.writeHead(200, headers).end(packed));
+  for (const [transport, ending, bytes] of [
+    [nodeTransport(), /\.gz$/, packed],
+    [undefined, /\.bin$/, Buffer.from('an archive')],
+  ]) {
+    const dir = scratch(t);
+    await crawl([url], { transport, store: folderStore(join(dir, 'run')) });
+    assert.match(records(dir, 'run/results.jsonl')[0].file, ending);
+    assert.deepEqual(saved(dir), bytes);
+  }
 });

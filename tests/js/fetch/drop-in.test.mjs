@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { gzipSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { attemptsOf, crawl } from 'forbear';
 import { failure, onBoth, redirect, reply, statusOf } from './rig.mjs';
 
@@ -80,4 +80,11 @@ onBoth('a gzip layer that fetch would leave on comes off', async ({ create, serv
     const { url } = await serve(reply(200, headers, gzipSync('page')));
     assert.equal(await (await create()(url)).text(), 'page');
   }
+});
+
+onBoth('another compression that fetch would leave on never passes as the text', async ({ create, serve, isNode }) => {
+  const page = Array.from({ length: 500 }, (_, n) => n * n).join();
+  const { url } = await serve(reply(200, { 'content-encoding': 'deflate, utf-8' }, deflateSync(page)));
+  if (isNode) assert.equal(await (await create()(url)).text(), page);
+  else assert.equal(attemptsOf(await failure(create()(url)))[0].reason, 'bad_response');
 });

@@ -37,6 +37,12 @@ describe('encodings', { skip }, () => {
     ['two members and a remark', 'gzip', join(gzipSync(PAGE.subarray(0, 9)), gzipSync(PAGE.subarray(9)), 'x')],
     ['gzip with no trailer', 'gzip', PACKED.subarray(0, -8)],
     ['gzip with a checksum and no size', 'gzip', PACKED.subarray(0, -4)],
+    [
+      'gzip with a newline in place of its trailer',
+      'gzip',
+      join(PACKED.subarray(0, -8), PACKED.at(-8) === 10 ? ' ' : '\n'),
+    ],
+    ['deflate with no checksum', 'deflate', deflateSync(PAGE).subarray(0, -4)],
     ['deflate with a remark', 'deflate', join(deflateSync(PAGE), 'remark')],
     ['br with a remark', 'br', join(brotliCompressSync(PAGE), 'remark')],
     ['a charset after gzip', 'gzip, UTF-8', PACKED],
@@ -52,6 +58,7 @@ describe('encodings', { skip }, () => {
   test('a wrong checksum, and an encoding that cannot be read, are refused', async (t) => {
     for (const [encoding, body, code] of [
       ['gzip', join(PACKED.subarray(0, -8), 'notright', '\n'), 'Z_DATA_ERROR'],
+      ['deflate', join(deflateSync(PAGE).subarray(0, -4), 'oops'), 'Z_DATA_ERROR'],
       ['compress', PACKED, 'FORBEAR_BAD_RESPONSE'],
     ]) {
       await assert.rejects(
