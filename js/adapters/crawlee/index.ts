@@ -1,35 +1,12 @@
 import type { DriverOptions } from '../../driver/session.js';
-import { describe } from '../../engine/convert.js';
 import { openSession, timed } from '../attempt.js';
 import { inNewTab, navigate } from '../navigate.js';
+import { ADAPTED, checkCrawler, METHODS, SENDERS } from './check.js';
 import { sendHttp } from './http.js';
+import { overriddenOptions } from './overridden.js';
 import { Parking } from './parking.js';
 import type { Turn } from './turn.js';
 import type { CrawleeRequest, Crawler, HttpResponse, Methods } from './types.js';
-
-const METHODS = [
-  'teardown',
-  '_isTaskReadyFunction',
-  '_defaultIsFinishedFunction',
-  '_fetchNextRequest',
-  '_runRequestHandler',
-  '_requestFunctionErrorHandler',
-] as const;
-/** A crawler has one of these. */
-const SENDERS = ['_requestAsBrowser', '_navigationHandler'] as const;
-const ADAPTED = Symbol.for('forbear.crawlee');
-
-function checkCrawler(given: object): Crawler {
-  const crawler = given as Crawler | undefined;
-  const has = (name: keyof Methods): boolean => typeof crawler?.[name] === 'function';
-  if (!crawler || !METHODS.every(has) || !SENDERS.some(has))
-    throw new TypeError(`crawler must be an HTTP or browser crawler of Crawlee 3, not ${describe(given)}`);
-  if (ADAPTED in crawler) throw new TypeError('this crawler has been adapted already');
-  if (crawler.running) throw new TypeError('adapt the crawler before it runs');
-  if (crawler.sameDomainDelayMillis > 0)
-    throw new TypeError('sameDomainDelaySecs would work against the engine: set pace.perSecond in its place');
-  return crawler;
-}
 
 function methodsOf(crawler: Crawler): Methods {
   const names = [...METHODS, ...SENDERS].filter((name) => name in crawler);
@@ -43,6 +20,7 @@ function methodsOf(crawler: Crawler): Methods {
 export function adaptCrawlee<C extends { run(): Promise<unknown> }>(target: C, options: DriverOptions = {}): C {
   const crawler = checkCrawler(target);
   const session = openSession(options);
+  for (const line of overriddenOptions(crawler, options, session.engine.policy)) console.warn(`forbear: ${line}`);
   // Asked for at run time, so that bundlers for the browser see no import.
   const current = new (process.getBuiltinModule('node:async_hooks').AsyncLocalStorage)<Turn>();
   const newParking = (): Parking => new Parking(session, () => void crawler.autoscaledPool?.notify());

@@ -32,7 +32,14 @@ export interface Crawler extends Methods {
   running: boolean;
   sameDomainDelayMillis: number;
   autoscaledPool?: { notify(): Promise<void> };
-  autoscaledPoolOptions: { runTaskFunction(): Promise<void> };
+  maxRequestRetries?: number;
+  maxSessionRotations?: number;
+  retryOnBlocked?: boolean;
+  navigationTimeoutMillis?: number;
+  sessionPoolOptions?: { blockedStatusCodes?: number[] };
+  ignoreHttpErrorStatusCodes?: Set<number>;
+  additionalHttpErrorStatusCodes?: Set<number>;
+  autoscaledPoolOptions: { runTaskFunction(): Promise<void>; minConcurrency?: number };
   requestManager?: { reclaimRequest(request: CrawleeRequest): Promise<unknown> };
   errorHandler?(context: Context, error: unknown): unknown;
 }
