@@ -1,41 +1,73 @@
 // A response as it is pasted from `curl -i` or a browser's tools.
+import { readHeaderLines } from './header-lines';
 import { numberProblem } from './hosts';
+import { type Head, readTranscript } from './transcript';
 
-export interface Pasted {
-  status: string;
-  headers: string;
+export const USUAL_URL = 'https://example.com/page';
+
+export interface Pasted extends Head {
   body: string;
+  /** The URL that was asked for. */
+  url?: string | undefined;
+  /** The redirects that came before this response. */
+  redirects?: Head[];
 }
 
-const STATUS_LINE = /^HTTP\/[\d.]+ +(\d{3})/;
-
-/** Splits a whole HTTP response, as `curl -i` prints it, into its parts. After redirects, the last one counts. */
-export function splitResponse(text: string): Pasted | undefined {
-  const status = STATUS_LINE.exec(text)?.[1];
-  if (!status) return undefined;
-  const gap = /\r?\n\r?\n/.exec(text);
-  const body = gap ? text.slice(gap.index + gap[0].length) : '';
-  const headers = text.slice(0, gap?.index).split(/\r?\n/).slice(1).join('\n');
-  return splitResponse(body) ?? { status, headers, body };
+export interface Exchange {
+  url: string;
+  responses: { status: number; headers: Headers; body: string }[];
 }
 
-export function readPasted({ status, headers: lines, body }: Pasted) {
-  const problems = {
-    status: numberProblem(status, { min: 100, max: 999, whole: true }),
-    headers: undefined as string | undefined,
-  };
-  const headers = new Headers();
-  for (const [index, line] of lines.split(/\r?\n/).entries()) {
-    if (line.trim() === '' || STATUS_LINE.test(line)) continue;
-    const [, name = '', value = ''] = /^([^:]*):(.*)$/.exec(line) ?? [];
-    try {
-      headers.append(name.trim(), value.replace(/[^\t -~]/g, '?'));
-    } catch {
-      problems.headers ??= `Line ${index + 1} is not of the form “name: value”.`;
-    }
+/** The start of a block of headers, in the wrong box. */
+const HEADER_FIRST =
+  /^\s*(accept-ranges|age|alt-svc|cache-control|cf-[\w-]+|connection|content-[\w-]+|date|location|retry-after|server|set-cookie|x-[\w-]+|:status|status ?code|request url) *(:|\r?\n)/i;
+
+const isRedirect = ({ status, headers }: Head): boolean => status.startsWith('3') && /^\s*location:/im.test(headers);
+
+/** The form after `text` was put in one box. A whole response fills the others, and headers alone leave the body. */
+export function withText(pasted: Pasted, part: 'headers' | 'body', text: string): Pasted {
+  if (text === pasted[part]) return pasted;
+  const transcript = readTranscript(text);
+  const last = typeof transcript === 'object' && transcript.heads.at(-1);
+  if (last) {
+    const body = part === 'headers' && transcript.body.trim() === '' ? pasted.body : transcript.body;
+    return {
+      ...last,
+      body,
+      url: transcript.url ?? pasted.url,
+      redirects: transcript.heads.slice(0, -1).filter(isRedirect),
+    };
   }
-  const usable = !problems.status && !problems.headers;
-  return { problems, response: usable ? { status: Number(status), headers, body } : undefined };
+  if (part === 'body') return { ...pasted, body: text };
+  const { status = pasted.status, url = pasted.url } = readHeaderLines(text);
+  return { status, headers: text, body: pasted.body, url };
+}
+
+function unreadable(text: string): string | undefined {
+  const transcript = readTranscript(text);
+  return typeof transcript === 'string' ? transcript : undefined;
+}
+
+export function readPasted(pasted: Pasted) {
+  const url = pasted.url?.trim() || USUAL_URL;
+  const heads = [...(pasted.redirects ?? []), pasted].map((head) => ({ ...readHeaderLines(head.headers), head }));
+  const problems = {
+    url: /^https?:\/\//i.test(url) && URL.canParse(url) ? undefined : 'Enter an http or https URL, or nothing.',
+    status: /^1\d\d$/.test(pasted.status.trim())
+      ? 'This is an interim answer. Paste the response that follows it.'
+      : numberProblem(pasted.status, { min: 200, max: 999, whole: true }),
+    headers: unreadable(pasted.headers) ?? heads.findLast(({ problem }) => problem)?.problem,
+    body:
+      unreadable(pasted.body) ??
+      (HEADER_FIRST.test(pasted.body) ? 'This begins with headers. Put them in the box above.' : undefined),
+  };
+  const responses = heads.map(({ head, headers }) => ({
+    status: Number(head.status),
+    headers,
+    body: head === pasted ? pasted.body : '',
+  }));
+  const exchange: Exchange | undefined = Object.values(problems).some(Boolean) ? undefined : { url, responses };
+  return { problems, exchange };
 }
 
 export const SAMPLES: [[string, Pasted], ...[string, Pasted][]] = [
@@ -59,6 +91,7 @@ export const SAMPLES: [[string, Pasted], ...[string, Pasted][]] = [
     'Rate limit',
     { status: '429', headers: 'content-type: application/json\nretry-after: 30', body: '{ "error": "slow down" }' },
   ],
+  ['Sign-in redirect', { status: '302', headers: 'location: /login?next=/page', body: '' }],
   [
     'Article about captchas',
     {

@@ -1,38 +1,35 @@
-import { detectBlock, Engine } from 'forbear';
 import { useMemo, useState } from 'preact/hooks';
-import { type Pasted, readPasted, SAMPLES, splitResponse } from '../model/pasted';
+import { judge } from '../model/judge';
+import { type Exchange, type Pasted, readPasted, SAMPLES, USUAL_URL, withText } from '../model/pasted';
 import { Icon, invalidIf, Problem, TextField } from './controls';
 import { actionWords, duration, reasonWords } from './words';
 
-type Response = NonNullable<ReturnType<typeof readPasted>['response']>;
-
-const URL_ASKED = 'https://example.com/page';
-
-/** What a fresh engine with the default policy makes of `response`. */
-function judge(response: Response) {
-  const engine = new Engine({}, { seed: 1 });
-  const now = Date.now();
-  const step = engine.admit({ url: URL_ASKED }, now);
-  if (step.action !== 'send') throw new Error('a fresh engine sends');
-  return { block: detectBlock({ ...response, url: URL_ASKED }), decision: engine.report(step.permit, response, now) };
-}
-
-function Verdict({ response }: { response: Response }) {
-  const { block, decision } = useMemo(() => judge(response), [response]);
+function Verdict({ exchange }: { exchange: Exchange }) {
+  const judged = useMemo(() => judge(exchange), [exchange]);
+  if (!judged) return <p>The engine would not follow these redirects at once. Paste one response at a time.</p>;
+  const { url, response, block, decision } = judged;
+  const isFollowed = decision.action === 'follow';
   const pause = decision.events.find((event) => event.type === 'host_paused');
   const rows = {
+    Judged: exchange.responses.length > 1 && `The ${response.status} from ${url}`,
     Kind: block?.kind.replaceAll('_', ' '),
     Vendor: block?.vendor,
     Evidence: block?.evidence,
     Decision: actionWords(decision.action, decision.waitMs),
     Reason: reasonWords(decision.reason),
     Host: pause && `Paused for ${duration(pause.waitMs)}`,
+    Note: isFollowed
+      ? 'The verdict depends on where it leads. Paste all that curl -iL prints.'
+      : !block &&
+        response.status < 300 &&
+        response.body.trim() === '' &&
+        'No body was given, and most blocks show only there.',
   };
   return (
     <>
       <h2 class={block ? 'blocked' : 'clear'}>
         <Icon path={block ? 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M5.7 5.7l12.6 12.6' : 'M5 13l4 4L19 7'} />
-        {block ? 'This is a block page' : 'Not a block page'}
+        {block ? 'This is a block page' : isFollowed ? 'A redirect' : 'Not a block page'}
       </h2>
       <dl>
         {Object.entries(rows).map(
@@ -51,7 +48,7 @@ function Verdict({ response }: { response: Response }) {
 
 export function ResponseChecker() {
   const [pasted, setPasted] = useState<Pasted>(SAMPLES[0][1]);
-  const { problems, response } = useMemo(() => readPasted(pasted), [pasted]);
+  const { problems, exchange } = useMemo(() => readPasted(pasted), [pasted]);
   const area = (part: 'headers' | 'body', label: string, rows: number, problem?: string) => (
     <div class="field">
       <label for={part}>{label}</label>
@@ -60,7 +57,7 @@ export function ResponseChecker() {
         rows={rows}
         spellcheck={false}
         value={pasted[part]}
-        onInput={({ currentTarget: { value } }) => setPasted(splitResponse(value) ?? { ...pasted, [part]: value })}
+        onInput={({ currentTarget: { value } }) => setPasted(withText(pasted, part, value))}
         {...invalidIf(part, problem)}
       />
       <Problem id={part} text={problem} />
@@ -71,7 +68,8 @@ export function ResponseChecker() {
       <div class="intro">
         <h1>Is it a page, or a block?</h1>
         <p>
-          Paste a response, or all that <code>curl -i</code> printed. It is read as text, and stays on this page.
+          Paste a response, headers from your browser’s tools, or all that <code>curl -i</code> or <code>-v</code>{' '}
+          printed. It is read as text, and stays on this page.
         </p>
       </div>
       <div class="checker">
@@ -91,17 +89,28 @@ export function ResponseChecker() {
             ))}
           </div>
           <TextField
+            label="URL asked for"
+            words
+            value={pasted.url ?? ''}
+            placeholder={USUAL_URL}
+            problem={problems.url}
+            onChange={(url) => setPasted({ ...pasted, url })}
+          />
+          {!!pasted.redirects?.length && (
+            <p class="tip">Redirected first, by {pasted.redirects.map(({ status }) => status).join(', ')}.</p>
+          )}
+          <TextField
             class="status"
             label="Status"
             value={pasted.status}
             problem={problems.status}
-            onChange={(status) => setPasted({ ...pasted, status })}
+            onChange={(status) => setPasted({ ...pasted, status, redirects: [] })}
           />
           {area('headers', 'Headers', 4, problems.headers)}
-          {area('body', 'Body', 12)}
+          {area('body', 'Body', 12, problems.body)}
         </section>
         <section class="card verdict" aria-label="Verdict" aria-live="polite">
-          {response ? <Verdict response={response} /> : <p>Fix the marked value to get a verdict.</p>}
+          {exchange ? <Verdict exchange={exchange} /> : <p>Fix the marked value to get a verdict.</p>}
         </section>
       </div>
     </>
