@@ -4,6 +4,7 @@ import { type Exchange, type ExchangeSettings, type Expect, exchange } from './e
 import { forAttempt, type Outgoing } from './request.js';
 import type { Resend } from './rest.js';
 import { checkFunctions, type DriverOptions, isGuarded, Session, type SessionSetup } from './session.js';
+import { agreedClock } from './test-hooks.js';
 import type { Transport } from './transport.js';
 
 /** The options of `createFetch`, which `crawl` takes too. */
@@ -38,7 +39,7 @@ export class Client {
     checkSize('deadlineMs', deadlineMs);
     checkSize('readAheadBytes', readAheadBytes);
     const others = [...(setup.others ?? []), 'transport', 'expect', 'deadlineMs', 'readAheadBytes'];
-    this.session = new Session(rest, { ...setup, others });
+    this.session = new Session({ ...rest, clock: agreedClock(rest.clock, transport) }, { ...setup, others });
     this.deadlineMs = deadlineMs;
     this.#settings = { transport, expect, readAheadBytes };
 

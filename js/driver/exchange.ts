@@ -5,11 +5,12 @@ import { Body, type Source, streamOf } from './body.js';
 import type { Tried } from './call.js';
 import type { Sent } from './caller.js';
 import type { Download } from './download.js';
-import { hidesRedirects, open, resendsOnReuse, runtimeFetch } from './open.js';
+import { hidesRedirects, resendsOnReuse, runtimeFetch } from './open.js';
 import type { Outgoing } from './request.js';
 import { toResponse } from './response.js';
 import { type Resend, Rest } from './rest.js';
 import type { Session } from './session.js';
+import { openerOf } from './test-hooks.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
 import { Watchdog } from './watchdog.js';
 
@@ -136,7 +137,7 @@ export async function exchange(
   try {
     settings.onSignal?.(watchdog.signal);
     const opened = await watchdog.watch(
-      open(transport, request.url, initFor(request, sent, watchdog, transport, session)),
+      openerOf(session.clock)(transport, request.url, initFor(request, sent, watchdog, transport, session)),
     );
     watchdog.whenStopped(opened.cancel);
     const reply = download?.join(opened, isRest) ?? opened;

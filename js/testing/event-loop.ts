@@ -1,7 +1,16 @@
 // Virtual time may move only when the code under test has nothing left to do. This file finds that moment.
 
-/** Taken early, and used only where there is no `MessageChannel` (jsdom): a test runner may fake it later. */
-const earlySetTimeout = globalThis.setTimeout;
+/** Taken early, since a test runner may fake them later. */
+const { setTimeout: earlySetTimeout, clearTimeout: earlyClearTimeout, setImmediate: earlySetImmediate } = globalThis;
+const earlyNow = globalThis.performance?.now.bind(globalThis.performance);
+
+/** Real milliseconds. Where there is a `process`, its `uptime` is the one clock that fake timers leave alone. */
+export const realNow = (): number => (globalThis.process?.uptime?.() ?? 0) * 1000 || earlyNow();
+
+export function realTimer(ms: number, callback: () => void): () => void {
+  const handle = earlySetTimeout(callback, ms);
+  return () => earlyClearTimeout(handle);
+}
 
 /** Turns of the real event loop, from sources that no fake-timer library touches. */
 export interface Turns {
@@ -19,8 +28,11 @@ export function openTurns(): Turns {
   const { scheduler } = globalThis as { scheduler?: Scheduler };
   const postTask = scheduler?.postTask?.bind(scheduler);
   if (postTask) return { next: () => postTask(() => {}, { priority: 'background' }), close() {} };
-  // In Cloudflare Workers a message is no turn: it overtakes promises that are still settling.
-  if (typeof MessageChannel !== 'function' || 'WebSocketPair' in globalThis) {
+  // In Deno and in Cloudflare Workers a message is no turn: it overtakes promises that are still settling.
+  if ('Deno' in globalThis && earlySetImmediate) {
+    return { next: () => new Promise((resolve) => earlySetImmediate(resolve)), close() {} };
+  }
+  if (typeof MessageChannel !== 'function' || 'Deno' in globalThis || 'WebSocketPair' in globalThis) {
     return { next: () => new Promise((resolve) => earlySetTimeout(resolve, 0)), close() {} };
   }
   const { port1, port2 } = new MessageChannel();
@@ -75,8 +87,8 @@ function activeResources(): string[] {
 const sockets = new Watch(/^TCPSocket/);
 
 /**
- * Holds virtual time back while real I/O is under way, so that a real request does not lose the race against its
- * own virtual timeout. An idle socket looks like a busy one, so each wait that brings nothing halves the next.
+ * Holds virtual time back while real I/O that no driver has told us of is under way, such as a store's or a handler's.
+ * An idle socket looks like a busy one, so each wait that brings nothing halves the next.
  */
 export class RealWork {
   readonly #watches: Watch[];
@@ -98,11 +110,10 @@ export class RealWork {
 
   /** Waits until the work ends, `progressed()` is true, or the grace is used up. */
   async wait(turns: Turns, progressed: () => boolean): Promise<void> {
-    // `uptime` is the one clock that fake timers leave alone.
-    const start = process.uptime();
+    const start = realNow();
     while (!progressed()) {
       const busy = this.#busy();
-      const waitedMs = (process.uptime() - start) * 1000;
+      const waitedMs = realNow() - start;
       if (busy.every((watch) => waitedMs >= watch.graceMs)) {
         for (const watch of busy) watch.graceMs /= 2;
         return;

@@ -12,6 +12,7 @@ import {
   share,
   statusOrFault,
 } from './checks.js';
+import type { Ban } from './gate.js';
 import type { RateLimit } from './limiter.js';
 
 /** How a simulated host behaves at one time. With nothing set, it serves every page after about 100 ms. */
@@ -22,6 +23,10 @@ export interface HostBehaviour {
   latencySpread?: number;
   /** `null` lifts the limit, in `changes`. */
   limit?: RateLimit | null;
+  /** More limits, such as a daily quota beside a rate. A request must pass them all. */
+  limits?: readonly RateLimit[];
+  /** `null` lifts it, in `changes`. */
+  ban?: Ban | null;
   /** Above `capacity` requests at once, latency grows faster than the load. Above `refuseAbove`, the answer is 503. */
   overload?: { capacity: number; refuseAbove?: number } | null;
   /** The chance, for each request, of a status or a fault: `{ 503: 0.1, cut: 0.02 }`. */
@@ -32,8 +37,13 @@ export interface HostBehaviour {
 
 /** A simulated host. Its times count from the call of `simulatedHosts`. */
 export interface SimulatedHost extends HostBehaviour {
-  /** While one lasts (by default from the start, and for ever), every answer is `with` (by default 503). */
-  outages?: readonly { afterMs?: number; forMs?: number; with?: number | FaultName }[];
+  /** Hosts with one name here share their limits and bans, as the subdomains of a site do. */
+  group?: string;
+  /**
+   * While one lasts (by default from the start, and for ever), every answer is `with` (by default 503).
+   * With `afterPages`, its times count from when the host has served that many.
+   */
+  outages?: readonly { afterPages?: number; afterMs?: number; forMs?: number; with?: number | FaultName }[];
   /** From `afterMs` on, each option given here replaces the host's. */
   changes?: readonly (HostBehaviour & { afterMs: number })[];
 }
@@ -44,16 +54,17 @@ const refusing = {
     'true, false or a whole number of seconds',
     (value) => typeof value === 'boolean' || (Number.isInteger(value) && (value as number) >= 0),
   ),
-  penaltyMs: atLeast(0),
 };
-const bucketLimit = shape({ perSecond: positive, burst: atLeast(1), ...refusing }, ['perSecond']);
+const limiting = { ...refusing, penaltyMs: atLeast(0), countsRefused: oneOf(true, false) };
+const bucketLimit = shape({ perSecond: positive, burst: atLeast(1), ...limiting }, ['perSecond']);
 const windowLimit = shape(
   {
     requests: atLeast(1),
     windowMs: atLeast(1),
     sliding: oneOf(true, false),
+    fromFirstRequest: oneOf(true, false),
     quotaHeaders: oneOf('structured', 'split', 'epoch'),
-    ...refusing,
+    ...limiting,
   },
   ['requests', 'windowMs'],
 );
@@ -63,6 +74,21 @@ const limit: Check = (value, field) => {
   const windowed = ['requests', 'windowMs'].some((key) => key in (value as object));
   (windowed ? windowLimit : bucketLimit)(value, field);
 };
+
+const banLength = (value: unknown): boolean => typeof value === 'number' && value > 0;
+const ban = shape(
+  {
+    forMs: rule('a number above 0, or a list of them', (value) =>
+      Array.isArray(value) ? value.length > 0 && value.every(banLength) : banLength(value),
+    ),
+    strikes: atLeast(1),
+    withinMs: positive,
+    restarts: oneOf(true, false),
+    escalatesAfter: atLeast(1),
+    ...refusing,
+  },
+  ['forMs'],
+);
 
 const faults: Check = (value, field) => {
   anObject(value, field);
@@ -85,6 +111,8 @@ const behaviour = {
   latencyMs: atLeast(0),
   latencySpread: share,
   limit: orNull(limit),
+  limits: listOf(limit),
+  ban: orNull(ban),
   overload: orNull(shape({ capacity: atLeast(1), refuseAbove: atLeast(1) }, ['capacity'])),
   faults,
   missing: share,
@@ -92,6 +120,7 @@ const behaviour = {
 
 export const checkHost = shape({
   ...behaviour,
-  outages: listOf(shape({ afterMs: atLeast(0), forMs: atLeast(0), with: statusOrFault })),
+  group: rule('a string', (value) => typeof value === 'string'),
+  outages: listOf(shape({ afterPages: atLeast(0), afterMs: atLeast(0), forMs: atLeast(0), with: statusOrFault })),
   changes: listOf(shape({ afterMs: atLeast(0), ...behaviour }, ['afterMs'])),
 });

@@ -1,6 +1,7 @@
 // `forbear/testing`. It loads in browsers and under Jest, so nothing here may import from Node as it loads.
 
 export type { FaultName } from './answers.js';
+export type { Ban, BanRecord } from './gate.js';
 export type { HostBehaviour, SimulatedHost } from './host-options.js';
 export type { RateLimit } from './limiter.js';
 export type { PracticeCase } from './practice-cases.js';

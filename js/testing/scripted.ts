@@ -21,7 +21,7 @@ export type ScriptStep = number | FaultName | ScriptedResponse | Error;
 export type Script = readonly ScriptStep[] | Record<string, ScriptStep | readonly ScriptStep[]>;
 
 export interface ScriptedOptions {
-  /** The clock for latency and for `requests[].at`. Default: real time. */
+  /** The clock for latency and for `requests[].at`. Default: that of `createFetch` or `crawl`. */
   clock?: Clock;
   /** Default 0. */
   latencyMs?: number;
@@ -77,7 +77,12 @@ function answerOf(step: ScriptStep, latencyMs: number): Answer {
  */
 export function scriptedTransport(script: Script, options: ScriptedOptions = {}): ScriptedTransport {
   shape({ clock: anObject, latencyMs: atLeast(0) })(options, 'options');
-  const { clock = systemClock(), latencyMs = 0 } = options;
+  const { latencyMs = 0 } = options;
+  let { clock = systemClock() } = options;
+  const agreeOnClock = (drivers: Clock | undefined): Clock | undefined => {
+    clock = options.clock ?? drivers ?? systemClock();
+    return options.clock;
+  };
   const byKey = stepsByKey(script);
   const asked = new Map<string, number>();
   const requests: ScriptedRequest[] = [];
@@ -96,6 +101,6 @@ export function scriptedTransport(script: Script, options: ScriptedOptions = {})
     const turn = asked.get(href) ?? 0;
     asked.set(href, turn + 1);
     return serve(answerOf(steps[Math.min(turn, steps.length - 1)] as ScriptStep, latencyMs), url, init, clock);
-  });
+  }, agreeOnClock);
   return Object.assign(transport, { requests });
 }

@@ -1,10 +1,10 @@
 import type { Clock } from '../clock.js';
 import { type FaultName, serve } from './answers.js';
 import { anObject, rule, shape } from './checks.js';
+import { type BanRecord, Gate } from './gate.js';
 import { checkHost, type HostBehaviour, type SimulatedHost } from './host-options.js';
-import { Limiter, limitHeaders } from './limiter.js';
 import { hash, randomNumbers } from './random.js';
-import { type TestTransport, testTransport } from './test-transport.js';
+import { type Open, type TestTransport, testTransport } from './test-transport.js';
 
 export interface SimulationOptions {
   clock: Clock;
@@ -19,7 +19,7 @@ export interface SimulatedRequest {
   url: string;
   method: string;
   answer: number | FaultName;
-  /** The rate limit or the load turned it away. */
+  /** A limit, a ban or the load turned it away. */
   refused: boolean;
   /** It came inside a `Retry-After` that had already reached the client. */
   rude: boolean;
@@ -38,6 +38,8 @@ export interface SimulatedTransport extends TestTransport {
   readonly requests: readonly SimulatedRequest[];
   /** Counts the requests to one host, or to all. */
   tally(host?: string): Tally;
+  /** Every ban so far, in order. */
+  bans(): BanRecord[];
 }
 
 interface Ruling {
@@ -59,11 +61,14 @@ class Server {
   inFlight = 0;
   /** The end of the latest `Retry-After` that the client has been given, and when it was given. */
   told = { at: 0, until: 0 };
-  readonly #limiter = new Limiter();
+  /** When each page was served, from the start. */
+  readonly served: number[] = [];
+  readonly #gate: Gate;
   readonly #changes: (HostBehaviour & { afterMs: number })[];
   #host: SimulatedHost;
 
-  constructor(host: SimulatedHost) {
+  constructor(host: SimulatedHost, gate: Gate) {
+    this.#gate = gate;
     this.#host = host;
     this.#changes = [...(host.changes ?? [])].sort((a, b) => a.afterMs - b.afterMs);
   }
@@ -76,17 +81,17 @@ class Server {
   }
 
   /** What becomes of a request that would otherwise get `usual`. */
-  rule(usual: number | FaultName, elapsed: number, now: number): Ruling {
-    const { outages, overload, limit } = this.behaviour(elapsed);
-    const outage = outages?.find(
-      ({ afterMs = 0, forMs = Infinity }) => elapsed >= afterMs && elapsed < afterMs + forMs,
-    );
+  rule(host: string, usual: number | FaultName, elapsed: number, now: number): Ruling {
+    const { outages, overload, limit, limits = [], ban } = this.behaviour(elapsed);
+    const outage = outages?.find(({ afterPages = 0, afterMs = 0, forMs = Infinity }) => {
+      const begins = (afterPages > 0 ? (this.served[Math.ceil(afterPages) - 1] ?? Infinity) : 0) + afterMs;
+      return elapsed >= begins && elapsed < begins + forMs;
+    });
     if (outage) return { answer: outage.with ?? 503, refused: false };
     if (this.inFlight >= (overload?.refuseAbove ?? Infinity)) return { answer: 503, refused: true };
-    if (!limit) return { answer: usual, refused: false };
-    const verdict = this.#limiter.take(limit, elapsed);
-    const answer = verdict.allowed ? usual : (limit.refuseWith ?? 429);
-    return { answer, refused: !verdict.allowed, headers: limitHeaders(limit, verdict, now) };
+    const { refusal, headers } = this.#gate.pass(host, limit ? [limit, ...limits] : limits, ban, now);
+    if (refusal === undefined && usual === 200) this.served.push(elapsed);
+    return { answer: refusal ?? usual, refused: refusal !== undefined, headers };
   }
 
   latency(elapsed: number, draw: number): number {
@@ -112,12 +117,19 @@ export function simulatedHosts(hosts: Record<string, SimulatedHost>, options: Si
   const asked = new Map<string, number>();
   const requests: SimulatedRequest[] = [];
   const start = clock.now();
+  const gates = new Map<string, Gate>();
 
-  const transport = testTransport(async (url, init) => {
+  function serverOf(name: string): Server {
+    const host = described.get(name) ?? described.get('*') ?? { outages: [{ with: 'unknown_host' }] };
+    const key = host.group === undefined ? name : `group ${host.group}`;
+    const gate = gates.get(key) ?? new Gate(start);
+    gates.set(key, gate);
+    return new Server(host, gate);
+  }
+
+  const open: Open = async (url, init) => {
     const { host, href } = url;
-    const server =
-      servers.get(host) ??
-      new Server(described.get(host) ?? described.get('*') ?? { outages: [{ with: 'unknown_host' }] });
+    const server = servers.get(host) ?? serverOf(host);
     servers.set(host, server);
     const turn = asked.get(href) ?? 0;
     asked.set(href, turn + 1);
@@ -127,7 +139,7 @@ export function simulatedHosts(hosts: Record<string, SimulatedHost>, options: Si
     const random = randomNumbers(hash(`${seed} ${turn} ${href}`));
     const absent = missing > 0 && randomNumbers(hash(`${seed} ${href}`))() < missing;
     const usual = drawFault(faults, random()) ?? (absent ? 404 : 200);
-    const { answer, refused, headers } = server.rule(usual, at - start, at);
+    const { answer, refused, headers } = server.rule(host, usual, at - start, at);
     const rude = at > server.told.at && at < server.told.until;
     requests.push({ at, host, url: href, method: init.method, answer, refused, rude });
 
@@ -143,7 +155,7 @@ export function simulatedHosts(hosts: Record<string, SimulatedHost>, options: Si
     } finally {
       server.inFlight -= 1;
     }
-  });
+  };
 
   function tally(host?: string): Tally {
     const counts = { requests: 0, pages: 0, refused: 0, rude: 0 };
@@ -157,5 +169,7 @@ export function simulatedHosts(hosts: Record<string, SimulatedHost>, options: Si
     return counts;
   }
 
-  return Object.assign(transport, { requests, tally });
+  const bans = (): BanRecord[] => [...gates.values()].flatMap((gate) => gate.bans).sort((a, b) => a.at - b.at);
+  const transport = testTransport(open, () => clock);
+  return Object.assign(transport, { requests, tally, bans });
 }

@@ -1,3 +1,4 @@
+import { AGREE_ON_CLOCK, type Clocked } from '../driver/test-hooks.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from '../driver/transport.js';
 import { hasBody } from './answers.js';
 
@@ -6,7 +7,7 @@ export interface TestTransport extends Pick<Transport, 'capabilities'> {
   (input: string | URL | Request, init?: TransportInit): Promise<Response>;
 }
 
-type Open = (url: URL, init: TransportInit & { method: string }) => Promise<Reply>;
+export type Open = (url: URL, init: TransportInit & { method: string }) => Promise<Reply>;
 
 function streamOf(reply: Reply): ReadableStream<Uint8Array> {
   const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
@@ -18,7 +19,7 @@ function streamOf(reply: Reply): ReadableStream<Uint8Array> {
 }
 
 /** Gives `open` the shape of `fetch`, and the drivers' short cut past web streams. */
-export function testTransport(open: Open): TestTransport {
+export function testTransport(open: Open, agreeOnClock: Clocked[typeof AGREE_ON_CLOCK]): TestTransport {
   const direct: DirectTransport[typeof OPEN] = async (url, init) => {
     if (init.signal?.aborted) throw init.signal.reason;
     return open(new URL(url), { ...init, method: (init.method ?? 'GET').toUpperCase() });
@@ -33,5 +34,9 @@ export function testTransport(open: Open): TestTransport {
     return Object.defineProperty(response, 'url', { value: url });
   };
   // It dials no address at all, so no policy's guard can be broken.
-  return Object.assign(transport, { capabilities: { phases: true, guard: true }, [OPEN]: direct });
+  return Object.assign(transport, {
+    capabilities: { phases: true, guard: true },
+    [OPEN]: direct,
+    [AGREE_ON_CLOCK]: agreeOnClock,
+  });
 }
