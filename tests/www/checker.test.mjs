@@ -19,7 +19,7 @@ const PAGES = {
   '/limited': [429, { 'retry-after': '30' }, 'Slow down'],
   '/account': [302, { location: '/login?next=/account' }, ''],
   '/login': [200, {}, '<title>Welcome</title><form><input name="user"></form>'],
-  '/article': [200, {}, '<title>On HTTP</title><pre>\nHTTP/1.1 403 Forbidden\n</pre>'],
+  '/article': [200, {}, '<title>On HTTP</title><p>A reply starts so:<pre>\nHTTP/1.1 404 Whatever\n</pre>'],
 };
 
 describe('the response checker', { skip: skip || curl.skip }, () => {
