@@ -8,6 +8,7 @@ export type { Expect } from './driver/exchange.js';
 export type { SharedHosts } from './driver/shared.js';
 export type { AttemptContext, Transport, TransportInit } from './driver/transport.js';
 export { detectBlock, type Page } from './engine/detect-block.js';
+export { parseRobots, type Robots } from './engine/robots.js';
 export { Engine, type EngineOptions, type ResolvedPolicy } from './engine.js';
 export { BlockedError, GuardError, HostUnavailableError, InvalidContentError, TimeoutError } from './errors.js';
 export { type CallOptions, createFetch, type ForbearFetch } from './fetch.js';

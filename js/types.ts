@@ -51,6 +51,10 @@ export type Reason =
   | 'host_busy'
   | 'pace'
   | 'retry_budget'
+  | 'robots_disallowed'
+  | 'robots_unread'
+  | 'crawl_delay'
+  | 'out_of_scope'
   | 'network_down';
 
 /** A request to admit. Only `url` is required. After a report, go on with `decision.job`, as it is. */
@@ -216,6 +220,7 @@ export type EngineEvent =
     }
   | { type: 'canary_wanted'; host: string; url: string; job: Job }
   | { type: 'hold_released' | 'hold_rejected'; host: string; hold: number }
+  | { type: 'crawl_delay'; host: string; delayMs: number; askedMs: number }
   | { type: 'network_down' | 'network_up'; host: string };
 
 export type Action = 'accept' | 'follow' | 'retry_now' | 'wait' | 'give_up' | 'dead_letter';

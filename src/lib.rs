@@ -48,6 +48,7 @@ mod observe;
 mod platform;
 mod policy;
 mod queue;
+mod robots;
 #[cfg(feature = "wasm")]
 mod wasm;
 
@@ -66,6 +67,7 @@ pub use queue::{
     Asked, Attempt, Cut, Expiry, Failure, JobId, JobOptions, LongWait, Output, Progress, Queue, QueueOptions,
     ReadAhead, Report, Resume, Sequel, Transfer, Wait,
 };
+pub use robots::Robots;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/engine.md")]

@@ -2,6 +2,9 @@ import { checkFunctions } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
 import type { CrawlOptions } from './options.js';
 
+/** What follows a token, such as a version, is ignored. */
+export const PRODUCT_TOKEN = /^(?:[a-z_-]|\*$)/i;
+
 function refuse(name: string, wanted: string, value: unknown): never {
   throw new TypeError(`${name} must be ${wanted}, not ${describe(value)}`);
 }
@@ -14,7 +17,10 @@ export function checkUrls(urls: unknown): void {
 export function checkOptions(options: CrawlOptions): void {
   if (typeof options !== 'object' || options === null) refuse('the options', 'an object', options);
   const { onPage, onFailure, onProgress, concurrency = 1, store, requeue, retryFailed, signal, headers } = options;
-  checkFunctions({ onPage, onFailure, onProgress });
+  checkFunctions({ onPage, onFailure, onProgress, scope: options.scope });
+  const { robots = false } = options;
+  if (typeof robots !== 'boolean' && !(typeof robots === 'string' && PRODUCT_TOKEN.test(robots)))
+    refuse('robots', "a product token, such as 'mybot', or true", robots);
   const isCount = Number.isInteger(concurrency) || concurrency === Number.POSITIVE_INFINITY;
   if (!isCount || concurrency < 1) refuse('concurrency', 'a whole number from 1', concurrency);
   if (store !== undefined && typeof store?.open !== 'function')

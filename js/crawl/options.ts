@@ -27,9 +27,11 @@ export interface PageContext {
   key: string;
   /** The request's `data`. */
   data: unknown;
+  /** 0 for the input, and one more for each link that was added on the way here. */
+  depth: number;
   /**
-   * Queues a link, which may be relative to this page. Returns `false`, and does nothing, if it has been seen before
-   * or is no `http` or `https` URL.
+   * Queues a link, which may be relative to this page. Returns `false`, and does nothing, if it has been seen before,
+   * is out of `scope` or is no `http` or `https` URL.
    */
   add(link: CrawlInput): boolean;
 }
@@ -61,6 +63,10 @@ export interface CrawlOptions extends FetchOptions {
   requeue?: boolean;
   /** Which of the store's failures to try again: `true` for those that are `retryable`, or a test. Default: none. */
   retryFailed?: boolean | ((failure: Failure) => boolean);
+  /** The product token, such as `'mybot'`, for which to obey each origin's robots.txt. `true` obeys `*`. Default: off. */
+  robots?: string | boolean;
+  /** Whether to go to an added link or a redirect's target. `from` is the URL that led to it. Default: to all. */
+  scope?(url: string, context: { depth: number; from: string }): boolean;
   /** Stops the crawl, which then resolves with the summary. */
   signal?: AbortSignal;
   /** A limit for the whole run. It then stops as for `signal`, and the rest stays pending. Default: none. */
@@ -76,6 +82,8 @@ export const OWN_OPTIONS: readonly string[] = [
   'store',
   'requeue',
   'retryFailed',
+  'robots',
+  'scope',
   'signal',
   'maxTimeMs',
 ] satisfies (keyof CrawlOptions)[];

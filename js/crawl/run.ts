@@ -10,6 +10,7 @@ import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
 import { longWaitEvent, warnOfLongWait } from './long-wait.js';
 import { type CrawlInput, type CrawlOptions, type CrawlSummary, OWN_OPTIONS } from './options.js';
+import { sendRobots } from './robots.js';
 import { secretTest } from './secrets.js';
 import type { Saved, Store } from './store.js';
 import { outgoing, prepare, type Task } from './task.js';
@@ -41,6 +42,7 @@ export class Run {
 
   constructor(options: CrawlOptions) {
     const { store, concurrency, requeue } = options;
+    const robots = options.robots === true ? '*' : options.robots || undefined;
     const theirs = Object.entries(options).filter(([name]) => !OWN_OPTIONS.includes(name));
     const client = new Client(Object.fromEntries(theirs) as FetchOptions, {
       crawling: true,
@@ -50,7 +52,7 @@ export class Run {
     });
     const caller = new Caller<Task>(
       client.session,
-      { isCrawl: true, concurrency, deadlineMs: client.deadlineMs, secondPass: requeue, storesInput: !!store },
+      { isCrawl: true, concurrency, deadlineMs: client.deadlineMs, secondPass: requeue, storesInput: !!store, robots },
       { job: (output, task) => this.#hear(output, task), own: (output) => this.#hearOwn(output) },
     );
     const track = (work: () => unknown): void => void this.#track(work);
@@ -156,6 +158,8 @@ export class Run {
     else if (output.type === 'again') this.#guard(() => task.visit?.again(output));
     else if (signal.aborted) return;
     else if (output.type === 'reopen') this.#guard(() => ledger.reopened(task, output.progress));
+    else if (output.type === 'send' && output.robotsFor !== undefined)
+      void this.#track(() => sendRobots(this.#shared, output, task));
     else if (output.type === 'send' && output.canaryOf !== undefined) {
       const own = { signal, expect: () => true };
       void this.#track(() => sendCanary(caller, output, (sent) => client.send(outgoing(task, options), sent, own)));

@@ -19,6 +19,8 @@ export interface StoredJob {
   idempotent?: boolean;
   identity?: string;
   data?: unknown;
+  /** How many links lead to it from the input. Absent for 0. */
+  depth?: number;
   /** It had a password or a secret header, which were left out. It is sent only when the input gives it again. */
   secrets?: true;
 }

@@ -143,9 +143,21 @@ export function requestOf({
   idempotent,
   identity,
   data,
+  depth,
   secrets,
 }: StoredJob): StoredJob {
-  const parts = Object.entries({ method, headers, headerNames, body, bodyBase64, idempotent, identity, data, secrets });
+  const parts = Object.entries({
+    method,
+    headers,
+    headerNames,
+    body,
+    bodyBase64,
+    idempotent,
+    identity,
+    data,
+    depth,
+    secrets,
+  });
   return { key, url, ...Object.fromEntries(parts.filter(([, value]) => value !== undefined)) };
 }
 

@@ -10,6 +10,7 @@ import type { Decision, Fault, Reason } from '../types.js';
 import { deliver, type Page } from './deliver.js';
 import type { Ledger, Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
+import { isInScope } from './scope.js';
 import { type IsSecret, withoutPasswords } from './secrets.js';
 import { guarded } from './spool.js';
 import type { Failure, ResponseHead } from './store.js';
@@ -54,6 +55,8 @@ export class Visit {
   /** The store has it as a request that may have taken effect. */
   #isMarked = false;
   #evidence: Promise<void> | undefined;
+  /** The URL of its last attempt. */
+  #from = '';
 
   constructor(shared: Shared, task: Task) {
     this.#shared = shared;
@@ -68,6 +71,7 @@ export class Visit {
     const { client, caller, options, signal } = this.#shared;
     const deadline = new Deadline(client.deadlineMs, signal);
     this.#deadline = deadline;
+    this.#from = sent.job.url;
     let tried: Exchange | undefined;
     let isSent = false;
     try {
@@ -109,7 +113,7 @@ export class Visit {
   }
 
   /** The job goes on. A page that it still has was held, and has proved not to be one. */
-  again({ reason, progress }: { reason: Reason; progress: Progress }): void {
+  again({ id, reason, progress }: { id: number; reason: Reason; progress: Progress }): void {
     const { options, track } = this.#shared;
     if (this.#accepted) {
       const { page, number } = this.#accepted;
@@ -119,7 +123,9 @@ export class Visit {
       this.drop();
     }
     if (this.#isMarked && !progress.mayHaveEffect) track(() => this.#mark(false));
-    if (reason !== 'redirect') options.store?.tried?.(this.#task.stored.key, triesOf(progress));
+    const { key, depth = 0 } = this.#task.stored;
+    if (reason !== 'redirect') options.store?.tried?.(key, triesOf(progress));
+    else if (!isInScope(this.#shared, progress.job.url, depth, this.#from)) this.#shared.caller.outOfScope(id);
   }
 
   drop(): void {
@@ -146,18 +152,20 @@ export class Visit {
   async #hand(page: Page, attempts: number): Promise<Fault | undefined> {
     const { client, options, ledger, signal, isSecret } = this.#shared;
     const task = this.#task;
-    const { url, key } = task.stored;
+    const { url, key, depth = 0 } = task.stored;
     // A copy, so that what the handler does to it is not stored.
     const data = task.stored.data && JSON.parse(JSON.stringify(task.stored.data));
     const { onPage, store } = options;
     const add = (link: CrawlInput): boolean => {
       const prepared = prepare(link, isSecret, page.head.url);
-      return prepared.problem?.reason !== 'invalid_url' && ledger.add(prepared);
+      prepared.stored.depth = depth + 1;
+      if (prepared.problem?.reason === 'invalid_url') return false;
+      return isInScope(this.#shared, prepared.stored.url, depth + 1, page.head.url) && ledger.add(prepared);
     };
     const writer = store && (await store.page(task.stored, this.#headOf(page), this.#download.isInSpool));
     let mishap: Awaited<ReturnType<typeof deliver>>;
     try {
-      mishap = await deliver(page, onPage && ((response) => onPage(response, { url, key, data, add })), writer);
+      mishap = await deliver(page, onPage && ((response) => onPage(response, { url, key, data, depth, add })), writer);
       // A handler that ends with the crawl's own signal has not failed, and links that were not stored need their page.
       if (mishap || ledger.hasLostLinks) signal.throwIfAborted();
     } catch (error) {

@@ -1,8 +1,9 @@
 // One driver's share of its engine's queue. It tells the session's listeners and the fleet of each change.
 import { checkNow, told } from '../engine/convert.js';
 import type { CallerOutput, JobOptions, JobOutput, Progress, QueueOptions, Report, Send } from '../engine/queue.js';
+import { robotsStart } from '../engine/robots.js';
 import { wasm } from '../engine/wasm.js';
-import type { Decision, EngineEvent, Fault, Outcome } from '../types.js';
+import type { Decision, EngineEvent, Fault, Outcome, ResponseOutcome } from '../types.js';
 import { type AttemptEvent, attemptEvent } from './events.js';
 import { type Listener, Pump } from './pump.js';
 import type { Session } from './session.js';
@@ -24,7 +25,7 @@ export interface Reported {
 
 /** What a driver does with its outputs. Neither method may throw. */
 export interface Handler<T> {
-  /** For a canary, `payload` is that of the earlier job whose request it repeats. */
+  /** For a canary or a robots.txt, `payload` is that of the job whose request it is built from. */
   job(output: Heard, payload: T): void;
   own?(output: CallerOutput): void;
 }
@@ -99,7 +100,9 @@ export class Caller<T> implements Listener {
   /** Gives nothing if the job has ended meanwhile. */
   report(sent: Sent, outcome: Outcome, key?: string): Reported | undefined {
     const at = this.#now();
-    const report: Report | null = this.pump.core.handleOutcome(sent.id, at, ...told(outcome));
+    const [head, edges] = told(outcome);
+    const body = edges && sent.robotsFor !== undefined ? robotsStart((outcome as ResponseOutcome).body) : edges;
+    const report: Report | null = this.pump.core.handleOutcome(sent.id, at, head, body);
     this.#out.delete(sent.id);
     if (!report) return undefined;
     const { decision, observation } = report;
@@ -122,6 +125,11 @@ export class Caller<T> implements Listener {
     const at = this.#now();
     this.pump.core.handleDropped(id, wasSent, at);
     this.#takeBack(id, at);
+  }
+
+  /** Call it on hearing of the redirect, before anything is awaited. */
+  outOfScope(id: number): void {
+    this.pump.core.handleOutOfScope(id, this.#now());
   }
 
   effect(id: number, tookEffect: boolean): void {

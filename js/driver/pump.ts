@@ -105,7 +105,9 @@ export class Pump {
         this.callers.get(output.caller)?.hearOwn(output.output);
         return true;
       default: {
-        const place = placeOf((output.type === 'send' ? output.canaryOf : undefined) ?? output.id);
+        const place = placeOf(
+          (output.type === 'send' ? (output.canaryOf ?? output.robotsFor) : undefined) ?? output.id,
+        );
         this.#listeners[place]?.hear(output, this.#payloads[place]);
         if (output.type === 'forget') this.keep(output.id, undefined, undefined);
         return true;

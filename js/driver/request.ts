@@ -107,8 +107,8 @@ function addCookies(headers: Headers, cookies: string[]): void {
 }
 
 /** The request for one attempt: the job's first, less what its redirects have left behind, and with their cookies. */
-export function forAttempt(first: Outgoing, { job, dropHeaders = [], hasBody, cookies }: Send): Outgoing {
-  if (!job.hops) return first;
+export function forAttempt(first: Outgoing, { job, robotsFor, dropHeaders = [], hasBody, cookies }: Send): Outgoing {
+  if (!job.hops && robotsFor === undefined) return first;
   const headers = (first.headers || cookies) && new Headers(first.headers);
   for (const name of dropHeaders) headers?.delete(name);
   if (headers && cookies && first.rest.credentials !== 'omit') addCookies(headers, cookies);

@@ -9,6 +9,7 @@ export interface QueueOptions {
   secondPass?: boolean;
   canaries?: boolean;
   storesInput?: boolean;
+  robots?: string;
   borrowsSlots?: boolean;
   postpones?: boolean;
 }
@@ -43,6 +44,7 @@ export interface Send {
   type: 'send';
   id: number;
   canaryOf?: number;
+  robotsFor?: number;
   job: Job;
   dropHeaders?: string[];
   hasBody: boolean;

@@ -138,8 +138,9 @@ class Comparison {
         return this.#attempt(record, this.#tried);
       default: {
         // A resumed run begins by announcing the pauses that it has inherited.
-        if (!isEvent(record) || record.type === 'long_wait' || record.type.startsWith('sharing_') || !this.#events)
-          return undefined;
+        if (!isEvent(record) || record.type.startsWith('sharing_') || !this.#events) return undefined;
+        // These are the queue's, and not the engine's.
+        if (record.type === 'long_wait' || record.type === 'crawl_delay') return undefined;
         const event = this.#events.shift();
         return differing(eventText(record), event ? eventText(event) : 'no event');
       }

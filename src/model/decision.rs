@@ -191,6 +191,14 @@ pub enum Reason {
     LinkExpired,
     /// The response is only a part of the body, and not one that was asked for.
     PartialContent,
+    /// The origin's robots.txt forbids the URL.
+    RobotsDisallowed,
+    /// The origin's robots.txt has not been read, so nothing else may be asked of it.
+    RobotsUnread,
+    /// The `Crawl-delay` of the host's robots.txt has not passed.
+    CrawlDelay,
+    /// A redirect to a URL that the user does not want.
+    OutOfScope,
 }
 
 impl Reason {

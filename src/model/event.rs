@@ -112,6 +112,16 @@ pub enum Event {
         /// That host.
         host: String,
     },
+    /// A [`Queue`](crate::Queue) has read a robots.txt that changes the least gap between requests to the host.
+    #[non_exhaustive]
+    CrawlDelay {
+        /// The host.
+        host: String,
+        /// The gap that is kept.
+        delay_ms: u64,
+        /// The gap that the file asks for, which may be more.
+        asked_ms: u64,
+    },
 }
 
 /// What moved a host's pace.

@@ -1,6 +1,6 @@
 //! Those who share one queue. Each has its own slots, input and dead letters, and its own end.
 
-use super::{QueueOptions, entry::State, excuse::Room, intake::Intake, passes::Passes, slab::Ordered};
+use super::{QueueOptions, entry::State, excuse::Room, intake::Intake, passes::Passes, robots::Sites, slab::Ordered};
 
 pub(crate) type CallerId = u32;
 
@@ -18,6 +18,7 @@ pub(super) struct Caller {
     pub(super) intake: Option<Intake>,
     pub(super) passes: Passes,
     pub(super) room: Room,
+    pub(super) sites: Sites,
 }
 
 impl Caller {
@@ -33,6 +34,7 @@ impl Caller {
             intake: None,
             passes,
             room: Room::default(),
+            sites: Sites::default(),
         }
     }
 

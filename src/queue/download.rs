@@ -125,7 +125,7 @@ impl Entry {
     }
 
     fn may_resume(&self) -> bool {
-        self.job.method() == "GET" && self.is_repeatable() && !self.is_canary()
+        self.job.method() == "GET" && self.is_repeatable() && !self.is_errand()
     }
 
     /// What the attempt that is about to go resumes, and how many bytes of its body the user has had already.

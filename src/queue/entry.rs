@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CallerId, JobOptions, cookies::Cookies, download::Download, links::Link};
+use super::{CallerId, JobOptions, cookies::Cookies, download::Download, links::Link, robots::Fetch};
 use crate::model::{Job, Permit, Reason, hash};
 
 /// Names a job in a [`Queue`](crate::Queue), from its push until [`Output::Forget`](crate::Output::Forget).
@@ -128,6 +128,7 @@ pub(super) struct Extra {
     /// It has been given a pass for an outage of our own network, which it gets once.
     pub(super) is_excused: bool,
     pub(super) canary_of: Option<CanaryOf>,
+    pub(super) robots: Option<Fetch>,
     pub(super) link: Link,
     pub(super) cookies: Option<Box<Cookies>>,
     pub(super) download: Option<Box<Download>>,
@@ -157,6 +158,7 @@ const BLANK: Extra = Extra {
     unreached_at: None,
     is_excused: false,
     canary_of: None,
+    robots: None,
     link: Link::Unused,
     cookies: None,
     download: None,
@@ -179,6 +181,11 @@ impl Entry {
         self.extra().canary_of.is_some()
     }
 
+    /// It is the queue's own: a canary, or the fetch of a robots.txt. The pump hears only of its attempts.
+    pub(super) fn is_errand(&self) -> bool {
+        self.is_canary() || self.extra().robots.is_some()
+    }
+
     /// Its request can be sent again, whatever came of the last one.
     pub(super) fn is_repeatable(&self) -> bool {
         self.job.is_idempotent() && !self.job.details().once
@@ -194,8 +201,8 @@ impl Entry {
         hash::mix(self.job.host_hash, self.job.identity().map_or(0, hash::text))
     }
 
-    /// Each caller has lines of its own, so that they take turns. So have canaries, which nothing may hold up.
+    /// Each caller has lines of its own, so that they take turns. So have errands, which nothing may hold up.
     pub(super) fn line_key(&self) -> u64 {
-        hash::mix(self.lane_key(), u64::from(self.caller) << 1 | u64::from(self.is_canary()))
+        hash::mix(self.lane_key(), u64::from(self.caller) << 1 | u64::from(self.is_errand()))
     }
 }

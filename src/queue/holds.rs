@@ -55,7 +55,7 @@ pub(super) struct Holds {
 impl Holds {
     /// Whether a job must wait because too much is held.
     pub(super) fn stop(&self, entry: &Entry) -> bool {
-        self.bytes >= MOST_HELD_BYTES && !entry.is_canary() && self.holding.contains(&entry.lane_key())
+        self.bytes >= MOST_HELD_BYTES && !entry.is_errand() && self.holding.contains(&entry.lane_key())
     }
 
     fn lane(&mut self, key: u64) -> &mut Lane {
@@ -76,7 +76,7 @@ impl Queue {
         let is_blocked = cause == Reason::Blocked || decision.events.iter().any(is_pause);
         // The host has turned this one URL away, with another answer than the held pages got.
         let is_spent = is_canary && !is_blocked && matches!(cause, Reason::Forbidden | Reason::LoginRequired);
-        let is_page = decision.action == Action::Accept && decision.hold.is_none();
+        let is_page = decision.action == Action::Accept && decision.hold.is_none() && entry.extra().robots.is_none();
         if is_blocked || is_page {
             self.settle_pages(key, None, is_page);
         }
@@ -139,7 +139,7 @@ impl Queue {
         }
     }
 
-    fn unpin(&mut self, index: u32) {
+    pub(super) fn unpin(&mut self, index: u32) {
         self.entries[index].pins -= 1;
         self.forget_if_unused(index);
     }

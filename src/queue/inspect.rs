@@ -36,7 +36,7 @@ impl Queue {
             let job = &self.entries[line.jobs().next()?].job;
             let (reason, until) = match line.awaits {
                 Awaits::Time(at) => (line.reason, Some(self.timers.outside(at))),
-                Awaits::Report | Awaits::Canary => (line.reason, None),
+                Awaits::Report | Awaits::Canary | Awaits::Robots => (line.reason, None),
                 Awaits::Nothing | Awaits::Slot(_) | Awaits::News => (Reason::HostBusy, None),
             };
             let (host, identity) = (job.host().to_owned(), job.identity().map(str::to_owned));
@@ -50,7 +50,7 @@ impl Queue {
         let entry = &self.entries[index];
         let has_failed = matches!(entry.state, State::Failing | State::Dead);
         let is_over = has_failed && !(self.is_owed_a_pass(index) && entry.extra().is_retryable);
-        (!is_over && !entry.is_canary()).then(|| self.progress_of(index))
+        (!is_over && !entry.is_errand()).then(|| self.progress_of(index))
     }
 
     pub(super) fn progress_of(&self, index: u32) -> Progress {

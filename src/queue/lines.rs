@@ -27,6 +27,8 @@ pub(super) enum Awaits {
     Report,
     /// The end of a hold, since too much is held.
     Canary,
+    /// The end of a fetch of robots.txt.
+    Robots,
     /// The fleet's news of its host. That is soon stale, so the line keeps a slot meanwhile.
     News,
 }
@@ -160,7 +162,11 @@ impl Lines {
     }
 
     pub(super) fn wake_line_of(&mut self, entry: &Entry, callers: &mut Callers, timers: &mut Timers) {
-        if let Some(id) = self.lines.find(entry.line_key()) {
+        self.wake_by_key(entry.line_key(), callers, timers);
+    }
+
+    pub(super) fn wake_by_key(&mut self, key: u64, callers: &mut Callers, timers: &mut Timers) {
+        if let Some(id) = self.lines.find(key) {
             self.wake(id, callers, timers);
         }
     }
@@ -222,7 +228,7 @@ impl Lines {
     fn stop_waiting(&mut self, id: u32, callers: &mut Callers, timers: &mut Timers) {
         let line = &mut self.lines.items[id];
         match std::mem::replace(&mut line.awaits, Awaits::Nothing) {
-            Awaits::Nothing | Awaits::Canary => {}
+            Awaits::Nothing | Awaits::Canary | Awaits::Robots => {}
             Awaits::Slot(load) => _ = callers[line.caller].ready.remove(&(load, line.turn, id)),
             Awaits::Time(at) => timers.cancel(Some(at), Alarm::Line(id)),
             Awaits::Report => self.busy.or_default(line.host_hash).blocked.retain(|&each| each != id),

@@ -40,7 +40,7 @@ impl Entry {
             && seen.status.is_some_and(|status| EXPIRED.contains(&status))
             && matches!(Verdict::of(seen, policy), Verdict::Denied(_) | Verdict::Final(_))
             && self.is_repeatable()
-            && !self.is_canary()
+            && !self.is_errand()
             && job.at_first_url().is_some()
     }
 

@@ -17,6 +17,7 @@ mod output;
 mod passes;
 mod places;
 mod report;
+mod robots;
 mod sequel;
 mod serve;
 mod slab;
@@ -232,12 +233,15 @@ impl Queue {
 
     /// Ends a job, wherever it is. An attempt that is out costs nothing, and its host is not blamed.
     /// For a canary it says that the request cannot be made, which proves nothing of the pages that are held.
+    /// For a robots.txt it says the same, and the job that it was for fails.
     pub fn cancel(&mut self, id: JobId, now: u64) -> Result<(), Error> {
         self.timers.tick(now);
         let index = self.find(id, |state| state != State::Ended)?;
         self.detach(index, now);
         if self.entries[index].is_canary() {
             self.drop_canary(index)
+        } else if self.entries[index].extra().robots.is_some() {
+            self.give_up(index, Reason::CallerError)
         } else {
             self.end(index)
         }
@@ -316,9 +320,11 @@ impl Queue {
             self.callers[caller].passes.remove(index);
         }
         self.set_state(index, State::Ended);
-        match self.entries[index].extra().canary_of {
-            Some(canary_of) => self.end_canary(index, canary_of),
-            None => self.forget_if_unused(index),
+        let extra = self.entries[index].extra();
+        match (extra.canary_of, extra.robots) {
+            (Some(canary_of), _) => self.end_canary(index, canary_of),
+            (_, Some(fetch)) => self.end_fetch(index, fetch),
+            _ => self.forget_if_unused(index),
         }
     }
 

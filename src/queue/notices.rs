@@ -90,13 +90,15 @@ impl Queue {
                 continue;
             }
             let reason = host.paused.unwrap_or(reason);
-            told.until = if reason == Reason::Pace { until.max(now + PACE_TOLD_EVERY_MS) } else { until };
+            let is_pace = matches!(reason, Reason::Pace | Reason::CrawlDelay);
+            told.until = if is_pace { until.max(now + PACE_TOLD_EVERY_MS) } else { until };
             if host.quota_remaining == Some(0) {
                 told.window_ms = told.window_ms.max(until - now + SETTLE_MS);
             }
             let renewed = self.engine.host(entry.job.url(), entry.job.identity(), until).ok();
             let quota = renewed.and_then(|host| host.quota_remaining).map_or(u64::MAX, |most| most.max(1).into());
             let by_rate = host.per_second.map_or(0, |per_second| time::whole(jobs as f64 * 1000.0 / per_second));
+            let by_rate = by_rate.max((jobs - 1) * caller.sites.gap_ms(entry.job.host_hash));
             let ends_at = until.saturating_add(by_rate.max(((jobs - 1) / quota).saturating_mul(told.window_ms)));
             let identity = entry.job.identity().map(str::to_owned);
             let wait = Wait { host: host.host, identity, reason, until: Some(until), jobs };
@@ -119,7 +121,7 @@ impl Queue {
             })
         });
         let mut lanes = Keyed::default();
-        for each in in_line.chain(delayed).filter(|each| !self.entries[each.index].is_canary()) {
+        for each in in_line.chain(delayed).filter(|each| !self.entries[each.index].is_errand()) {
             let until = each.until.max(now);
             let at = lanes.find_or_insert(self.entries[each.index].line_key(), || Behind { jobs: 0, until, ..each });
             let lane: &mut Behind = &mut lanes.items[at];

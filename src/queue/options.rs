@@ -16,6 +16,9 @@ pub struct QueueOptions {
     pub canaries: bool,
     /// Whether the pump stores each job as it reads it. The input is then read further ahead.
     pub stores_input: bool,
+    /// The product token, such as `mybot` or `*`, for which each origin's robots.txt is fetched and obeyed. See
+    /// [`Attempt::robots_for`](crate::Attempt::robots_for).
+    pub robots: Option<String>,
     /// Nobody awaits a single job, so a page that is cut while it is delivered can be fetched again.
     pub(crate) is_crawl: bool,
     /// The slots are those of another library's pool, which offers them one at a time.
@@ -32,6 +35,7 @@ impl Default for QueueOptions {
             second_pass: false,
             canaries: false,
             stores_input: false,
+            robots: None,
             is_crawl: false,
             borrows_slots: false,
             postpones: false,

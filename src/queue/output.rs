@@ -99,6 +99,10 @@ pub struct Attempt {
     /// For a canary, the earlier job whose request it repeats. Its response is only reported, and is then dropped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub canary_of: Option<JobId>,
+    /// For a robots.txt, the job whose request to build it from. Report the response with at least the first
+    /// [`Robots::MAX_BYTES`](crate::Robots::MAX_BYTES) of its body and one more, and then drop it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub robots_for: Option<JobId>,
     /// What to ask for, after any redirects.
     pub job: Job,
     /// The headers that a redirect has left behind, in lower case.

@@ -48,9 +48,12 @@ impl Queue {
     }
 
     /// `later` is set if it may work later, and holds the time before which it will not.
-    fn fail(&mut self, index: u32, reason: Reason, later: Option<Option<u64>>, is_overdue: bool) {
+    pub(super) fn fail(&mut self, index: u32, reason: Reason, later: Option<Option<u64>>, is_overdue: bool) {
         if self.entries[index].is_canary() {
             return self.end(index);
+        }
+        if let Some(fetch) = self.entries[index].extra().robots {
+            return self.miss_robots(index, fetch, reason, later);
         }
         if self.breaks_off(index) {
             return;

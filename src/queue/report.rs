@@ -1,6 +1,6 @@
 //! What becomes of a job once its attempt has ended: it goes again, is delivered, or fails.
 
-use super::{JobId, Output, Queue, Report, Transfer, entry::State};
+use super::{JobId, Output, Queue, Report, Transfer, entry::State, robots};
 use crate::model::{Action, Decision, Error, Event, Fault, Outcome, Reason};
 
 impl Queue {
@@ -18,22 +18,25 @@ impl Queue {
         self.timers.tick(now);
         let index = self.find(id, |state| state == State::Out)?;
         let entry = &mut self.entries[index];
-        // The rest of a canary's body is not read.
-        outcome.known.partial &= !entry.is_canary();
+        // The rest of an errand's body is not read.
+        outcome.known.partial &= !entry.is_errand();
+        let file = entry.extra().robots.map(|_| outcome.response.as_ref().and_then(|it| it.body).unwrap_or_default());
+        let mut rules = None;
         let permit = entry.edit().permit.take().ok_or(Error::UnexpectedJob)?;
         if let Some(response) = &outcome.response {
             entry.note_cookies(response, now);
         }
-        let reported = self.engine.observe(&permit, outcome, now).and_then(|observation| {
+        let reported = self.engine.observe(&permit, outcome, now).and_then(|mut observation| {
+            rules = file.map(|file| robots::parse(file, &mut observation));
             let observation = self.weigh(index, observation, now);
             Ok(Report { decision: self.engine.report(permit, observation.clone(), now)?, observation })
         });
         self.lines.finish(&self.entries[index], &mut self.callers, &mut self.timers);
         self.set_state(index, State::Loose);
         // The engine has forgotten a permit that expired long ago.
-        let report = reported.inspect_err(|_| self.dead_letter(index, Reason::Timeout, None))?;
+        let mut report = reported.inspect_err(|_| self.dead_letter(index, Reason::Timeout, None))?;
 
-        let Report { decision, observation } = &report;
+        let Report { decision, observation } = &mut report;
         self.note_reach(index, observation.status.is_some(), &decision.events, now);
         self.hear_of_holds(index, decision);
         let renewal_ms = if decision.reason == Reason::LinkExpired { self.time_renewal(index, now) } else { 0 };
@@ -42,7 +45,7 @@ impl Queue {
         self.entries[index].edit().is_partial = observation.partial;
         if renewal_ms > 0 && self.is_in_time(index, renewal_ms) {
             self.go_again(index, renewal_ms, Reason::LinkExpired);
-        } else {
+        } else if !rules.is_some_and(|rules| self.read_robots(index, decision, observation, rules)) {
             self.act(index, decision, observation.bytes.unwrap_or(0));
         }
         Ok(report)
@@ -102,7 +105,7 @@ impl Queue {
             return self.postpone(index, wait_ms);
         }
         self.enqueue(index, wait_ms, reason);
-        if !self.entries[index].is_canary() {
+        if !self.entries[index].is_errand() {
             self.outputs.push_back(Output::Again { id: self.id(index), reason, progress: self.progress_of(index) });
         }
     }

@@ -35,7 +35,7 @@ impl Queue {
             if self.holds.stop(&self.entries[index]) {
                 return self.lines.sleep(line, Awaits::Canary, Reason::Probing, &mut self.callers);
             }
-            if !self.clear_with_fleet(line, index, now) {
+            if !self.clear_with_robots(line, index, now) || !self.clear_with_fleet(line, index, now) {
                 return;
             }
             let (reason, not_before, is_retryable) = match self.engine.admit(&self.entries[index].job, now) {
@@ -109,7 +109,7 @@ impl Queue {
     }
 
     /// Puts a line to sleep for `wait_ms`, or else until the next report on its host.
-    fn rest(&mut self, line: u32, reason: Reason, wait_ms: Option<u64>, now: u64) {
+    pub(super) fn rest(&mut self, line: u32, reason: Reason, wait_ms: Option<u64>, now: u64) {
         let postpones = self.callers[self.lines[line].caller].options.postpones;
         let wait_ms = if postpones { Some(super::places::next_look(wait_ms)) } else { wait_ms };
         self.note_wait(self.lines[line].caller, wait_ms.unwrap_or(0));
@@ -126,13 +126,17 @@ impl Queue {
         self.set_state(index, State::Out);
         self.start_deadline(index);
         let (id, canary_of) = (self.id(index), self.entries[index].extra().canary_of.map(|of| self.id(of.witness)));
-        let cookies = self.cookies_for(index);
+        let fetch = self.entries[index].extra().robots;
+        let (cookies, robots_for) = (self.cookies_for(index), fetch.map(|fetch| self.id(fetch.asker)));
+        self.start_crawl_delay(index);
         let entry = &mut self.entries[index];
         let (resume, streamed) = entry.begin_attempt();
         if self.callers[entry.caller].options.postpones {
             self.places.note_send(entry.lane_key(), self.timers.now());
         }
         let job = entry.job.clone();
+        // No more of a robots.txt is read than a pump reads ahead, and a page's limit is not meant for it.
+        let max_body_bytes = self.engine.policy_for(&job).guard.max_body_bytes.filter(|_| fetch.is_none());
         let extra = entry.edit();
         let must_record = !job.is_idempotent();
         extra.may_have_effect |= must_record;
@@ -140,13 +144,14 @@ impl Queue {
         self.outputs.push_back(Output::Send(Attempt {
             id,
             canary_of,
-            drop_headers: hop::dropped_headers(&job, self.engine.policy()),
-            has_body: !job.has_become_get(),
+            robots_for,
+            drop_headers: hop::dropped_headers(&job, fetch, self.engine.policy()),
+            has_body: !job.has_become_get() && fetch.is_none(),
             cookies,
             resume,
             must_record,
             timeouts,
-            max_body_bytes: self.engine.policy_for(&job).guard.max_body_bytes.map(|most| most.saturating_sub(streamed)),
+            max_body_bytes: max_body_bytes.map(|most| most.saturating_sub(streamed)),
             job,
         }));
     }
@@ -189,9 +194,19 @@ impl Queue {
         Ok(())
     }
 
+    /// Answers an [`Again`](Output::Again) for a redirect that the user does not want followed. Call it before the next
+    /// `poll`. The job fails, and nothing is sent to the target.
+    pub fn handle_out_of_scope(&mut self, id: JobId, now: u64) -> Result<(), Error> {
+        self.timers.tick(now);
+        let index = self.find(id, |state| matches!(state, State::InLine | State::Delayed))?;
+        self.detach(index, now);
+        self.give_up(index, Reason::OutOfScope);
+        Ok(())
+    }
+
     pub(super) fn start_deadline(&mut self, index: u32) {
         let entry = &mut self.entries[index];
-        let is_due = entry.extra().deadline.is_none() && !entry.is_streaming() && !entry.is_canary();
+        let is_due = entry.extra().deadline.is_none() && !entry.is_streaming() && !entry.is_errand();
         if let Some(ms) = self.callers[entry.caller].options.deadline_ms.filter(|_| is_due) {
             entry.edit().deadline = Some(self.timers.set(ms, Alarm::Deadline(index)));
         }

@@ -7,6 +7,7 @@ mod guard;
 mod outcome;
 mod queue;
 mod read;
+mod robots;
 mod spelling;
 mod transfer;
 

@@ -19,6 +19,7 @@ struct Options {
     second_pass: Option<bool>,
     canaries: Option<bool>,
     stores_input: bool,
+    robots: Option<String>,
     borrows_slots: bool,
     postpones: bool,
 }
@@ -46,6 +47,7 @@ impl Core {
             second_pass: given.second_pass.unwrap_or(usual.second_pass),
             canaries: given.canaries.unwrap_or(usual.canaries),
             stores_input: given.stores_input,
+            robots: given.robots,
             is_crawl: given.is_crawl,
             borrows_slots: given.borrows_slots,
             postpones: given.postpones,
@@ -126,6 +128,11 @@ impl Core {
     #[wasm_bindgen(js_name = handleDropped)]
     pub fn handle_dropped(&mut self, job: f64, was_sent: bool, now: f64) {
         _ = self.0.handle_dropped(id(job), was_sent, now as u64);
+    }
+
+    #[wasm_bindgen(js_name = handleOutOfScope)]
+    pub fn handle_out_of_scope(&mut self, job: f64, now: f64) {
+        _ = self.0.handle_out_of_scope(id(job), now as u64);
     }
 
     #[wasm_bindgen(js_name = handleEffect)]

@@ -6,5 +6,9 @@ mod downloads;
 mod holds;
 mod jobs;
 mod rig;
+mod robots;
+mod robots_file;
+#[path = "../engine/shared.rs"]
+mod shared;
 mod simulation;
 mod transfer;

@@ -1,6 +1,6 @@
 //! The smallest pump: each attempt is answered by a function, after a latency.
 
-use forbear::{Attempt, Engine, Failure, Job, JobId, Observation, Output, Policy, Queue, QueueOptions};
+use forbear::{Attempt, Engine, Failure, Job, JobId, Observation, Outcome, Output, Policy, Queue, QueueOptions};
 use serde_json::{Value, json};
 
 pub const START: u64 = 1_800_000_000_000;
@@ -50,13 +50,21 @@ impl Rig {
     /// Runs to the end. `answer` gives an observation, which may have a `latency` other than 50 ms, and `cut` if its
     /// body fails once it is delivered.
     pub fn run(&mut self, mut answer: impl FnMut(&Attempt) -> Value) {
-        let mut out: Vec<(u64, JobId, Value)> = Vec::new();
+        self.run_with(|attempt, _| {
+            let answer = answer(attempt);
+            (answer.clone(), seen(answer).into())
+        });
+    }
+
+    /// The same for an `answer` that is told the time, and gives any outcome beside its `latency` and `cut`.
+    pub fn run_with(&mut self, mut answer: impl FnMut(&Attempt, u64) -> (Value, Outcome<'static>)) {
+        let mut out: Vec<(u64, JobId, (Value, Outcome))> = Vec::new();
         let mut cut = Vec::new();
         loop {
             let wake_at = match self.queue.poll(self.now) {
                 Output::Send(attempt) => {
-                    let answer = answer(&attempt);
-                    out.push((self.now + answer["latency"].as_u64().unwrap_or(50), attempt.id, answer));
+                    let answer = answer(&attempt, self.now);
+                    out.push((self.now + answer.0["latency"].as_u64().unwrap_or(50), attempt.id, answer));
                     self.sent.push((self.now, attempt));
                     continue;
                 }
@@ -83,10 +91,10 @@ impl Rig {
             };
             match (0..out.len()).min_by_key(|&at| out[at].0).filter(|&at| out[at].0 <= wake_at) {
                 Some(at) => {
-                    let (now, id, answer) = out.remove(at);
+                    let (now, id, (answer, outcome)) = out.remove(at);
                     self.now = now;
                     cut.extend((answer["cut"] == true).then_some(id));
-                    self.queue.handle_outcome(id, seen(answer), now).unwrap();
+                    self.queue.handle_outcome(id, outcome, now).unwrap();
                 }
                 None if wake_at == u64::MAX => panic!("the queue is idle with nothing out"),
                 None => self.now = wake_at,
