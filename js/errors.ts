@@ -1,3 +1,4 @@
+import { messageOf } from './driver/message.js';
 import type { Block, Phase, Reason, Timer } from './types.js';
 
 /** axios assigns to the `headers` of any error's `response`. On a plain `Response` that throws, and hides the error. */
@@ -19,7 +20,7 @@ export class BlockedError extends Error {
   }
 }
 
-/** Nothing was sent, because the host is down, blocking us, or has asked for a long wait. */
+/** The host is down, blocking us, or has asked for a long wait, so nothing was sent. Or its login has failed, with `cause`. */
 export class HostUnavailableError extends Error {
   override readonly name = 'HostUnavailableError';
   constructor(
@@ -27,8 +28,10 @@ export class HostUnavailableError extends Error {
     readonly host: string,
     /** The time until it is worth trying again. */
     readonly retryInMs: number,
+    options?: ErrorOptions,
   ) {
-    super(`${host} is unavailable (${reason}); try again in ${Math.ceil(retryInMs / 1000)} s`);
+    const next = options ? messageOf(options.cause) : `try again in ${Math.ceil(retryInMs / 1000)} s`;
+    super(`${host} is unavailable (${reason}); ${next}`, options);
   }
 }
 

@@ -5,10 +5,12 @@ import { Download } from './driver/download.js';
 import { type AttemptEvent, remember } from './driver/events.js';
 import type { Exchange, Expect } from './driver/exchange.js';
 import { checkIntegrity } from './driver/integrity.js';
+import type { SignInFetch } from './driver/logins.js';
 import { BENEATH, runtimeFetch } from './driver/open.js';
 import { isRequest, outgoing } from './driver/request.js';
 import { checkFunctions } from './driver/session.js';
 import { describe } from './engine/convert.js';
+import type { QueueOptions } from './engine/queue.js';
 import type { Engine } from './engine.js';
 import { BlockedError, GuardError, HostUnavailableError, InvalidContentError } from './errors.js';
 
@@ -63,7 +65,8 @@ function conclude({ last, stop }: Ending<Exchange>, mode: RequestInit['redirect'
   }
   const response = tried.respond();
   const cause = decision.cause ?? decision.reason;
-  const block = decision.events.find((each) => each.type === 'soft_block');
+  const signIn = cause === 'login_required' ? event.outcome.block : undefined;
+  const block = decision.events.find((each) => each.type === 'soft_block') ?? signIn;
   if (block && (response.ok || (cause === 'login_required' && !isManual))) {
     throw new BlockedError(cause, { kind: block.kind, vendor: block.vendor, evidence: block.evidence }, response);
   }
@@ -81,8 +84,34 @@ function conclude({ last, stop }: Ending<Exchange>, mode: RequestInit['redirect'
 /** A drop-in `fetch` that retries, paces and backs off as the engine decides, host by host. */
 export function createFetch(options: FetchOptions = {}): ForbearFetch {
   const client = new Client(options);
+  return fetchOn(client, callsOf(client));
+}
+
+/** A client's share of the queue, which signs in when that is asked for. */
+export function callsOf(client: Client, options?: QueueOptions): Calls {
+  const calls: Calls = new Calls(client.session, { ...client.queueOptions, ...options }, (output) => {
+    if (output.type === 'login' || output.type === 'login_lost')
+      client.logins.hear(output, calls.caller, signInFetch(client));
+  });
+  return calls;
+}
+
+/** Makes a login function's fetch. It has a share of the queue to itself, so the wait that it is to end is not its own. */
+export function signInFetch(client: Client, common: [string, string][] = []): SignInFetch {
+  return (identity, signal) => {
+    const calls = new Calls(client.session, { ...client.queueOptions, logins: [], signsIn: true });
+    const fetch = fetchOn(client, calls, true);
+    return (input, init: RequestInit & { forbear?: CallOptions } = {}) => {
+      const headers = new Headers(init.headers ?? (isRequest(input) ? input.headers : undefined));
+      for (const [name, value] of common) if (!headers.has(name)) headers.set(name, value);
+      const forbear = { identity, expect: () => true, ...init.forbear };
+      return fetch(input, { ...init, headers, signal: init.signal ?? signal, forbear });
+    };
+  };
+}
+
+function fetchOn(client: Client, calls: Calls, signsIn = false): ForbearFetch {
   const { engine, clock } = client.session;
-  const calls = new Calls(client.session, { deadlineMs: client.deadlineMs });
   const beneath = runtimeFetch();
   /** The signals of our own attempts. A call that brings one has come back through a wrapper on the global fetch. */
   const own = new WeakSet<AbortSignal>();
@@ -104,7 +133,7 @@ export function createFetch(options: FetchOptions = {}): ForbearFetch {
     if (!/^https?:/.test(url)) {
       if (engine.policy.guard.publicOnly)
         throw new GuardError('address_refused', `only http and https are allowed, not ${url.split(':', 1)[0]}`);
-      const transport = options.transport?.capabilities ? beneath : (options.transport ?? beneath);
+      const transport = client.transport?.capabilities ? beneath : (client.transport ?? beneath);
       return transport(url, { ...request.rest, method, headers, body, signal });
     }
 
@@ -119,13 +148,20 @@ export function createFetch(options: FetchOptions = {}): ForbearFetch {
       const ending = await calls.run(
         { job },
         {
-          attempt: (sent, signal) => client.send(request, sent, { signal, expect, onSignal, download }),
+          attempt: (sent, signal) => client.send(request, sent, { signal, expect, onSignal, download, signsIn }),
           deliversRedirect: redirect !== 'follow',
           signal,
           tookEffect,
           attempts,
         },
       );
+      const { stop } = ending;
+      const isSignedOut = stop?.type === 'fail' && stop.reason === 'login_required';
+      const lost = isSignedOut ? client.logins.failure(stop.host, url, identity) : undefined;
+      if (isSignedOut && lost?.wasThrown) {
+        ending.last?.tried.discard?.();
+        throw new HostUnavailableError('login_required', stop.host, 0, { cause: lost.cause });
+      }
       const response = conclude(ending, redirect, clock.now());
       return remember(integrity ? await checkIntegrity(response, String(integrity)) : response, attempts);
     } catch (error) {

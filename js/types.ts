@@ -180,6 +180,8 @@ export interface Observation extends OutcomeDetails {
   shortfall?: Reason;
   /** Why the job goes on at once, with nothing held against it or its host. */
   excused?: Reason;
+  /** The sign-in page that it leads to is for a login that has run out, and is no block. */
+  signedOut?: boolean;
 }
 
 /** What came of an attempt: a response, whatever the client threw, or a timer that fired. */

@@ -1,6 +1,7 @@
 import { checkFunctions } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
 import type { CrawlOptions } from './options.js';
+import { commonHeaders } from './task.js';
 
 /** What follows a token, such as a version, is ignored. */
 export const PRODUCT_TOKEN = /^(?:[a-z_-]|\*$)/i;
@@ -31,10 +32,5 @@ export function checkOptions(options: CrawlOptions): void {
   const { maxTimeMs = 0 } = options;
   if (!(typeof maxTimeMs === 'number' && maxTimeMs >= 0)) refuse('maxTimeMs', 'a number, 0 or more', maxTimeMs);
   if (signal != null && typeof signal.addEventListener !== 'function') refuse('signal', 'an AbortSignal', signal);
-  try {
-    if (typeof headers !== 'function') new Headers(headers);
-  } catch {
-    // The runtime's own message quotes the value, which may be a secret.
-    throw new TypeError('headers must be an object of names and values that HTTP allows, or a function that gives one');
-  }
+  if (typeof headers !== 'function') commonHeaders(headers);
 }

@@ -55,8 +55,8 @@ export interface CrawlOptions extends FetchOptions {
   onProgress?(progress: CrawlSummary): void;
   /** The most URLs at once, over all hosts. A URL counts until its `onPage` resolves. Default: 32. */
   concurrency?: number;
-  /** Headers for every request, or a function of the URL that gives them. They are never stored. */
-  headers?: HeadersInit | ((url: string) => HeadersInit | undefined);
+  /** Headers for every request, or a function that is asked before each attempt, with the job's first URL. They are never stored. */
+  headers?: HeadersInit | ((url: string) => HeadersInit | undefined | Promise<HeadersInit | undefined>);
   /** Where progress is kept, such as `folderStore(dir)`. A crawl goes on from what it holds. Default: memory. */
   store?: Store;
   /** Whether dead letters get a second pass at the end. Default: `true`. */

@@ -1,11 +1,12 @@
 // One call of `crawl`: joins the input, the queue and the store, and ends when the queue has finished.
-import { onAbort } from '../driver/abort.js';
+import { onAbort, unlessAborted } from '../driver/abort.js';
 import { sendCanary } from '../driver/call.js';
 import { Caller, type Heard } from '../driver/caller.js';
 import { Client, type FetchOptions } from '../driver/client.js';
 import { type AttemptRecord, RECORD_VERSION } from '../driver/events.js';
 import type { CallerOutput } from '../engine/queue.js';
 import type { ResolvedPolicy } from '../engine.js';
+import { signInFetch } from '../fetch.js';
 import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
 import { longWaitEvent, warnOfLongWait } from './long-wait.js';
@@ -52,7 +53,7 @@ export class Run {
     });
     const caller = new Caller<Task>(
       client.session,
-      { isCrawl: true, concurrency, deadlineMs: client.deadlineMs, secondPass: requeue, storesInput: !!store, robots },
+      { ...client.queueOptions, isCrawl: true, concurrency, secondPass: requeue, storesInput: !!store, robots },
       { job: (output, task) => this.#hear(output, task), own: (output) => this.#hearOwn(output) },
     );
     const track = (work: () => unknown): void => void this.#track(work);
@@ -86,6 +87,7 @@ export class Run {
     unwatch();
     stopTimer?.();
     ledger.close();
+    client.logins.close();
     const isLeft = ledger.progress().pending > 0 || (this.#intake?.isCutShort && !options.signal?.aborted);
     const wakeAt = caller.nextSendAt() ?? (isLeft ? client.session.clock.now() : undefined);
     this.#guard(() => caller.close());
@@ -162,7 +164,11 @@ export class Run {
       void this.#track(() => sendRobots(this.#shared, output, task));
     else if (output.type === 'send' && output.canaryOf !== undefined) {
       const own = { signal, expect: () => true };
-      void this.#track(() => sendCanary(caller, output, (sent) => client.send(outgoing(task, options), sent, own)));
+      void this.#track(() =>
+        sendCanary(caller, output, async (sent) =>
+          client.send(await unlessAborted(signal, outgoing(task, options)), sent, own),
+        ),
+      );
     } else {
       task.visit ??= new Visit(this.#shared, task);
       const { visit } = task;
@@ -173,9 +179,15 @@ export class Run {
   }
 
   #hearOwn(output: CallerOutput): void {
-    const { caller, ledger, isSecret } = this.#shared;
+    const { client, caller, ledger, isSecret, options, signal } = this.#shared;
     if (output.type === 'finished') void this.#track(() => ledger.failOrphans());
     else if (output.type === 'long_wait') caller.session.emit(longWaitEvent(output, caller.pump.now));
+    else if (output.type !== 'pull') {
+      // A session may be tied to the user agent that began it.
+      const common = typeof options.headers === 'function' ? [] : [...new Headers(options.headers)];
+      const open = common.filter(([name]) => !isSecret(name));
+      if (!signal.aborted) client.logins.hear(output, caller as Caller<never>, signInFetch(client, open));
+    }
     // It is not tracked, since an input may wait for ever and a stop must not.
     else
       this.#intake
@@ -243,6 +255,7 @@ export class Run {
   #halt(): void {
     this.drain();
     this.#stop.abort();
+    this.#shared.client.logins.close();
     this.#intake?.close();
     // Not at once: the caller may be in the middle of starting work.
     void Promise.resolve().then(() => this.#review());

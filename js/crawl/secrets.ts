@@ -1,6 +1,8 @@
 // What must never reach a store.
 import type { Policy } from '../policy.js';
 
+export { withoutPasswords } from '../driver/message.js';
+
 export type IsSecret = (header: string) => boolean;
 
 /** Wider than what a redirect drops, since a file outlives the run and gets shared. */
@@ -11,9 +13,4 @@ const SECRET_NAME =
 export function secretTest(policy: Policy): IsSecret {
   const named = [policy, ...Object.values(policy.hosts ?? {})].flatMap(({ guard }) => guard?.secretHeaders ?? []);
   return (name) => SECRET_NAME.test(name) || named.some((each) => each.toLowerCase() === name);
-}
-
-/** Takes the user name and password out of each URL in a text. */
-export function withoutPasswords(text: string): string {
-  return text.includes('@') ? text.replace(/\/\/[^\s/?#"\\]*@/g, '//') : text;
 }

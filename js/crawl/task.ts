@@ -3,6 +3,7 @@
 import { basicAuthorization, namesAsWritten, type Outgoing } from '../driver/request.js';
 import type { Progress } from '../engine/queue.js';
 import type { Job } from '../types.js';
+import type { HeadersInit } from '../web-types.js';
 import { storable, strayFields } from './data.js';
 import { keyOf } from './key.js';
 import type { CrawlInput, CrawlOptions, CrawlRequest } from './options.js';
@@ -177,10 +178,25 @@ function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-/** Its first request. Its own headers go over the crawl's. */
-export function outgoing({ stored, secrets }: Task, options: CrawlOptions): Outgoing {
-  const common = typeof options.headers === 'function' ? options.headers(stored.url) : options.headers;
-  const headers = common || stored.headers || secrets ? new Headers(common) : undefined;
+/** Its first request, as it is to be sent now. It is a promise only if the option `headers` gives one. */
+export function outgoing(task: Task, { headers }: CrawlOptions): Outgoing | Promise<Outgoing> {
+  const common = typeof headers === 'function' ? headers(task.stored.url) : headers;
+  const isLater = typeof (common as PromiseLike<unknown> | undefined)?.then === 'function';
+  return isLater ? Promise.resolve(common).then((given) => build(task, given)) : build(task, common as HeadersInit);
+}
+
+export function commonHeaders(common: HeadersInit | undefined): Headers {
+  try {
+    return new Headers(common);
+  } catch {
+    // The runtime's own message quotes the value, which may be a secret.
+    throw new TypeError('headers must be an object of names and values that HTTP allows, or a function that gives one');
+  }
+}
+
+/** Its own headers go over the crawl's. */
+function build({ stored, secrets }: Task, common: HeadersInit | undefined): Outgoing {
+  const headers = common || stored.headers || secrets ? commonHeaders(common) : undefined;
   const headerNames = [...(stored.headerNames ?? []), ...namesAsWritten(common)];
   for (const [name, value] of Object.entries({ ...stored.headers, ...secrets }))
     headers?.set(headerNames.find((each) => each.toLowerCase() === name) ?? name, value);

@@ -1,9 +1,11 @@
 // One URL, from its first attempt until it is done or has failed: does what the queue says, and stores the results.
-import { Deadline } from '../driver/abort.js';
+import { Deadline, unlessAborted } from '../driver/abort.js';
 import type { Caller, Sent } from '../driver/caller.js';
 import type { Client } from '../driver/client.js';
 import { Download } from '../driver/download.js';
 import type { Exchange } from '../driver/exchange.js';
+import { failureText } from '../driver/logins.js';
+import { messageOf, withoutPasswords } from '../driver/message.js';
 import type { Fail, Progress } from '../engine/queue.js';
 import { TimeoutError } from '../errors.js';
 import type { Decision, Fault, Reason } from '../types.js';
@@ -11,12 +13,10 @@ import { deliver, type Page } from './deliver.js';
 import type { Ledger, Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
 import { isInScope } from './scope.js';
-import { type IsSecret, withoutPasswords } from './secrets.js';
+import type { IsSecret } from './secrets.js';
 import { guarded } from './spool.js';
 import type { Failure, ResponseHead } from './store.js';
 import { outgoing, prepare, type Task, triesOf } from './task.js';
-
-const ERROR_CHARACTERS = 500;
 
 /** What the visits of one crawl share. */
 export interface Shared {
@@ -33,14 +33,6 @@ export interface Shared {
   /** Awaited as each URL ends. */
   breathe(): Promise<void> | undefined;
   handlerThrew: ((url: string, error: unknown) => void) | undefined;
-}
-
-function messageOf(error: unknown): string {
-  const { message, cause } = Object(error) as Partial<Error>;
-  const inner = (Object(cause) as Partial<Error>).message;
-  const text =
-    typeof message === 'string' ? `${message}${inner && !message.includes(inner) ? `: ${inner}` : ''}` : String(error);
-  return withoutPasswords(text).slice(0, ERROR_CHARACTERS);
 }
 
 export class Visit {
@@ -75,9 +67,11 @@ export class Visit {
     let tried: Exchange | undefined;
     let isSent = false;
     try {
-      const request = outgoing(this.#task, options);
-      if (sent.mustRecord) {
-        await this.#mark(true);
+      const afresh = () => outgoing(this.#task, options);
+      const made = afresh();
+      const request = made instanceof Promise ? await unlessAborted(deadline.signal, made) : made;
+      if (sent.mustRecord || request !== made) {
+        if (sent.mustRecord) await this.#mark(true);
         deadline.signal?.throwIfAborted();
         if (!caller.mayStillGo(sent)) return;
       }
@@ -86,6 +80,7 @@ export class Visit {
         signal: deadline.signal,
         mustEnd: !options.onPage,
         download: this.#download,
+        afresh,
       });
       this.#note(tried, sent, caller.report(sent, tried.outcome, this.#task.stored.key)?.decision);
     } catch (error) {
@@ -195,8 +190,11 @@ export class Visit {
     }));
   }
 
-  async fail({ id, reason, retryable, notBefore, attempts, requeued, isOverdue }: Fail): Promise<void> {
+  async fail({ id, reason, retryable, notBefore, attempts, requeued, isOverdue, host }: Fail): Promise<void> {
     const verdict: Verdict = { reason, notBefore, retryable, attempts, requeued: requeued || undefined };
+    const { url, identity } = this.#task.stored;
+    const lost = reason === 'login_required' && this.#shared.client.logins.failure(host, url, identity);
+    if (lost) verdict.error = failureText(lost);
     if (isOverdue) {
       this.#deadline?.pass();
       verdict.error = messageOf(new TimeoutError('deadline', this.#shared.client.deadlineMs ?? 0));

@@ -2,7 +2,7 @@
 import type { Fail, Postpone, Progress, QueueOptions } from '../engine/queue.js';
 import type { Fault, Outcome } from '../types.js';
 import { Deadline, unlessAborted } from './abort.js';
-import { Caller, type Heard, type Reported, type Sent } from './caller.js';
+import { Caller, type Handler, type Heard, type Reported, type Sent } from './caller.js';
 import type { AttemptEvent } from './events.js';
 import { Mailbox } from './mailbox.js';
 import type { Session } from './session.js';
@@ -66,7 +66,7 @@ export class Calls {
     return this.#caller as Caller<never>;
   }
 
-  constructor(session: Session, options: QueueOptions) {
+  constructor(session: Session, options: QueueOptions, own?: Handler<never>['own']) {
     this.session = session;
     this.#deadlineMs = options.deadlineMs;
     this.#caller = new Caller<Call>(session, options, {
@@ -75,6 +75,7 @@ export class Calls {
         else if (output.type === 'fail' && output.isOverdue) deadline?.pass();
         else mailbox?.put(output);
       },
+      own,
     });
   }
 

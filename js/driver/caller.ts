@@ -1,10 +1,20 @@
 // One driver's share of its engine's queue. It tells the session's listeners and the fleet of each change.
 import { checkNow, told } from '../engine/convert.js';
-import type { CallerOutput, JobOptions, JobOutput, Progress, QueueOptions, Report, Send } from '../engine/queue.js';
+import type {
+  CallerOutput,
+  JobOptions,
+  JobOutput,
+  Progress,
+  ProxyNews,
+  QueueOptions,
+  Report,
+  Send,
+} from '../engine/queue.js';
 import { robotsStart } from '../engine/robots.js';
 import { wasm } from '../engine/wasm.js';
 import type { Decision, EngineEvent, Fault, Outcome, ResponseOutcome } from '../types.js';
-import { type AttemptEvent, attemptEvent } from './events.js';
+import { type AttemptEvent, type AttemptRecord, attemptEvent, type ForbearEvent } from './events.js';
+import { withoutQueries } from './message.js';
 import { type Listener, Pump } from './pump.js';
 import type { Session } from './session.js';
 
@@ -14,6 +24,8 @@ export interface Sent extends Send {
   number: number;
   at: number;
   host: string;
+  /** Its proxy was reached, and asked for a tunnel. */
+  isTunnelling?: boolean;
 }
 
 export type Heard = Exclude<JobOutput, Send> | Sent;
@@ -100,6 +112,7 @@ export class Caller<T> implements Listener {
   /** Gives nothing if the job has ended meanwhile. */
   report(sent: Sent, outcome: Outcome, key?: string): Reported | undefined {
     const at = this.#now();
+    if (sent.isTunnelling) this.pump.core.handleTunnel(sent.id);
     const [head, edges] = told(outcome);
     const body = edges && sent.robotsFor !== undefined ? robotsStart((outcome as ResponseOutcome).body) : edges;
     const report: Report | null = this.pump.core.handleOutcome(sent.id, at, head, body);
@@ -108,8 +121,9 @@ export class Caller<T> implements Listener {
     const { decision, observation } = report;
     if (observation.partial && decision.action === 'accept') this.#streaming.set(sent.id, sent);
     const event = attemptEvent(sent, report, at, key);
+    if (sent.proxy !== undefined) event.proxy = this.#options.proxyNames?.[sent.proxy];
     this.pump.member?.tend(sent.host);
-    this.session.emit(event);
+    this.#emit(event);
     this.#tell(decision.events, at);
     return { decision, event };
   }
@@ -130,6 +144,11 @@ export class Caller<T> implements Listener {
   /** Call it on hearing of the redirect, before anything is awaited. */
   outOfScope(id: number): void {
     this.pump.core.handleOutOfScope(id, this.#now());
+  }
+
+  /** Whether a login that had run out has been renewed. It may be said at any time. */
+  login(host: string, identity: string | undefined, isRenewed: boolean): void {
+    this.pump.core.handleLogin(this.#number, host, identity, isRenewed, this.#now());
   }
 
   effect(id: number, tookEffect: boolean): void {
@@ -162,7 +181,7 @@ export class Caller<T> implements Listener {
     if (!sent) return;
     this.#streaming.delete(id);
     this.pump.member?.tend(sent.host);
-    this.session.record({ type: 'body_end', at, id: sent.number, url: sent.job.url, ...how });
+    this.#record({ type: 'body_end', at, id: sent.number, url: sent.job.url, ...how });
     this.#tell(events, at);
   }
 
@@ -200,9 +219,27 @@ export class Caller<T> implements Listener {
     else this.#handler.job(heard, payload as T);
   }
 
-  hearOwn(output: CallerOutput): void {
+  hearOwn(output: CallerOutput | ProxyNews): void {
     if (output.type === 'finished') this.pump.callers.delete(this.#number);
-    this.#handler.own?.(output);
+    if (output.type === 'proxy') this.#tellOfProxy(output);
+    else this.#handler.own?.(output);
+  }
+
+  #tellOfProxy({ proxy, restMs, healthy }: ProxyNews): void {
+    const news = { host: null, proxy: this.#options.proxyNames?.[proxy] ?? '', healthy, at: this.pump.now };
+    this.#emit(restMs === undefined ? { type: 'proxy_up', ...news } : { type: 'proxy_down', waitMs: restMs, ...news });
+  }
+
+  #emit(event: ForbearEvent): void {
+    this.session.emit(this.#discreet(event));
+  }
+
+  #record(record: AttemptRecord): void {
+    this.session.record(this.#discreet(record));
+  }
+
+  #discreet<R>(record: R): R {
+    return this.#options.signsIn ? JSON.parse(withoutQueries(JSON.stringify(record))) : record;
   }
 
   #noteSend(send: Send): Sent {
@@ -214,7 +251,7 @@ export class Caller<T> implements Listener {
     });
     this.#out.set(id, sent);
     this.pump.member?.tend(sent.host);
-    this.session.record({ type: 'send', at: sent.at, id: sent.number, job });
+    this.#record({ type: 'send', at: sent.at, id: sent.number, job });
     return sent;
   }
 
@@ -224,13 +261,13 @@ export class Caller<T> implements Listener {
     this.#out.delete(id);
     if (sent) {
       this.pump.member?.tend(sent.host);
-      this.session.record({ type: 'cancel', at, id: sent.number });
+      this.#record({ type: 'cancel', at, id: sent.number });
     }
     return false;
   }
 
   #tell(events: EngineEvent[], at: number): void {
-    for (const event of events) this.session.emit({ ...event, at });
+    for (const event of events) this.#emit({ ...event, at });
   }
 
   /** The time for a call that changes the queue. */

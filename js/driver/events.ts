@@ -16,6 +16,8 @@ export interface AttemptEvent {
   host: string;
   url: string;
   method: string;
+  /** Which of a list of proxies it went through, as its host and port. */
+  proxy?: string;
   /** 1 for the first try. */
   attempt: number;
   status?: number;
@@ -51,8 +53,21 @@ export interface LongWaitEvent {
   endsAt: number;
 }
 
+/** A login has run out, has been renewed, or cannot be. */
+export type LoginEvent = { at: number; host: string; identity?: string } & (
+  | { type: 'login_expired' | 'login_renewed' }
+  | { type: 'login_lost'; error: string }
+);
+
+/** One of a list of proxies rests for `waitMs`, or is back. `healthy` counts those that are well. It is about no host. */
+export type ProxyEvent = { at: number; host: null; proxy: string; healthy: number } & (
+  | { type: 'proxy_down'; waitMs: number }
+  | { type: 'proxy_up' }
+);
+
 /** What `onEvent` gets. `at` is Unix time in milliseconds. */
-export type ForbearEvent = AttemptEvent | (EngineEvent & { at: number }) | SharingEvent | LongWaitEvent;
+export type ForbearEvent =
+  AttemptEvent | (EngineEvent & { at: number }) | SharingEvent | LongWaitEvent | LoginEvent | ProxyEvent;
 
 export const RECORD_VERSION = 1;
 

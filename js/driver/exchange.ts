@@ -75,6 +75,8 @@ function initFor(
       attempt: (sent.job.attempts ?? 0) + 1,
       enter: (phase, proxy) => watchdog.enter(phase, proxy),
     };
+    if (sent.proxy !== undefined)
+      init.forbear.proxy = { index: sent.proxy, tunnelling: (isTunnelling) => Object.assign(sent, { isTunnelling }) };
   }
   return init;
 }

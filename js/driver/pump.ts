@@ -1,6 +1,6 @@
 // Polls an engine's queue, hands each output to the caller that it is for, and keeps the queue's one timer.
 import type { Clock } from '../clock.js';
-import type { CallerOutput, JobOutput, Output } from '../engine/queue.js';
+import type { CallerOutput, JobOutput, Output, ProxyNews } from '../engine/queue.js';
 import type { Engine } from '../engine.js';
 import type { Core } from '../generated/glue.js';
 import type { Member } from './shared.js';
@@ -10,7 +10,7 @@ export interface Listener {
   /** It is a crawl, which has one request to itself even where requests are isolated. */
   readonly isCrawl: boolean;
   hear(output: JobOutput, payload: unknown): void;
-  hearOwn(output: CallerOutput): void;
+  hearOwn(output: CallerOutput | ProxyNews): void;
 }
 
 /** Each caller costs every turn a little. A program that makes a driver for each request gets this many in all. */

@@ -98,8 +98,8 @@ export async function outgoing(input: string | URL | Request, init: RequestInit 
   return request;
 }
 
-/** A cookie that a redirect has set takes the place of the request's own of that name. */
-function addCookies(headers: Headers, cookies: string[]): void {
+/** Each cookie takes the place of the request's own of that name. */
+export function addCookies(headers: Headers, cookies: string[]): void {
   const nameOf = (pair: string): string => pair.replace(/=.*/s, '').trim();
   const own = headers.get('cookie')?.split(/;\s*/) ?? [];
   const kept = own.filter((pair) => pair !== '' && !cookies.some((cookie) => nameOf(cookie) === nameOf(pair)));

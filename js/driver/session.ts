@@ -41,6 +41,8 @@ export function checkFunctions(options: Record<string, unknown>): void {
 }
 
 function warnOfPause(event: ForbearEvent): void {
+  if (event.type === 'login_lost') console.warn(`forbear: ${event.host} needs a login (${event.error})`);
+  if (event.type === 'proxy_down' && event.healthy === 0) console.warn('forbear: every proxy is down');
   if ((event.type !== 'host_paused' && event.type !== 'breaker_opened') || event.waitMs <= WARN_AFTER_MS) return;
   const reason = event.type === 'host_paused' ? event.reason : 'breaker_open';
   console.warn(`forbear: ${event.host} is paused for ${Math.round(event.waitMs / 1000)} s (${reason})`);

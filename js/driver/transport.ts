@@ -10,6 +10,11 @@ export interface AttemptContext {
   identity: string | undefined;
   /** The names of headers as the user wrote them, which `init.headers` gives in lower case. */
   headerNames?: readonly string[];
+  /**
+   * With `capabilities.proxies`: the one to use. Say `tunnelling(true)` once it has been reached and is asked for a
+   * tunnel, since a refusal may then be the host's doing, and `tunnelling(false)` if it answers 407.
+   */
+  proxy?: { index: number; tunnelling(is: boolean): void };
   /** 1 for the first try. */
   attempt: number;
   /**
@@ -32,6 +37,8 @@ export interface Transport {
     phases?: boolean;
     /** It enforces `init.forbear.guard.publicOnly` on every address that it dials. */
     guard?: boolean;
+    /** A name for each of its proxies, with no password. The driver then says which one each attempt takes. */
+    proxies?: readonly string[];
   };
 }
 

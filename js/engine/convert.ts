@@ -13,6 +13,7 @@ const OBSERVED_KEYS = [
   'throttled',
   'shortfall',
   'excused',
+  'signedOut',
   'retryAfterMs',
   'quota',
   'location',

@@ -12,6 +12,13 @@ export interface QueueOptions {
   robots?: string;
   borrowsSlots?: boolean;
   postpones?: boolean;
+  logins?: string[];
+  awaitsLogins?: boolean;
+  signsIn?: boolean;
+  proxies?: number;
+  proxyList?: number;
+  /** For events. The core knows a proxy by its place. */
+  proxyNames?: readonly string[];
 }
 
 export interface JobOptions {
@@ -51,6 +58,7 @@ export interface Send {
   cookies?: string[];
   resume?: Resume;
   mustRecord: boolean;
+  proxy?: number;
   timeouts: Timeouts;
   maxBodyBytes?: number;
 }
@@ -96,12 +104,34 @@ export interface LongWait {
   endsAt: number;
 }
 
-export type CallerOutput = LongWait | { type: 'pull'; count: number } | { type: 'finished' };
+export interface LoginWanted {
+  type: 'login';
+  host: string;
+  identity?: string;
+  url: string;
+  pattern?: number;
+}
+
+export interface LoginLost {
+  type: 'login_lost';
+  host: string;
+  identity?: string;
+  isOverdue: boolean;
+}
+
+export interface ProxyNews {
+  type: 'proxy';
+  proxy: number;
+  restMs?: number;
+  healthy: number;
+}
+
+export type CallerOutput = LongWait | { type: 'pull'; count: number } | { type: 'finished' } | LoginWanted | LoginLost;
 
 /** What `poll` gives. */
 export type Output =
   | JobOutput
-  | { type?: undefined; caller: number; output: CallerOutput }
+  | { type?: undefined; caller: number; output: CallerOutput | ProxyNews }
   | { type: 'sleep'; until: number; reason: Reason }
   | { type: 'idle' | 'finished' };
 

@@ -1,6 +1,6 @@
 // A BullMQ processor. BullMQ knows its special errors by name, so nothing is imported from it.
 
-import { Calls, type Ending } from '../driver/call.js';
+import type { Calls, Ending } from '../driver/call.js';
 import { Client, type FetchOptions } from '../driver/client.js';
 import type { Exchange } from '../driver/exchange.js';
 import { type Outgoing, outgoing } from '../driver/request.js';
@@ -8,6 +8,7 @@ import { needFunction } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
 import type { Fail } from '../engine/queue.js';
 import { wasm } from '../engine/wasm.js';
+import { callsOf } from '../fetch.js';
 import type { Job, Reason } from '../types.js';
 
 /** A job's data. Other fields are yours, and are left as they are. */
@@ -159,7 +160,7 @@ export function bullmqProcessor<J extends QueueJob = QueueJob, Result = unknown>
   const { onPage, ...rest } = options ?? {};
   needFunction('onPage', onPage);
   const client = new Client(rest, { others: ['onPage'] });
-  const calls = new Calls(client.session, { deadlineMs: client.deadlineMs, postpones: true });
+  const calls = callsOf(client, { postpones: true });
   return async (job, token, signal) => {
     const page = await new Run(job).fetch(client, calls, token, signal);
     try {

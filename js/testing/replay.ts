@@ -140,7 +140,7 @@ class Comparison {
         // A resumed run begins by announcing the pauses that it has inherited.
         if (!isEvent(record) || record.type.startsWith('sharing_') || !this.#events) return undefined;
         // These are the queue's, and not the engine's.
-        if (record.type === 'long_wait' || record.type === 'crawl_delay') return undefined;
+        if (/^(?:long_wait|crawl_delay|login_|proxy_)/.test(record.type)) return undefined;
         const event = this.#events.shift();
         return differing(eventText(record), event ? eventText(event) : 'no event');
       }

@@ -1,5 +1,12 @@
 import type { LogRecord, Withdrawal } from '../crawl/store.js';
-import type { AttemptEvent, AttemptRecord, ForbearEvent, LongWaitEvent } from '../driver/events.js';
+import type {
+  AttemptEvent,
+  AttemptRecord,
+  ForbearEvent,
+  LoginEvent,
+  LongWaitEvent,
+  ProxyEvent,
+} from '../driver/events.js';
 import type { SharingEvent } from '../driver/shared.js';
 import type { Decision, EngineEvent } from '../types.js';
 import { anObject, listOf, refuse } from './checks.js';
@@ -16,7 +23,7 @@ function word(value: unknown): string {
   return typeof value === 'string' && /^[!-~]+$/.test(value) ? value : JSON.stringify(value);
 }
 
-export function eventText(event: EngineEvent | SharingEvent | LongWaitEvent): string {
+export function eventText(event: EngineEvent | SharingEvent | LongWaitEvent | LoginEvent | ProxyEvent): string {
   const details = Object.entries(event)
     .filter(([key, value]) => !UNTOLD.has(key) && value !== undefined && value !== null)
     .map(([key, value]) => ` ${key}=${word(value)}`);

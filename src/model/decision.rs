@@ -125,7 +125,7 @@ pub enum Reason {
     RateLimited,
     /// A block page.
     Blocked,
-    /// A redirect to a sign-in page.
+    /// A redirect to a sign-in page, or a login that has run out.
     LoginRequired,
     /// The caller's own check failed.
     InvalidContent,

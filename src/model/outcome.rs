@@ -100,6 +100,9 @@ pub struct Observation {
     /// Why the job goes on at once, with nothing held against it or its host.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) excused: Option<Reason>,
+    /// The sign-in page that it leads to is for a login that has run out, and is no block.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) signed_out: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) timings: Option<Timings>,
 }

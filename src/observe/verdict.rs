@@ -68,6 +68,7 @@ impl Verdict {
         let is_listed = policy.retry.statuses.contains(&status);
         match (status, block) {
             (_, Some(BlockKind::Challenge | BlockKind::Captcha)) => Self::Blocked,
+            (_, Some(BlockKind::Login)) if seen.signed_out => Self::Final(Reason::LoginRequired),
             (_, Some(BlockKind::Login)) => Self::Denied(Reason::LoginRequired),
             (200..=299 | 999, Some(_)) => Self::Blocked,
             // Shopify's 430 is a block like any other, unless it says when it ends. 420 is an early form of 429.

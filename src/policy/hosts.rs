@@ -25,6 +25,14 @@ impl Pattern {
         Some(Self { name: [dot, &name].concat(), port: port.map(str::parse).transpose().ok()? })
     }
 
+    /// The place of the one that fits a host most closely.
+    fn best(patterns: &[Self], host: &str) -> Option<u32> {
+        let (name, port) = location::split_port(host);
+        let port = port.and_then(|port| port.parse().ok());
+        let matching = patterns.iter().zip(0..).filter(|(pattern, _)| pattern.matches(name, port));
+        matching.max_by_key(|(pattern, _)| (pattern.name.len(), pattern.port.is_some())).map(|(_, index)| index)
+    }
+
     fn matches(&self, name: &str, port: Option<u16>) -> bool {
         let is_named = if self.name.starts_with('.') { name.ends_with(&self.name) } else { name == self.name };
         is_named && self.port.is_none_or(|own| port.map_or(own == 80 || own == 443, |port| port == own))
@@ -54,10 +62,13 @@ impl Rules {
         if self.patterns.is_empty() {
             return 0;
         }
-        let (name, port) = location::split_port(host);
-        let port = port.and_then(|port| port.parse().ok());
-        let matching = self.patterns.iter().zip(1..).filter(|(pattern, _)| pattern.matches(name, port));
-        matching.max_by_key(|(pattern, _)| (pattern.name.len(), pattern.port.is_some())).map_or(0, |(_, index)| index)
+        Pattern::best(&self.patterns, host).map_or(0, |index| index + 1)
+    }
+
+    /// The place of a host among other patterns than the policy's. One that is no pattern matches nothing.
+    pub(crate) fn find_among(texts: &[String], host: &str) -> Option<u32> {
+        let parse = |text: &String| Pattern::parse(text).unwrap_or(Pattern { name: String::new(), port: None });
+        Pattern::best(&texts.iter().map(parse).collect::<Vec<_>>(), host)
     }
 
     pub(crate) fn get(&self, index: u32) -> &Policy {

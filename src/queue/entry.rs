@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CallerId, JobOptions, cookies::Cookies, download::Download, links::Link, robots::Fetch};
+use super::{CallerId, JobOptions, cookies::Cookies, download::Download, links::Link, proxies::Route, robots::Fetch};
 use crate::model::{Job, Permit, Reason, hash};
 
 /// Names a job in a [`Queue`](crate::Queue), from its push until [`Output::Forget`](crate::Output::Forget).
@@ -70,6 +70,8 @@ pub(super) enum State {
     Confirming,
     /// Its page waits for a canary.
     Held,
+    /// It was refused for want of a login, and waits for what becomes of that.
+    Parked,
     /// The pump has its page.
     Delivering,
     /// The pump has its failure.
@@ -129,6 +131,13 @@ pub(super) struct Extra {
     pub(super) is_excused: bool,
     pub(super) canary_of: Option<CanaryOf>,
     pub(super) robots: Option<Fetch>,
+    /// The number of the request that began its chain of hops, or 0.
+    pub(super) request: u64,
+    /// The login that has it, while it is parked.
+    pub(super) parked_by: u32,
+    /// It has been refused by a login that had run out.
+    pub(super) was_signed_out: bool,
+    pub(super) route: Option<Box<Route>>,
     pub(super) link: Link,
     pub(super) cookies: Option<Box<Cookies>>,
     pub(super) download: Option<Box<Download>>,
@@ -159,6 +168,10 @@ const BLANK: Extra = Extra {
     is_excused: false,
     canary_of: None,
     robots: None,
+    request: 0,
+    parked_by: 0,
+    was_signed_out: false,
+    route: None,
     link: Link::Unused,
     cookies: None,
     download: None,

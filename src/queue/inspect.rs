@@ -36,7 +36,7 @@ impl Queue {
             let job = &self.entries[line.jobs().next()?].job;
             let (reason, until) = match line.awaits {
                 Awaits::Time(at) => (line.reason, Some(self.timers.outside(at))),
-                Awaits::Report | Awaits::Canary | Awaits::Robots => (line.reason, None),
+                Awaits::Report | Awaits::Login | Awaits::Canary | Awaits::Robots => (line.reason, None),
                 Awaits::Nothing | Awaits::Slot(_) | Awaits::News => (Reason::HostBusy, None),
             };
             let (host, identity) = (job.host().to_owned(), job.identity().map(str::to_owned));
@@ -77,6 +77,7 @@ impl Queue {
             Alarm::Deadline(_) => Reason::Timeout,
             Alarm::Delay(index) => self.entries[index].extra().waits_for,
             Alarm::Line(line) => self.lines[line].reason,
+            Alarm::Login(_) => Reason::LoginRequired,
             Alarm::Intake(_) => Reason::HostBusy,
             Alarm::Notice(_) => self.timers.iter().nth(1).map_or(Reason::HostBusy, |(_, next)| self.reason_of(next)),
         }

@@ -29,6 +29,8 @@ pub(super) enum Awaits {
     Canary,
     /// The end of a fetch of robots.txt.
     Robots,
+    /// A sign-in, or word on whether one is needed.
+    Login,
     /// The fleet's news of its host. That is soon stale, so the line keeps a slot meanwhile.
     News,
 }
@@ -228,7 +230,7 @@ impl Lines {
     fn stop_waiting(&mut self, id: u32, callers: &mut Callers, timers: &mut Timers) {
         let line = &mut self.lines.items[id];
         match std::mem::replace(&mut line.awaits, Awaits::Nothing) {
-            Awaits::Nothing | Awaits::Canary | Awaits::Robots => {}
+            Awaits::Nothing | Awaits::Login | Awaits::Canary | Awaits::Robots => {}
             Awaits::Slot(load) => _ = callers[line.caller].ready.remove(&(load, line.turn, id)),
             Awaits::Time(at) => timers.cancel(Some(at), Alarm::Line(id)),
             Awaits::Report => self.busy.or_default(line.host_hash).blocked.retain(|&each| each != id),

@@ -11,11 +11,13 @@ mod inspect;
 mod intake;
 mod lines;
 mod links;
+mod logins;
 mod notices;
 mod options;
 mod output;
 mod passes;
 mod places;
+mod proxies;
 mod report;
 mod robots;
 mod sequel;
@@ -33,9 +35,11 @@ use self::{
     entry::{Entry, State},
     holds::Holds,
     lines::Lines,
+    logins::Logins,
     notices::Notices,
     places::Places,
-    slab::Slab,
+    proxies::Pool,
+    slab::{Keyed, Slab},
     timers::{Alarm, Timers},
 };
 pub use self::{
@@ -96,8 +100,12 @@ pub struct Queue {
     timers: Timers,
     holds: Holds,
     places: Places,
+    logins: Logins,
+    pools: Keyed<Pool>,
     notices: Notices,
     outputs: VecDeque<Output>,
+    /// Outputs that are for a caller, and not for one of its jobs.
+    for_callers: VecDeque<(CallerId, Output)>,
     /// Hosts whose record in the fleet's store needs a look, and whether a line waits for that.
     pub(crate) to_share: VecDeque<(String, bool)>,
     /// Our own network has been found down, and no host has answered since.
@@ -116,8 +124,11 @@ impl Queue {
             timers: Timers::default(),
             holds: Holds::default(),
             places: Places::default(),
+            logins: Logins::default(),
+            pools: Keyed::default(),
             notices: Notices::default(),
             outputs: VecDeque::new(),
+            for_callers: VecDeque::new(),
             to_share: VecDeque::new(),
             is_offline: false,
         }
@@ -184,6 +195,9 @@ impl Queue {
     pub(crate) fn poll_callers(&mut self, now: u64) -> (CallerId, Output) {
         self.timers.tick(now);
         loop {
+            if let Some(addressed) = self.for_callers.pop_front() {
+                return addressed;
+            }
             if let Some(output) = self.outputs.pop_front() {
                 // Only now is its place free, so that a pump may keep payloads by place.
                 if let Output::Forget { id } = output {
@@ -198,7 +212,7 @@ impl Queue {
                 self.ring(alarm, now);
             } else if let Some(line) = self.lines.pop_ready(&mut self.callers) {
                 self.serve(line, now);
-            } else if self.review_holds() {
+            } else if self.review_holds() || self.review_logins() {
                 continue;
             } else if let Some((caller, count)) = self.callers.pull(&mut self.timers) {
                 return (caller, Output::Pull { count });
@@ -226,6 +240,7 @@ impl Queue {
                 self.detach(index, now);
                 self.fail_at_deadline(index);
             }
+            Alarm::Login(login) => self.ring_login(login),
             Alarm::Intake(caller) => self.callers[caller].review_intake(),
             Alarm::Notice(_) => self.review_waits(now),
         }
@@ -268,6 +283,7 @@ impl Queue {
             self.detach(index, now);
             self.end(index);
         }
+        self.forget_logins(caller);
         self.callers.remove(caller, &mut self.timers);
     }
 
@@ -305,6 +321,7 @@ impl Queue {
             State::Delayed => self.timers.cancel(entry.extra().not_before, Alarm::Delay(index)),
             State::Out => self.take_back(index, now),
             State::Held => self.drop_held(index),
+            State::Parked => self.unpark(index),
             _ => {}
         }
         if self.entries[index].state != State::Dead {

@@ -19,6 +19,18 @@ pub struct QueueOptions {
     /// The product token, such as `mybot` or `*`, for which each origin's robots.txt is fetched and obeyed. See
     /// [`Attempt::robots_for`](crate::Attempt::robots_for).
     pub robots: Option<String>,
+    /// The hosts that the pump can sign in to, written as for the policy option `hosts`: see
+    /// [`Output::Login`](crate::Output::Login).
+    pub logins: Vec<String>,
+    /// In a crawl, whether the jobs of any other host whose login has run out wait, without limit, for
+    /// [`handle_login`](crate::Queue::handle_login). Otherwise they become dead letters.
+    pub awaits_logins: bool,
+    /// How many proxies the pump has. Each attempt names [one](crate::Attempt::proxy) that is well.
+    pub proxies: u32,
+    /// Callers with one number here have the same proxies.
+    pub(crate) proxy_list: u32,
+    /// Its requests are those of a sign-in, so a sign-in page is what they are after.
+    pub(crate) signs_in: bool,
     /// Nobody awaits a single job, so a page that is cut while it is delivered can be fetched again.
     pub(crate) is_crawl: bool,
     /// The slots are those of another library's pool, which offers them one at a time.
@@ -36,6 +48,11 @@ impl Default for QueueOptions {
             canaries: false,
             stores_input: false,
             robots: None,
+            logins: Vec::new(),
+            awaits_logins: false,
+            proxies: 0,
+            proxy_list: 0,
+            signs_in: false,
             is_crawl: false,
             borrows_slots: false,
             postpones: false,

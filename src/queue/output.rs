@@ -66,6 +66,43 @@ pub enum Output {
         /// The job.
         id: JobId,
     },
+    /// A login has run out, and its jobs wait. Sign in, and then call [`handle_login`](crate::Queue::handle_login).
+    #[non_exhaustive]
+    Login {
+        /// The host.
+        host: String,
+        /// The jobs' identity, if it has a name.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        identity: Option<String>,
+        /// A URL that was refused.
+        url: String,
+        /// The host's place in [`logins`](crate::QueueOptions::logins). `None` if it is only
+        /// [awaited](crate::QueueOptions::awaits_logins).
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pattern: Option<u32>,
+    },
+    /// A login has run out and cannot be renewed for now, so its jobs fail. Drop any sign-in that is under way.
+    #[non_exhaustive]
+    LoginLost {
+        /// The host.
+        host: String,
+        /// The jobs' identity, if it has a name.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        identity: Option<String>,
+        /// The sign-in has taken too long.
+        is_overdue: bool,
+    },
+    /// A proxy has failed, or is back. It is news for the user, and asks for nothing.
+    #[non_exhaustive]
+    Proxy {
+        /// Its place in the pump's list.
+        proxy: u32,
+        /// How long it rests before it is probed. `None` if it is back.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        rest_ms: Option<u64>,
+        /// How many of the list are well.
+        healthy: u32,
+    },
     /// Push up to this many jobs from the input, and then call [`handle_pulled`](crate::Queue::handle_pulled).
     #[non_exhaustive]
     Pull {
@@ -120,6 +157,9 @@ pub struct Attempt {
     /// The request must not be repeated. A pump that can be stopped stores the job's
     /// [`progress`](crate::Queue::progress) before it sends.
     pub must_record: bool,
+    /// The proxy to send it through, by its place among the pump's [`proxies`](crate::QueueOptions::proxies).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proxy: Option<u32>,
     /// The timers to run it under: see [`Transfer`](crate::Transfer).
     pub timeouts: Timeouts,
     /// The largest body to take.

@@ -26,19 +26,30 @@ impl Queue {
         if let Some(response) = &outcome.response {
             entry.note_cookies(response, now);
         }
+        let mut refusal = None;
         let reported = self.engine.observe(&permit, outcome, now).and_then(|mut observation| {
             rules = file.map(|file| robots::parse(file, &mut observation));
-            let observation = self.weigh(index, observation, now);
+            let mut observation = self.weigh(index, observation, now);
+            self.weigh_proxy(index, &mut observation);
+            refusal = self.weigh_login(index, &mut observation);
             Ok(Report { decision: self.engine.report(permit, observation.clone(), now)?, observation })
         });
         self.lines.finish(&self.entries[index], &mut self.callers, &mut self.timers);
         self.set_state(index, State::Loose);
         // The engine has forgotten a permit that expired long ago.
-        let mut report = reported.inspect_err(|_| self.dead_letter(index, Reason::Timeout, None))?;
+        let mut report = reported.inspect_err(|_| {
+            self.give_back_proxy(index);
+            self.dead_letter(index, Reason::Timeout, None);
+        })?;
 
         let Report { decision, observation } = &mut report;
         self.note_reach(index, observation.status.is_some(), &decision.events, now);
         self.hear_of_holds(index, decision);
+        if let Some(refusal) = refusal {
+            self.hear_refusal(index, refusal, decision);
+            return Ok(report);
+        }
+        self.hear_served(index, decision);
         let renewal_ms = if decision.reason == Reason::LinkExpired { self.time_renewal(index, now) } else { 0 };
         self.entries[index].job = decision.job.clone();
         self.entries[index].note_link(decision.reason);
@@ -51,7 +62,7 @@ impl Queue {
         Ok(report)
     }
 
-    fn act(&mut self, index: u32, decision: &Decision, bytes: u64) {
+    pub(super) fn act(&mut self, index: u32, decision: &Decision, bytes: u64) {
         let (entry, reason) = (&mut self.entries[index], decision.reason);
         let options = entry.extra().options;
         match decision.action {
@@ -91,7 +102,7 @@ impl Queue {
         }
     }
 
-    fn fail_harmlessly(&mut self, index: u32, reason: Reason, not_before: Option<u64>) {
+    pub(super) fn fail_harmlessly(&mut self, index: u32, reason: Reason, not_before: Option<u64>) {
         self.clear_effect(index);
         self.dead_letter(index, reason, not_before);
     }

@@ -35,6 +35,9 @@ impl Queue {
             if self.holds.stop(&self.entries[index]) {
                 return self.lines.sleep(line, Awaits::Canary, Reason::Probing, &mut self.callers);
             }
+            if !self.clear_with_login(line, index, now) || !self.clear_with_proxies(line, index, now) {
+                return;
+            }
             if !self.clear_with_robots(line, index, now) || !self.clear_with_fleet(line, index, now) {
                 return;
             }
@@ -129,6 +132,8 @@ impl Queue {
         let fetch = self.entries[index].extra().robots;
         let (cookies, robots_for) = (self.cookies_for(index), fetch.map(|fetch| self.id(fetch.asker)));
         self.start_crawl_delay(index);
+        let proxy = self.take_proxy(index);
+        self.number_request(index);
         let entry = &mut self.entries[index];
         let (resume, streamed) = entry.begin_attempt();
         if self.callers[entry.caller].options.postpones {
@@ -150,6 +155,7 @@ impl Queue {
             cookies,
             resume,
             must_record,
+            proxy,
             timeouts,
             max_body_bytes: max_body_bytes.map(|most| most.saturating_sub(streamed)),
             job,
@@ -158,6 +164,7 @@ impl Queue {
 
     /// Cancels the permit of a job that is out.
     pub(super) fn take_back(&mut self, index: u32, now: u64) {
+        self.give_back_proxy(index);
         let entry = &mut self.entries[index];
         if let Some(permit) = entry.edit().permit.take() {
             // A permit that has long expired holds nothing.

@@ -15,10 +15,13 @@ pub(super) enum Alarm {
     Intake(CallerId),
     /// A look for long waits to tell of. There is one for all, so its number is 0.
     Notice(u32),
+    /// The end of a stage of a login.
+    Login(u32),
 }
 
 impl Alarm {
-    const KINDS: [fn(u32) -> Self; 5] = [Self::Deadline, Self::Delay, Self::Line, Self::Intake, Self::Notice];
+    const KINDS: [fn(u32) -> Self; 6] =
+        [Self::Deadline, Self::Delay, Self::Line, Self::Intake, Self::Notice, Self::Login];
 
     fn key(self, at: u64) -> (u64, u64, u32) {
         match self {
@@ -27,6 +30,7 @@ impl Alarm {
             Self::Line(index) => (at, 2, index),
             Self::Intake(index) => (at, 3, index),
             Self::Notice(index) => (at, 4, index),
+            Self::Login(index) => (at, 5, index),
         }
     }
 }

@@ -22,6 +22,11 @@ struct Options {
     robots: Option<String>,
     borrows_slots: bool,
     postpones: bool,
+    logins: Vec<String>,
+    awaits_logins: bool,
+    signs_in: bool,
+    proxies: u32,
+    proxy_list: u32,
 }
 
 /// An output that is for a caller, and not for one of its jobs.
@@ -51,6 +56,11 @@ impl Core {
             is_crawl: given.is_crawl,
             borrows_slots: given.borrows_slots,
             postpones: given.postpones,
+            logins: given.logins,
+            awaits_logins: given.awaits_logins,
+            signs_in: given.signs_in,
+            proxies: given.proxies,
+            proxy_list: given.proxy_list,
         };
         self.0.open(caller, options);
         Ok(())
@@ -118,6 +128,16 @@ impl Core {
         body: Option<Vec<u8>>,
     ) -> Result<JsValue, JsValue> {
         to_js(&self.0.handle_outcome(id(job), Told::read(told)?.outcome(body.as_deref()), now as u64).ok())
+    }
+
+    #[wasm_bindgen(js_name = handleLogin)]
+    pub fn handle_login(&mut self, caller: u32, host: &str, identity: Option<String>, is_renewed: bool, now: f64) {
+        self.0.handle_login_for(caller, host, identity.as_deref(), is_renewed, now as u64);
+    }
+
+    #[wasm_bindgen(js_name = handleTunnel)]
+    pub fn handle_tunnel(&mut self, job: f64) {
+        _ = self.0.handle_tunnel(id(job));
     }
 
     #[wasm_bindgen(js_name = handleDelay)]

@@ -5,6 +5,7 @@ mod dice;
 mod downloads;
 mod holds;
 mod jobs;
+mod logins;
 mod rig;
 mod robots;
 mod robots_file;

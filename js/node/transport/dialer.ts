@@ -87,9 +87,9 @@ export class Dialer {
   }
 
   /** Plain HTTP needs no tunnel, and many proxies open none to port 80. */
-  async #through(proxy: URL, tcp: Socket, { url, signal }: Trip): Promise<Socket> {
+  async #through(proxy: URL, tcp: Socket, { url, signal, context }: Trip): Promise<Socket> {
     const socket = proxy.protocol === 'https:' ? await this.#secure(tcp, proxy, signal) : tcp;
-    if (url.protocol === 'https:') await tunnel(socket, proxy, `${url.hostname}:${portOf(url)}`, signal);
+    if (url.protocol === 'https:') await tunnel(socket, proxy, `${url.hostname}:${portOf(url)}`, { signal, context });
     return socket;
   }
 

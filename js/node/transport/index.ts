@@ -9,7 +9,8 @@ import { Exchange, type Head } from './exchange.js';
 import { LightController } from './light-controller.js';
 import { checkOptions, type NodeTransportOptions } from './options.js';
 import { type Connection, Pool } from './pool.js';
-import { parseProxy, proxyError, proxyHeaders } from './proxy.js';
+import { proxyError, proxyHeaders } from './proxy.js';
+import { type Proxies, proxiesOf } from './proxy-list.js';
 import { wireRequest } from './request.js';
 
 interface Opened extends Reply {
@@ -35,7 +36,8 @@ export function nodeTransport(options: NodeTransportOptions = {}): Transport {
     const reply = await open(url, init);
     return toResponse(reply, streamOf(reply), url, false);
   };
-  const capabilities = { phases: true, guard: sender.canGuard };
+  const { names } = sender.proxies;
+  const capabilities = { phases: true, guard: sender.canGuard, ...(names && { proxies: names }) };
   const transport: DirectTransport = Object.assign(fetch, {
     capabilities,
     [OPEN]: Object.assign(open, { Controller: LightController }),
@@ -56,16 +58,14 @@ function streamOf({ read, body }: Opened): ReadableStream<Uint8Array> {
 
 class Sender {
   readonly canGuard: boolean;
+  readonly proxies: Proxies;
   readonly #book = new AddressBook();
   readonly #pool = new Pool();
   readonly #dialer: Dialer;
-  readonly #proxyFor: (identity: string | undefined) => URL | undefined;
 
   constructor(options: NodeTransportOptions) {
     const { proxy } = options;
-    const parsed = (each: string | URL | undefined) => (each == null ? undefined : parseProxy(each));
-    const fixed = typeof proxy === 'function' ? undefined : parsed(proxy);
-    this.#proxyFor = typeof proxy === 'function' ? (identity) => parsed(proxy(identity)) : () => fixed;
+    this.proxies = proxiesOf(proxy);
     // A proxy picks the address itself, and other runtimes' sockets are not known to dial only what they are given.
     this.canGuard = proxy == null && process.versions.bun === undefined && process.versions.deno === undefined;
     this.#dialer = new Dialer(options, this.#book);
@@ -97,6 +97,8 @@ class Sender {
       }
       if (viaProxy && head.status === 407) {
         body.cancel(undefined);
+        // A proxy often hangs up after it, and the next request would then seem lost to the host.
+        connection.close();
         throw networkError(proxyError(viaProxy, 'it answered 407'));
       }
       if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
@@ -121,7 +123,7 @@ class Sender {
     if (context?.guard.publicOnly && !this.canGuard) {
       throw new TypeError('nodeTransport enforces guard.publicOnly only on Node, and with no proxy');
     }
-    const proxy = this.#proxyFor(context?.identity);
+    const proxy = this.proxies.pick(context);
     const peer = (proxy ?? url).origin;
     const blame = (address: string, origin = peer) => {
       if (!signal?.aborted || isTimer(signal.reason)) this.#book.blame(origin, address);

@@ -3,10 +3,11 @@ import type { Lookup } from './resolver.js';
 
 export interface NodeTransportOptions {
   /**
-   * An `http:` or `https:` proxy, with any credentials in its URL; or a function that picks one for a request's
+   * An `http:` or `https:` proxy, with any credentials in its URL; a list of them, of which those that are well share
+   * the work; or a function that picks one for a request's
    * `identity`, and returns nothing for a direct connection. Default: none. `HTTP_PROXY` is not read.
    */
-  proxy?: string | URL | ((identity: string | undefined) => string | URL | undefined);
+  proxy?: string | URL | readonly (string | URL)[] | ((identity: string | undefined) => string | URL | undefined);
   /** Resolves names, in the shape of `dns.lookup`. Default: the hosts file, then DNS, then the system's resolver. */
   lookup?: Lookup;
   /** Options of `node:tls`, such as `ca`, or `cert` and `key` for a client certificate. Default: Node's. */

@@ -1,6 +1,7 @@
 //! Random outcomes, orders, stops and restores, with the queue's promises checked at every step.
 
 mod answers;
+mod signed_in;
 mod world;
 
 use std::collections::BTreeSet;
