@@ -136,6 +136,13 @@ impl Job {
         self
     }
 
+    /// Says that its body is a stream, so that it is sent only once.
+    #[must_use]
+    pub fn with_stream_body(mut self) -> Self {
+        self.edit().once = true;
+        self
+    }
+
     /// Counts the host's patience from this time at the earliest. For a dead letter that is queued again.
     #[must_use]
     pub fn with_patient_from(mut self, now: u64) -> Self {

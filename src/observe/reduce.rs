@@ -11,9 +11,13 @@ use crate::{
 };
 
 impl Outcome<'_> {
-    /// A client's error, as it is. The engine classifies it by its chain of sources.
+    /// A client's error, as it is. The engine classifies it by its chain of sources. One that stands for a status, as
+    /// that of reqwest's `error_for_status` does, counts as that status, but has lost the response's `Retry-After`.
     pub fn error(error: &(dyn std::error::Error + 'static)) -> Self {
-        Self::failure(classify::classify_std(error))
+        match classify::status_of(error) {
+            Some(status) => Response::new(status).into(),
+            None => Self::failure(classify::classify_std(error)),
+        }
     }
 
     pub(crate) fn failure(Failure { fault, phase, unsent }: Failure) -> Self {

@@ -6,6 +6,7 @@ mod options;
 mod presets;
 #[cfg(test)]
 mod reference;
+mod secrets;
 mod setting;
 pub(crate) mod spelling;
 mod value;
@@ -35,6 +36,11 @@ impl Policy {
         change(&mut host);
         self.hosts.push((pattern.into(), host));
         self
+    }
+
+    /// Every policy that may apply to a host: this one, and each of [`with_host`](Self::with_host).
+    pub fn variants(&self) -> impl Iterator<Item = &Policy> {
+        std::iter::once(self).chain(self.hosts.iter().map(|(_, own)| own))
     }
 
     /// With no patience, there is no holding the work while the network is down.

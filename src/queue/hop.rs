@@ -19,7 +19,7 @@ pub(super) fn dropped_headers(job: &Job, fetch: Option<Fetch>, policy: &Policy) 
     if job.has_left_origin() || fetch.is_some_and(|fetch| fetch.is_away) {
         names.extend(ORIGIN_HEADERS.map(str::to_owned));
         // A chain may pass through any host, so a name that is secret on one is secret on all.
-        for each in std::iter::once(policy).chain(policy.hosts.iter().map(|(_, own)| own)) {
+        for each in policy.variants() {
             names.extend(each.guard.secret_headers.iter().map(|name| name.to_ascii_lowercase()));
         }
     }

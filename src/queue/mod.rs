@@ -185,6 +185,11 @@ impl Queue {
         self.callers[OWN].options.concurrency = concurrency;
     }
 
+    /// Sets [`QueueOptions::second_pass`].
+    pub fn set_second_pass(&mut self, second_pass: bool) {
+        self.callers[OWN].options.second_pass = second_pass;
+    }
+
     /// The next thing to do. Call it until it says [`Sleep`](Output::Sleep), [`Idle`](Output::Idle) or
     /// [`Finished`](Output::Finished).
     pub fn poll(&mut self, now: u64) -> Output {

@@ -90,6 +90,8 @@ pub struct Transfer {
 impl Transfer {
     /// Most pages fit, and so are retried if they are cut; 32 of them at once are still 256 MiB at most.
     const READ_AHEAD_BYTES: u64 = 8 << 20;
+    /// Far above any page, and an endless body reaches it long before it has filled the memory.
+    const MOST_WHOLE_BYTES: u64 = 256 << 20;
 
     /// For a client that does not say when it has connected: the connect and silence timers add up until the head.
     pub fn new(timeouts: Timeouts, max_body_bytes: Option<u64>, now: u64) -> Self {
@@ -127,6 +129,14 @@ impl Transfer {
     #[must_use]
     pub fn with_read_ahead(self, bytes: u64) -> Self {
         Self { read_ahead_bytes: bytes, ..self }
+    }
+
+    /// For a pump that holds each page whole: all of it is read before it is reported, and where the policy sets no limit
+    /// to that, 256 MiB is the limit.
+    #[must_use]
+    pub fn with_whole_body(self) -> Self {
+        let max_body_bytes = self.max_body_bytes.or(Some(Self::MOST_WHOLE_BYTES));
+        Self { read_ahead_bytes: u64::MAX, max_body_bytes, ..self }
     }
 
     /// For a response whose reader can stop: an event stream is then reported at once, and may go on for ever.

@@ -42,3 +42,24 @@ fn a_reason_prints_as_its_code_and_a_refused_address_as_its_kind() {
     assert_eq!(Reason::AttemptsSpent.to_string(), "attempts_spent");
     assert_eq!(NotPublic::Private.to_string(), "a private address");
 }
+
+#[test]
+fn an_error_that_stands_for_a_status_is_read_as_that_status() {
+    for (message, reason) in [
+        ("HTTP status client error (429 Too Many Requests) for url (https://a.test/)", Reason::RateLimited),
+        ("HTTP status client error (404 Not Found) for url (https://a.test/500)", Reason::NotFound),
+        ("HTTP status server error (503 Back soon)", Reason::ServerError),
+        ("http status: 502", Reason::ServerError),
+        ("http status: 200", Reason::CallerError),
+        ("could not parse \"HTTP status client error (429)\"", Reason::CallerError),
+    ] {
+        assert_eq!(reason_for("fetching the list", message), reason, "{message}");
+    }
+}
+
+#[test]
+fn a_tokio_timeout_is_a_timeout_that_may_have_been_sent() {
+    assert_eq!(reason_for("fetching the list", "deadline has elapsed"), Reason::Timeout);
+    let elapsed = Link("deadline has elapsed", None);
+    assert_eq!(Rig::fixed().attempt(&post(), Outcome::error(&elapsed)).reason, Reason::OutcomeUnknown);
+}

@@ -12,7 +12,7 @@ mod tests;
 use serde::Deserialize;
 
 use crate::model::{Fault, Phase};
-pub(crate) use rust::classify_std;
+pub(crate) use rust::{classify_std, status_of};
 use table::{CALLER, NETWORK, NOT_HTTP, PROXY_PASSWORD, TIMEOUT};
 
 /// One error in a chain of causes. A field that the error lacks is empty.

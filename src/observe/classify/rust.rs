@@ -26,6 +26,8 @@ const OPENINGS: Table = &[
     (NOT_HTTP, "invalid http version parsed | message head is too large | bad status | response header is too big"),
     (TLS, "rustls | native-tls | received fatal alert | received corrupt message* | tls handshake eof"),
     (REDIRECTS, "too many redirects"),
+    // tokio's `Elapsed`.
+    (TIMEOUT, "deadline has elapsed"),
     (PROXY, "connect proxy failed"),
     (TOO_LARGE, "the response body is larger than request limit"),
     // These wrap the caller's own failures too, such as bad JSON or a missing file.
@@ -112,11 +114,27 @@ pub(super) fn read(cause: &Cause) -> Option<Failure> {
     Some(judge(find(OPENINGS, first_clause(&text)).filter(|_| is_deno)?, &text))
 }
 
+/// How reqwest's `error_for_status` and ureq begin an error that stands for a response.
+const STATUS_OPENINGS: [&str; 3] = ["HTTP status client error (", "HTTP status server error (", "http status: "];
+
+/// The status of the response that an error stands for, if it stands for one.
+pub(crate) fn status_of(error: &(dyn Error + 'static)) -> Option<u16> {
+    chain(error).find_map(|link| {
+        let message = link.to_string();
+        let rest = STATUS_OPENINGS.iter().find_map(|opening| message.strip_prefix(opening))?;
+        rest.split([' ', ')']).next()?.parse().ok().filter(|status| (400..600).contains(status))
+    })
+}
+
+fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |&link| source(link)).take(MAX_DEPTH)
+}
+
 /// Classifies a Rust error by its chain of sources.
 pub(crate) fn classify_std(error: &(dyn Error + 'static)) -> Failure {
     let mut opening = None;
     let mut text = String::new();
-    for link in std::iter::successors(Some(error), |&link| source(link)).take(MAX_DEPTH) {
+    for link in chain(error) {
         let kind = link.downcast_ref::<io::Error>().map(io::Error::kind).filter(|&kind| is_network(kind));
         let message = words(&link.to_string());
         let shown = find(UREQ, &message).or_else(|| find(OPENINGS, first_clause(&message))).or(kind.map(|_| NETWORK));
