@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
+import { REQWEST_PACKAGES } from './reqwest.mjs';
 import { fail, needPackages, ROOT, setUp } from './setup.mjs';
 
 const NOT_OURS = ['node_modules', 'target', 'dist'];
@@ -38,12 +39,13 @@ function lint() {
   for (const manifest of find('.', /^Cargo\.toml$/)) {
     check(`rustfmt (${manifest})`, 'cargo', ['fmt', '--check', '--manifest-path', manifest]);
   }
-  clippy('clippy', '--locked', '--workspace', '--all-targets');
+  clippy('clippy', '--locked', '--workspace', '--all-targets', '--features', 'forbear-reqwest/middleware');
+  clippy('clippy (reqwest, default features)', '--locked', '--package', 'forbear-reqwest');
   clippy('clippy (wasm)', '--locked', '--features', 'wasm', '--target', 'wasm32-unknown-unknown');
   clippy('clippy (wasm, default features)', '--locked', '--target', 'wasm32-unknown-unknown');
   check('layers', process.execPath, ['scripts/layers.mjs']);
   // The fuzz targets build only under cargo-fuzz.
-  for (const manifest of find('.', /^Cargo\.toml$/).filter((path) => /^(examples|benches)/.test(path))) {
+  for (const manifest of find('benches', /^Cargo\.toml$/)) {
     clippy(`clippy (${manifest})`, '--manifest-path', manifest, '--all-targets');
   }
   check('biome', 'npx', ['biome', 'check', '--error-on-warnings', '.']);
@@ -76,7 +78,10 @@ for (const folder of find('.', /^package-lock\.json$/).map(dirname)) {
 }
 
 if (parts.includes('lint')) lint();
-if (parts.includes('rust')) check('cargo test', 'cargo', ['test', '--locked', '--quiet']);
+if (parts.includes('rust')) {
+  check('cargo test', 'cargo', ['test', '--locked', '--quiet']);
+  check('cargo test (reqwest)', 'cargo', ['test', '--locked', '--quiet', ...REQWEST_PACKAGES]);
+}
 if (files.length > 0) {
   // Most of these tests wait on sockets and timers, so more files run at once than there are cores.
   const concurrency = `--test-concurrency=${Math.min(availableParallelism() + 1, 8)}`;

@@ -6,7 +6,12 @@ import { commandReport } from './command.mjs';
 import { rustReport } from './rust.mjs';
 import { typescriptReport } from './typescript.mjs';
 
-const REPORTS = { 'api/typescript.txt': typescriptReport, 'api/cli.txt': commandReport, 'api/rust.txt': rustReport };
+const REPORTS = {
+  'api/typescript.txt': typescriptReport,
+  'api/cli.txt': commandReport,
+  'api/rust.txt': () => rustReport('forbear'),
+  'api/rust-reqwest.txt': () => rustReport('forbear-reqwest', '--all-features'),
+};
 const HEADING = '// Written by `npm run api`. Each line is a promise to users: see CONTRIBUTING.md.';
 
 process.chdir(ROOT);

@@ -1,4 +1,4 @@
-// The crate's public items, methods and traits, read from rustdoc's pages: its JSON needs a nightly toolchain.
+// A crate's public items, methods and traits, read from rustdoc's pages: its JSON needs a nightly toolchain.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail, run } from '../setup.mjs';
@@ -49,10 +49,10 @@ function describe(path) {
   ].join('\n');
 }
 
-export function rustReport() {
-  const folder = join(process.env.CARGO_TARGET_DIR ?? 'target', 'doc', 'forbear');
+export function rustReport(crate, ...flags) {
+  const folder = join(process.env.CARGO_TARGET_DIR ?? 'target', 'doc', crate.replaceAll('-', '_'));
   rmSync(folder, { recursive: true, force: true });
-  run('cargo', ['rustdoc', '--locked', '--quiet', '--lib', '--', '-D', 'warnings']);
+  run('cargo', ['rustdoc', '--locked', '--quiet', '--lib', '--package', crate, ...flags, '--', '-D', 'warnings']);
   const pages = readdirSync(folder).filter((name) => /^\w+\.\w+\.html$/.test(name));
   return pages.sort().map((name) => describe(join(folder, name)));
 }

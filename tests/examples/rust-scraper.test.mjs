@@ -1,19 +1,12 @@
 import assert from 'node:assert/strict';
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { startPracticeServer } from 'forbear/testing';
-import { ROOT } from '../js/support/needs.mjs';
+import { reqwestPrograms } from '../../scripts/reqwest.mjs';
 
-const EXAMPLE = join(ROOT, 'examples', 'rust-scraper');
 let binary;
-
-function cargo(...args) {
-  const options = { cwd: EXAMPLE, encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 26 };
-  return execFileSync('cargo', [...args, '--no-default-features'], options);
-}
 
 /** Starts the scraper. `done` has each URL's line, and the last line of the log. */
 function scrape(urls) {
@@ -37,12 +30,7 @@ async function listen(t, answer) {
 
 describe('examples/rust-scraper', { concurrency: true }, () => {
   before(() => {
-    const output = cargo('build', '--message-format=json-render-diagnostics');
-    binary = output
-      .trim()
-      .split('\n')
-      .map(JSON.parse)
-      .findLast(({ executable }) => executable).executable;
+    binary = reqwestPrograms()['rust-scraper'];
   });
 
   test('it gets every page that the practice server has, and keeps no block page', async (t) => {
@@ -61,7 +49,7 @@ describe('examples/rust-scraper', { concurrency: true }, () => {
       'failed invalid_url',
     ]);
     // One request for each of seven URLs; two more for the flaky one, and one more for each of the three faults.
-    assert.equal(sound.totals, '12 requests, 5 retries, 0 in flight');
+    assert.equal(sound.totals, '12 requests, 5 retries, 0 left');
     assert.equal(sound.code, 1);
     assert.deepEqual([outlasted.results, outlasted.code], [[whole], 0]);
   });
@@ -75,7 +63,7 @@ describe('examples/rust-scraper', { concurrency: true }, () => {
     const { origin } = await listen(t, (_, response) => {
       setTimeout(() => response.writeHead(302, { location: `${target.origin}/2` }).end(), 1500);
     });
-    const { results } = await scrape([`${target.origin}/1`, origin]).done;
+    const { results } = await scrape([`${target.origin}/1`, `${origin}/`]).done;
     assert.deepEqual(results, Array(2).fill('ok 200 4 bytes'));
     assert.equal(times.length, 3);
     assert.ok(times[1] - times[0] >= 3000);
@@ -92,20 +80,16 @@ describe('examples/rust-scraper', { concurrency: true }, () => {
     });
     const { results, totals } = await scrape([`${origin}/stall`, `${origin}/trickle`]).done;
     assert.deepEqual(results, Array(2).fill('ok 200 4 bytes'));
-    assert.equal(totals, '4 requests, 2 retries, 0 in flight');
+    assert.equal(totals, '4 requests, 2 retries, 0 left');
   });
 
-  test('Ctrl-C names what was left, and every permit comes back', { skip: process.platform === 'win32' }, async (t) => {
+  test('Ctrl-C stops it, and it says how many were left', { skip: process.platform === 'win32' }, async (t) => {
     const { server, origin } = await listen(t, () => {});
     const { child, done } = scrape(Array.from({ length: 12 }, (_, i) => `${origin}/${i}`));
     await once(server, 'request');
     child.kill('SIGINT');
     const { results, totals } = await done;
-    assert.deepEqual(results, Array(12).fill('cancelled'));
-    assert.match(totals, /^[1-8] requests, 0 retries, 0 in flight$/);
+    assert.deepEqual(results, Array(12).fill(undefined));
+    assert.match(totals, /^[1-8] requests, 0 retries, 12 left$/);
   });
-});
-
-test('the code in docs/rust.md runs', () => {
-  assert.match(cargo('test', '--doc'), /test result: ok\. [1-9]\d* passed/);
 });

@@ -1,0 +1,8 @@
+//! `Crawl` and `Middleware` through their public API. All but `sockets` run on tokio's paused clock.
+
+mod bodies;
+mod crawl;
+mod middleware;
+mod site;
+mod sockets;
+mod state;
