@@ -57,7 +57,10 @@ impl Engine {
             return Admission::GiveUp { reason: Reason::OutcomeUnknown };
         }
         if job.attempts >= policy.retry.attempts {
-            return Admission::DeadLetter { reason: Reason::AttemptsSpent, not_before: None };
+            return match job.revived(whole(now)) {
+                Some(job) => self.admit(&job, whole(now)),
+                None => Admission::DeadLetter { reason: Reason::AttemptsSpent, not_before: None },
+            };
         }
         self.network.follow_clock(now, CLOCK_SLACK_MS);
         let refusal = match self.network.gate(job.host_hash, now, ms(self.rules.base().patience_ms)) {

@@ -71,6 +71,10 @@ impl Case<'_> {
         if action == Action::Accept && (!job.is_idempotent() || job.details().once) {
             job.edit().memo.answered = true;
         }
+        // It is told when to come back, so from then on it has its patience and its attempts anew.
+        if let Action::DeadLetter { not_before: Some(at) } = action {
+            job.edit().patient_from = Some(at);
+        }
         if reading.hold.is_some() {
             job.edit().rank = 1;
         }

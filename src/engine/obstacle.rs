@@ -57,7 +57,7 @@ impl Obstacle {
     /// Whether the job waits for it, or is dead-lettered with the time left.
     pub(crate) fn is_bearable(&self, job: &Job, policy: &Policy, now: f64) -> bool {
         let Some(since) = self.since else { return self.until - now <= ms(policy.retry.max_server_wait_ms) };
-        let deadline = job.details().patient_from.map_or(since, |from| since.max(ms(from))) + ms(policy.patience_ms);
+        let deadline = job.patient_from(now).map_or(since, |from| since.max(from)) + ms(policy.patience_ms);
         if self.reason == Reason::Probing { now < deadline } else { self.until <= deadline }
     }
 

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
-use crate::model::{Error, Reason, hash, location};
+use crate::model::{Error, Reason, hash, location, time::ms};
 
 /// A request to admit. After each report, go on with the job in the [`Decision`](crate::Decision).
 ///
@@ -143,7 +143,8 @@ impl Job {
         self
     }
 
-    /// Counts the host's patience from this time at the earliest. For a dead letter that is queued again.
+    /// Counts the host's patience from this time at the earliest, and gives back its attempts if they are spent. For a
+    /// dead letter that is queued again. One whose decision had a `not_before` has that time already.
     #[must_use]
     pub fn with_patient_from(mut self, now: u64) -> Self {
         self.edit().patient_from = Some(now);
@@ -268,6 +269,17 @@ impl Job {
         let memo = Memo { became_get: self.has_become_get(), ..Memo::BLANK };
         let details = Details { rank, patient_from: None, memo, ..self.details().clone() };
         Self { attempts: 0, details: Some(Box::new(details)), ..self.clone() }
+    }
+
+    /// The time from which its patience counts, once that has come.
+    pub(crate) fn patient_from(&self, now: f64) -> Option<f64> {
+        self.details().patient_from.map(ms).filter(|&from| from <= now)
+    }
+
+    /// The job with its attempts anew, if it has been queued again since it began to fail.
+    pub(crate) fn revived(&self, now: u64) -> Option<Self> {
+        let from = self.details().patient_from?;
+        (self.memo().failed_at? < from && from <= now).then(|| self.repeated(0).with_patient_from(from))
     }
 
     /// The job for a new pass: from its first URL, unless a redirect has turned it into a GET.

@@ -255,3 +255,32 @@ fn stats_count_no_first_try_as_a_retry() {
     let stats = rig.engine.stats(rig.now);
     assert_eq!((stats.requests, stats.retries), (4, 1));
 }
+
+#[test]
+fn a_dead_letter_with_no_attempts_left_gets_new_ones_when_it_is_due() {
+    let mut rig = Rig::new(json!({ "retry": { "attempts": 2 } }));
+    let (mut decision, asked) = (rig.attempt(&page(0), retry_after(429, 60)), || retry_after(429, 60));
+    for _ in 0..3 {
+        decision = rig.retry(&decision, asked());
+        let Action::DeadLetter { not_before: Some(due) } = decision.action else { panic!("{decision:?}") };
+        let letter = through_json(&decision.job);
+        rig.now = due - 1;
+        assert!(matches!(rig.admit(&letter), Admission::DeadLetter { reason: Reason::AttemptsSpent, .. }));
+        rig.now = due;
+        decision = rig.fetch(&letter, asked());
+        assert_eq!(decision.job.attempts(), 1);
+    }
+}
+
+#[test]
+fn a_dead_letter_that_is_due_waits_for_the_probe_of_another() {
+    let mut rig = Rig::new(json!({ "patienceMs": 1000, "breaker": { "failures": 1, "openMs": 5000 } }));
+    let decision = rig.attempt(&page(0), status(500));
+    let Action::DeadLetter { not_before: Some(due) } = decision.action else { panic!("{decision:?}") };
+    assert!(matches!(rig.admit(&decision.job), Admission::DeadLetter { reason: Reason::BreakerOpen, .. }));
+    rig.now = due;
+    let probe = rig.send(&page(1));
+    rig.waits(&decision.job, Reason::Probing);
+    _ = rig.report(probe, status(200));
+    assert_eq!(rig.fetch(&decision.job, status(200)).action, Action::Accept);
+}
