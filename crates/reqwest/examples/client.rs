@@ -34,6 +34,7 @@ struct Work {
     certificate: Option<String>,
 }
 
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far sooner than aws-lc")]
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     _ = rustls::crypto::ring::default_provider().install_default();

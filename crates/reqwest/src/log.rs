@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use forbear::{Decision, Event, Job};
+use forbear::{Decision, Event, Job, LongWait, Wait};
 use tracing::{debug, info, warn};
 
 const TARGET: &str = "forbear";
@@ -11,6 +11,12 @@ pub(crate) fn attempt(job: &Job, status: Option<u16>, decision: &Decision) {
     let Decision { action, reason, .. } = decision;
     debug!(target: TARGET, method = job.method(), url = job.url(), status, ?action, %reason, "attempt");
     events(&decision.events);
+}
+
+pub(crate) fn long_wait(LongWait { wait, may_be_more, ends_at, .. }: &LongWait, now: u64) {
+    let Wait { host, identity, reason, until, jobs, .. } = wait;
+    let [wait, ends_in] = [until.unwrap_or(now), *ends_at].map(|at| Duration::from_millis(at.saturating_sub(now)));
+    warn!(target: TARGET, host, identity, %reason, ?wait, jobs, may_be_more, ?ends_in, "long_wait");
 }
 
 pub(crate) fn events(events: &[Event]) {

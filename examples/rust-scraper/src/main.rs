@@ -5,6 +5,7 @@ use std::{error::Error, process::ExitCode};
 use forbear::Policy;
 use forbear_reqwest::Crawl;
 
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far sooner than aws-lc")]
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<ExitCode, Box<dyn Error>> {
     _ = rustls::crypto::ring::default_provider().install_default();

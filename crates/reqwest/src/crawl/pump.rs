@@ -14,7 +14,7 @@ use super::{
     Crawl, Page,
     ledger::{Ledger, Ready},
 };
-use crate::{Error, Failure, lock};
+use crate::{Error, Failure, lock, log};
 
 /// Jobs can end with no I/O at all, as on a dead host. After this many steps, other tasks get a turn.
 const STEPS_IN_A_ROW: u32 = 4096;
@@ -59,6 +59,7 @@ impl Crawl {
                         Output::Again { id, .. } | Output::Reopen { id, .. } => ledger.go_on(id),
                         Output::Forget { id, .. } => ledger.forget(id),
                         Output::Pull { count, .. } => self.wanted = count,
+                        Output::LongWait(long) => log::long_wait(&long, now),
                         _ => {}
                     }
                     continue;

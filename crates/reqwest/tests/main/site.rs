@@ -42,7 +42,6 @@ pub struct Site {
 }
 
 impl Site {
-    #[expect(clippy::disallowed_methods, reason = "tokio's clock is paused")]
     pub fn new(answer: impl Fn(&Seen) -> Answer + Send + Sync + 'static) -> Self {
         Self { start: Instant::now(), seen: Arc::default(), answer: Arc::new(answer) }
     }
@@ -100,6 +99,7 @@ impl reqwest_middleware::Middleware for Site {
     }
 }
 
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far sooner than aws-lc")]
 pub fn install_tls() {
     _ = rustls::crypto::ring::default_provider().install_default();
 }
