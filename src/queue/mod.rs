@@ -185,9 +185,9 @@ impl Queue {
         self.callers[OWN].options.concurrency = concurrency;
     }
 
-    /// Sets [`QueueOptions::second_pass`].
-    pub fn set_second_pass(&mut self, second_pass: bool) {
-        self.callers[OWN].options.second_pass = second_pass;
+    /// Its options, to change before the first [`poll`](Self::poll).
+    pub fn options_mut(&mut self) -> &mut QueueOptions {
+        &mut self.callers[OWN].options
     }
 
     /// The next thing to do. Call it until it says [`Sleep`](Output::Sleep), [`Idle`](Output::Idle) or

@@ -39,6 +39,9 @@ pub(crate) fn events(events: &[Event]) {
             Event::Alert { host, signal, ratio, baseline, .. } => {
                 warn!(target: TARGET, host, ?signal, ratio, baseline, "alert");
             }
+            Event::CrawlDelay { host, delay_ms, asked_ms, .. } => {
+                info!(target: TARGET, host, delay = ?ms(delay_ms), asked = ?ms(asked_ms), "crawl_delay");
+            }
             Event::NetworkDown { host, .. } => warn!(target: TARGET, host, "network_down"),
             Event::NetworkUp { host, .. } => info!(target: TARGET, host, "network_up"),
             event => debug!(target: TARGET, ?event),

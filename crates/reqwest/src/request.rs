@@ -131,7 +131,7 @@ pub(crate) fn copy(first: &mut reqwest::Request) -> reqwest::Request {
 
 /// Takes from a copy of the first request what its redirects have left behind, and adds what the queue asks for.
 pub(crate) fn for_attempt(mut request: reqwest::Request, attempt: &Attempt) -> Result<reqwest::Request, BoxError> {
-    if attempt.job.hops() > 0 {
+    if attempt.job.url() != request.url().as_str() {
         *request.url_mut() = Url::parse(attempt.job.url())?;
     }
     for name in &attempt.drop_headers {

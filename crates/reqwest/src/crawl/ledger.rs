@@ -83,15 +83,16 @@ impl Ledger {
         self.tasks.insert(self.queue.push_with(progress, JobOptions::default(), now), task);
     }
 
-    /// `None` for a canary.
+    /// `None` for a canary or a robots.txt.
     pub(super) fn visit(&mut self, id: JobId) -> Option<&mut Visit> {
         self.tasks.get_mut(&id).map(Task::visit)
     }
 
-    /// A copy of the first request of an attempt's job, or of the job that it repeats.
+    /// A copy of the first request of an attempt's job, or of the job that a canary or a robots.txt borrows it from.
     pub(super) fn first(&mut self, attempt: &Attempt) -> Option<reqwest::Request> {
-        let task = self.tasks.get_mut(&attempt.canary_of.unwrap_or(attempt.id))?;
-        if attempt.canary_of.is_none() {
+        let lender = attempt.canary_of.or(attempt.robots_for);
+        let task = self.tasks.get_mut(&lender.unwrap_or(attempt.id))?;
+        if lender.is_none() {
             task.visit().progress = self.queue.progress(attempt.id);
         }
         Some(task.first())

@@ -20,12 +20,14 @@ use futures_util::{
     Stream, StreamExt,
     stream::{BoxStream, SelectAll},
 };
-use reqwest::header::HeaderMap;
+use reqwest::{Url, header::HeaderMap};
 use tokio::{task::JoinSet, time::Sleep};
 
 use self::{ledger::Ledger, sender::Sender};
 pub use self::{page::Page, state::State};
 use crate::{BoxError, Error, Failure, Request, clock::Clock, error, lock};
+
+type Scope = Box<dyn Fn(&Url) -> bool + Send>;
 
 /// Fetches many URLs, as fast as each host allows. Every request that is added ends as one [`Page`] or one
 /// [`Failure`], from [`next`](Self::next) or from the crawl as a `Stream`.
@@ -35,6 +37,7 @@ pub struct Crawl {
     ledger: Arc<Mutex<Ledger>>,
     clock: Clock,
     sender: Sender,
+    scope: Option<Scope>,
     input: SelectAll<BoxStream<'static, Request>>,
     /// What is left of the queue's last `Pull`.
     wanted: u32,
@@ -59,6 +62,7 @@ impl Crawl {
             sender: Sender::new(ledger.queue.engine().policy()),
             ledger: Arc::new(Mutex::new(ledger)),
             clock,
+            scope: None,
             input: SelectAll::new(),
             wanted: 0,
             attempts: JoinSet::new(),
@@ -97,6 +101,21 @@ impl Crawl {
         self
     }
 
+    /// Fetches each origin's robots.txt, and obeys it for a product token such as `mybot`, or for `*`. A URL that it
+    /// forbids fails as `RobotsDisallowed`. It does not set the `User-Agent`.
+    #[must_use]
+    pub fn with_robots(self, token: impl Into<String>) -> Self {
+        lock(&self.ledger).queue.options_mut().robots = Some(token.into());
+        self
+    }
+
+    /// Follows a redirect only to a URL that passes this test. Any other fails as `OutOfScope`, with nothing sent to it.
+    #[must_use]
+    pub fn with_redirect_scope(mut self, test: impl Fn(&Url) -> bool + Send + 'static) -> Self {
+        self.scope = Some(Box::new(test));
+        self
+    }
+
     /// Sets the most requests at once, over all hosts. One counts until you have its result. The default is 32.
     ///
     /// # Panics
@@ -113,7 +132,7 @@ impl Crawl {
     /// are given as failures at once.
     #[must_use]
     pub fn with_second_pass(self, second_pass: bool) -> Self {
-        lock(&self.ledger).queue.set_second_pass(second_pass);
+        lock(&self.ledger).queue.options_mut().second_pass = second_pass;
         self
     }
 

@@ -6,8 +6,9 @@ use std::{
     task::{Context, Poll},
 };
 
-use forbear::{Output, Reason};
+use forbear::{Job, Output, Reason};
 use futures_util::StreamExt;
+use reqwest::Url;
 use tokio::time::sleep_until;
 
 use super::{
@@ -56,6 +57,11 @@ impl Crawl {
                         },
                         Output::Deliver { id, attempts, .. } => ledger.ready.push_back(Ready::Page { id, attempts }),
                         Output::Fail(failure) => ledger.fail(&failure, now),
+                        Output::Again { id, reason: Reason::Redirect, progress, .. }
+                            if self.is_out_of_scope(progress.job()) =>
+                        {
+                            _ = ledger.queue.handle_out_of_scope(id, now);
+                        }
                         Output::Again { id, .. } | Output::Reopen { id, .. } => ledger.go_on(id),
                         Output::Forget { id, .. } => ledger.forget(id),
                         Output::Pull { count, .. } => self.wanted = count,
@@ -80,6 +86,10 @@ impl Crawl {
         }
         cx.waker().wake_by_ref();
         false
+    }
+
+    fn is_out_of_scope(&self, hop: &Job) -> bool {
+        self.scope.as_ref().is_some_and(|test| !Url::parse(hop.url()).is_ok_and(|url| test(&url)))
     }
 
     /// Takes an item from the input, if the queue has asked for one. Returns whether anything came of that.

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use forbear::{Attempt, Policy, Transfer};
+use forbear::{Attempt, Policy, Robots, Transfer};
 use futures_util::future::BoxFuture;
 use reqwest::{Client, header::HeaderMap, redirect};
 
@@ -67,6 +67,7 @@ impl Sender {
             }
             let transfer = Transfer::new(attempt.timeouts, attempt.max_body_bytes, clock.now());
             let transfer = match streams_above {
+                _ if attempt.robots_for.is_some() => transfer.with_read_ahead(Robots::MAX_BYTES as u64),
                 Some(bytes) => transfer.with_read_ahead(bytes).with_endless_streams(),
                 None => transfer.with_whole_body(),
             };

@@ -3,6 +3,7 @@
 mod bodies;
 mod crawl;
 mod middleware;
+mod politeness;
 mod site;
 mod sockets;
 mod state;
