@@ -7,6 +7,8 @@ interface Flag {
   short?: string;
   /** The value's name in the help text. A flag without one is a switch. */
   value?: string;
+  /** The value may be left out, and is then empty. */
+  optional?: true;
   multiple?: true;
   help: string;
 }
@@ -38,7 +40,19 @@ export function didYouMean(word: string, known: string[], prefix = ''): string {
   return near.length > 0 ? ` Did you mean ${near.map((name) => prefix + name).join(' or ')}?` : '';
 }
 
-export function parseCommand(name: string, { argument, flags }: Command, args: string[]) {
+/** Joins an empty value to each flag that goes without one: nothing follows it, or a flag, or the command's argument. */
+function withEmptyValues({ argument, flags }: Command, args: string[]): string[] {
+  const named = (word = ''): Flag | undefined =>
+    Object.entries(flags).find(([name, { short }]) => word === `--${name}` || (short && word === `-${short}`))?.[1];
+  const isFlag = (word: string | undefined): boolean => word === undefined || /^-./.test(word);
+  const hasArgument = !argument || args.some((word, at) => !isFlag(word) && !named(args[at - 1])?.value);
+  const last = hasArgument ? -1 : args.findLastIndex((word, at) => named(word)?.optional && !isFlag(args[at + 1]));
+  return args.map((word, at) => (named(word)?.optional && (at === last || isFlag(args[at + 1])) ? `${word}=` : word));
+}
+
+export function parseCommand(name: string, command: Command, words: string[]) {
+  const { argument, flags } = command;
+  const args = withEmptyValues(command, words);
   const options = Object.fromEntries(
     Object.entries(flags).map(([flag, { short, value, multiple = false }]) => [
       flag,
@@ -73,8 +87,8 @@ export function columns(rows: [string, string][]): string {
 }
 
 export function commandHelp(name: string, { argument, summary, flags }: Command): string {
-  const rows = Object.entries(flags).map(([flag, { short, value, help }]): [string, string] => [
-    `${short ? `-${short},` : '   '} --${flag}${value ? ` ${value}` : ''}`,
+  const rows = Object.entries(flags).map(([flag, { short, value, optional, help }]): [string, string] => [
+    `${short ? `-${short},` : '   '} --${flag}${value ? (optional ? ` [${value}]` : ` ${value}`) : ''}`,
     help,
   ]);
   return `Usage: forbear ${name}${argument ? ` ${argument}` : ''} [flags]\n\n${summary}\n\n${columns(rows)}\n`;

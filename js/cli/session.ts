@@ -79,6 +79,7 @@ export async function runSession(
       concurrency: settings.concurrency,
       maxTimeMs: settings.maxTimeMs,
       headers: settings.headers,
+      cookies: settings.cookies,
       transport: transportFor(settings),
       store,
       signal: stop.signal,

@@ -2,11 +2,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { secretTest } from '../crawl/secrets.js';
+import type { Cookies } from '../driver/cookies.js';
 import { isGuarded } from '../driver/session.js';
 import { Engine } from '../engine.js';
 import { folderError } from '../node/store/error.js';
 import { checkVersion, FILES, writeWhole } from '../node/store/layout.js';
 import type { Policy } from '../policy.js';
+import { readCookieFile } from './cookie-file.js';
 import { InputError } from './errors.js';
 import { parseCount, parseHeaders, parseRate, parseSize, parseTime } from './flag-values.js';
 import type { Values } from './flags.js';
@@ -26,7 +28,8 @@ export const CRAWL_FLAGS = {
   patience: { value: 'TIME', help: 'how long to wait out an outage or a block (15m)' },
   'max-time': { value: 'TIME', help: 'stop after this long; the rest stays pending (no limit)' },
   'max-body': { value: 'SIZE', help: 'fail larger pages, such as 25MB (no limit)' },
-  proxy: { value: 'URL', help: 'send everything through this proxy' },
+  cookies: { value: 'FILE', optional: true, help: 'keep cookies, and start with those of a cookies.txt' },
+  proxy: { value: 'URL', multiple: true, help: 'send everything through this proxy; may be repeated' },
   preset: { value: 'NAME', help: 'start from crawler, polite or userUrl' },
   policy: { value: 'FILE', help: 'any policy option, as JSON; flags win over it' },
   json: { help: 'print JSON lines' },
@@ -41,15 +44,18 @@ export interface Settings {
   concurrency?: number | undefined;
   maxTimeMs?: number | undefined;
   headers: Record<string, string>;
-  proxy?: string | undefined;
+  proxy?: string | string[] | undefined;
+  cookies?: Cookies | undefined;
 }
 
 /** options.json. */
-interface Remembered extends Omit<Settings, 'proxy' | 'maxTimeMs'> {
+interface Remembered extends Omit<Settings, 'cookies' | 'proxy' | 'maxTimeMs'> {
   version: number;
   /** Names only. */
   secretHeaders: string[];
   usedProxy: boolean;
+  /** It kept cookies, and whether it began with a file's. */
+  cookies?: 'empty' | 'file';
 }
 
 const isGroup = (value: unknown): value is Record<string, unknown> =>
@@ -98,7 +104,8 @@ export async function readSettings(
   } catch (cause) {
     throw new InputError((cause as Error).message, { cause });
   }
-  if (values.proxy && isGuarded(engine)) {
+  const proxies = [...new Set(values.proxy?.filter(Boolean))];
+  if (proxies.length > 0 && isGuarded(engine)) {
     throw new InputError(
       '--proxy cannot go with guard.publicOnly, which userUrl turns on: a proxy picks the address itself',
     );
@@ -111,11 +118,12 @@ export async function readSettings(
     concurrency: parseCount('concurrency', values.concurrency) ?? base.concurrency,
     maxTimeMs: parseTime('max-time', values['max-time']),
     headers: Object.fromEntries(headers.filter(([, value]) => value !== '')),
-    proxy: values.proxy || undefined,
+    proxy: proxies.length > 1 ? proxies : proxies[0],
+    cookies: values.cookies ? await readCookieFile(values.cookies) : values.cookies === '' || base.cookies,
   };
 }
 
-export function remember(dir: string, { policy, concurrency, headers, proxy }: Settings): void {
+export function remember(dir: string, { policy, concurrency, headers, proxy, cookies }: Settings): void {
   const isSecret = secretTest(policy);
   const remembered: Remembered = {
     version: VERSION,
@@ -126,6 +134,7 @@ export function remember(dir: string, { policy, concurrency, headers, proxy }: S
       .map((name) => name.toLowerCase())
       .filter(isSecret),
     usedProxy: proxy !== undefined,
+    cookies: cookies ? (cookies === true ? 'empty' : 'file') : undefined,
   };
   try {
     writeWhole(join(dir, FILES.options), `${JSON.stringify(remembered, null, 2)}\n`);
@@ -147,14 +156,14 @@ function readRemembered(path: string): Remembered {
   if (!Number.isInteger(version) || version < 1) throw damaged();
   checkVersion(path, version, VERSION);
   if (!isGroup(policy) || !isGroup(headers) || !Array.isArray(secretHeaders)) throw damaged();
-  return { version, policy, concurrency, headers, secretHeaders, usedProxy };
+  return { version, policy, concurrency, headers, secretHeaders, usedProxy, cookies: found.cookies };
 }
 
 /** The settings of the folder's last `fetch`. It refuses to go on without a secret or a proxy that those had. */
 export function recall(dir: string, values: CrawlValues): Settings | undefined {
   const path = join(dir, FILES.options);
   if (!existsSync(path)) return undefined;
-  const { policy, concurrency, headers, secretHeaders, usedProxy } = readRemembered(path);
+  const { policy, concurrency, headers, secretHeaders, usedProxy, cookies } = readRemembered(path);
   const given = parseHeaders(values.header);
   const missing = secretHeaders.find((name) => !hasHeader(given, String(name)));
   if (missing) {
@@ -167,5 +176,10 @@ export function recall(dir: string, values: CrawlValues): Settings | undefined {
       'this run used a proxy, which is never stored. Give --proxy URL again, or --proxy= to go without',
     );
   }
-  return { policy, concurrency, headers };
+  if (cookies === 'file' && values.cookies === undefined) {
+    throw new InputError(
+      'this run began with a file of cookies, which are never stored. Give --cookies FILE again, or --cookies to go without',
+    );
+  }
+  return { policy, concurrency, headers, cookies: cookies !== undefined };
 }

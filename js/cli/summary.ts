@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { FILES } from '../node/store/layout.js';
 import { EXIT } from './errors.js';
 import { commandLine, count, dateTime, duration, plural, printable } from './format.js';
+import { isProxyFault } from './proxy-health.js';
 import { type FailureGroup, failuresIn } from './report/failures.js';
 import type { Ending } from './session.js';
 import { whyFailed } from './view/words.js';
@@ -18,7 +19,10 @@ export interface Closing {
 
 function describeGroup({ reason, total, hosts, examples }: FailureGroup): string {
   const [first] = [...hosts].sort(([, a], [, b]) => b - a);
-  const where = first ? ` on ${first[0]}${hosts.size > 1 ? ` and ${plural(hosts.size - 1, 'other host')}` : ''}` : '';
+  const where =
+    first && !examples.every(isProxyFault)
+      ? ` on ${first[0]}${hosts.size > 1 ? ` and ${plural(hosts.size - 1, 'other host')}` : ''}`
+      : '';
   const cause = examples.every(({ cause }) => cause === examples[0]?.cause) ? examples[0]?.cause : undefined;
   return `${count(total)} ${reason}${where}${whyFailed(reason, cause)}`;
 }
@@ -37,6 +41,8 @@ function next(dir: string, groups: FailureGroup[]): string {
   const retryable = groups.reduce((sum, group) => sum + group.retryable, 0);
   if (retryable === 0)
     return `${commandLine('report', dir)}  (${groups.length > 0 ? 'asking again will not help; this shows the evidence' : 'to see how it went'})`;
+  if (groups.find((group) => group.retryable > 0)?.reason === 'login_required')
+    return `${commandLine('retry', dir)}  (sign in again, and add the new -H or --cookies)`;
   const dueAt = Math.min(...groups.map((group) => group.dueAt));
   return `${commandLine('retry', dir)}  (${count(retryable)} may work ${dueAt > Date.now() ? `after ${dateTime(dueAt)}` : 'later'})`;
 }

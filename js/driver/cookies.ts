@@ -16,7 +16,7 @@ function isJar(value: unknown): value is CookieJar {
 }
 
 /** tough-cookie is loaded only when it is needed, and package.json keeps it out of bundles for the browser. */
-async function newJar(): Promise<CookieJar> {
+export async function newJar(): Promise<CookieJar> {
   const library = { ...(await import('tough-cookie')) };
   if (library.CookieJar) return new library.CookieJar();
   throw new TypeError('cookies: true needs tough-cookie, which this bundle leaves out. Give a jar as cookies');

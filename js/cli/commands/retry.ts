@@ -1,7 +1,9 @@
+import { secretTest } from '../../crawl/secrets.js';
 import type { Failure } from '../../crawl/store.js';
 import { wasm } from '../../engine/wasm.js';
 import { checkFormat, readRun } from '../../node/store/layout.js';
 import { EXIT, InputError } from '../errors.js';
+import { parseHeaders } from '../flag-values.js';
 import type { Command, Values } from '../flags.js';
 import { dateTime, plural, printable } from '../format.js';
 import { runSession } from '../session.js';
@@ -30,6 +32,8 @@ function matchesHost(failure: Failure, pattern: string): boolean {
 
 function chooser(values: Values<typeof flags>): (failure: Failure) => boolean {
   const [reasons, hosts] = [split(values.reason), split(values.host)];
+  const hasCredentials =
+    !!values.cookies || Object.keys(parseHeaders(values.header)).some((name) => secretTest({})(name.toLowerCase()));
   return (failure) => {
     if (hosts.length > 0 && !hosts.some((host) => matchesHost(failure, host))) return false;
     if (reasons.includes(failure.reason)) return true;
@@ -40,7 +44,8 @@ function chooser(values: Values<typeof flags>): (failure: Failure) => boolean {
     )
       return false;
     if (reasons.length > 0) return reasons.includes(failure.cause ?? '') || reasons.includes(String(failure.status));
-    return failure.retryable || values.all === true;
+    const needsLogin = failure.status === 401 || failure.reason === 'login_required';
+    return failure.retryable || values.all === true || (needsLogin && hasCredentials);
   };
 }
 

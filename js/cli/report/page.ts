@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { count, dateTime, duration, percent, plural } from '../format.js';
 import { type FailureGroup, failuresSection } from './failures.js';
 import { Html, html } from './html.js';
-import { hostsSection, latencySection, outcomesSection, rescuesSection } from './sections.js';
+import { hostsSection, latencySection, outcomesSection, proxiesSection, rescuesSection } from './sections.js';
 import { STYLE } from './style.js';
 import type { Tally } from './tally.js';
 
@@ -47,7 +47,7 @@ export function renderReport(data: ReportData): string {
 <title>${title}</title><style>${new Html(STYLE)}</style></head>
 <body><h1>${title}</h1><p class="soft">${when}</p>
 ${tiles(data)}
-${tally.attempts > 0 && [outcomesSection(tally), hostsSection(tally), rescuesSection(tally), latencySection(tally)]}
+${tally.attempts > 0 && [outcomesSection(tally), hostsSection(tally), proxiesSection(tally), rescuesSection(tally), latencySection(tally)]}
 ${failuresSection(dir, failures)}
 </body></html>
 `.markup;

@@ -59,6 +59,19 @@ export function hostsSection({ hosts }: Tally): Html {
 ${rows.length > 0 && table(['Host', '#Pages', '#Failed attempts', '#Share', '#Paused for', 'Causes'], rows)}</section>`;
 }
 
+export function proxiesSection({ proxies: { all } }: Tally): Html | undefined {
+  if (all.length === 0) return undefined;
+  const rows = all.map(({ name, isDown, answers, failures, rests }) => [
+    html`<code>${name}</code>`,
+    isDown ? 'down' : 'well',
+    ...[answers, failures, rests].map((figure) => count(figure)),
+  ]);
+  const areAllDown = all.every(({ isDown }) => isDown);
+  return html`<section><h2>Proxies</h2>
+<p class="soft">${areAllDown && 'Every proxy was down at the end. '}An attempt that fails on a proxy is not held against its host.</p>
+${table(['Proxy', 'At the end', '#Answers', '#Failed attempts', '#Times rested'], rows)}</section>`;
+}
+
 export function rescuesSection({ rescues }: Tally): Html {
   const rows = [...rescues]
     .sort(([, a], [, b]) => b.rescued - a.rescued)

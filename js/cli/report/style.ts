@@ -3,6 +3,7 @@ export const STYLE = `
   color-scheme: light dark;
   --page: #fbfaf8; --card: #fff; --ink: #1d2329; --soft: #5d6772; --rule: #e2e1dd;
   --ok: #2f8f6b; --limited: #e6a23c; --blocked: #9a5bb5; --server: #d4533b; --network: #3f7fc4; --other: #9aa1a9;
+  --login: #d16ba5; --proxy: #8a6d3b;
 }
 @media (prefers-color-scheme: dark) {
   :root { --page: #14171a; --card: #1c2024; --ink: #e6e8ea; --soft: #9aa4ae; --rule: #2f353b; --ok: #45ad85; --server: #e8705a; }
@@ -53,5 +54,6 @@ summary { cursor: pointer; color: var(--soft); font-size: .85rem; overflow-wrap:
 .legend { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem; margin: 0; font-size: .85rem; }
 .legend i { display: inline-block; width: .7rem; height: .7rem; margin-right: .35rem; border-radius: 2px; }
 i.ok { background: var(--ok); } i.limited { background: var(--limited); } i.blocked { background: var(--blocked); }
+i.login { background: var(--login); } i.proxy { background: var(--proxy); }
 i.server { background: var(--server); } i.network, i.time { background: var(--network); } i.other { background: var(--other); }
 `;

@@ -2,6 +2,7 @@
 
 import type { LogRecord } from '../../crawl/store.js';
 import type { AttemptEvent } from '../../driver/events.js';
+import { isProxyFault, ProxyTally } from '../proxy-health.js';
 import { describeAlert, isWorthTelling } from '../view/words.js';
 import { Histogram } from './histogram.js';
 import type { HealthyTimes } from './timers.js';
@@ -10,6 +11,8 @@ export const OUTCOMES = {
   ok: 'Accepted or redirected',
   limited: 'Rate-limited',
   blocked: 'Blocked',
+  login: 'Signed out',
+  proxy: 'Proxy failed',
   server: 'Server error',
   network: 'Timeout or network fault',
   other: 'Not found, or other',
@@ -49,13 +52,16 @@ function entry<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   return map.get(key) as V;
 }
 
-const causeOf = (attempt: AttemptEvent): string => attempt.cause ?? attempt.reason;
+const causeOf = (attempt: AttemptEvent): string =>
+  isProxyFault(attempt) ? 'proxy_failed' : (attempt.cause ?? attempt.reason);
 
 function outcomeOf(attempt: AttemptEvent): Outcome {
   const cause = causeOf(attempt);
   if (attempt.action === 'accept' || attempt.action === 'follow') return 'ok';
+  if (isProxyFault(attempt)) return 'proxy';
+  if (cause === 'login_required' || attempt.status === 401) return 'login';
   if (attempt.fault) return 'network';
-  if (cause === 'blocked' || cause === 'forbidden' || cause === 'login_required') return 'blocked';
+  if (cause === 'blocked' || cause === 'forbidden') return 'blocked';
   if (cause === 'rate_limited' || attempt.status === 429) return 'limited';
   return (attempt.status ?? 0) >= 500 ? 'server' : 'other';
 }
@@ -70,6 +76,7 @@ export class Tally {
   sliceMs = SLICES_MS[0] as number;
   slices: Map<Outcome, number>[] = [];
   readonly hosts = new Map<string, HostTally>();
+  readonly proxies = new ProxyTally();
   readonly rescues = new Map<string, Rescue>();
   readonly alerts: { atMs: number; text: string }[] = [];
   readonly healthy: HealthyTimes = {
@@ -99,8 +106,10 @@ export class Tally {
     const at = 'at' in record && Number.isFinite(record.at) ? record.at : this.#lastAt;
     if (at === undefined) return;
     this.firstAt ??= at;
+    this.proxies.add(record);
     if (record.type === 'start') {
       this.starts.push(this.runningMs);
+      this.proxies.restart();
       this.#lastAt = at;
       this.#resumed.clear();
       this.#streaming.clear();
@@ -141,7 +150,7 @@ export class Tally {
     const outcome = outcomeOf(attempt);
     const host = this.#host(attempt.host);
     this.attempts += 1;
-    host.attempts += 1;
+    if (outcome !== 'proxy') host.attempts += 1;
     increase(this.#slice(), outcome);
     const beganAt = this.#resumed.get(attempt.key) ?? attempt.at - attempt.latencyMs;
     const { partial, excused } = attempt.outcome ?? {};
@@ -152,7 +161,7 @@ export class Tally {
       if (attempt.key !== undefined) host.pages += 1;
       if (partial) this.#streaming.set(attempt.id, { attempt, beganAt });
       else this.#time(attempt, beganAt);
-    } else if (outcome !== 'ok') {
+    } else if (outcome !== 'ok' && outcome !== 'proxy') {
       host.faults += 1;
       increase(host.causes, causeOf(attempt));
     }

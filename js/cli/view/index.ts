@@ -45,8 +45,9 @@ export class View {
   }
 
   event(event: ForbearEvent): void {
+    const isNews = this.#isNews(event);
     this.watch.event(event, Date.now());
-    if (!this.#options.verbose && !this.#isNews(event)) return;
+    if (!this.#options.verbose && !isNews) return;
     const sentence = describeEvent(event);
     if (sentence) this.#say(event, sentence);
     if (event.type !== 'long_wait' || this.#hasSaidSafe || this.#screen) return;
@@ -114,9 +115,13 @@ export class View {
 
   #isNews(event: ForbearEvent): boolean {
     const { type } = event;
-    if (type === 'network_down' || type === 'network_up') return true;
+    if (type === 'network_down' || type === 'network_up' || type === 'login_lost') return true;
     // The panel shows pauses and alerts while they last, and takes them away when the trouble is over.
     if (this.#screen) return false;
+    // A probe that fails is no news.
+    if (type === 'proxy_down')
+      return !this.watch.proxies.all.some(({ name, isDown }) => name === event.proxy && isDown);
+    if (type === 'proxy_up') return true;
     if (type === 'alert') return this.#options.json || isWorthTelling(event);
     return type === 'host_paused' || type === 'long_wait' || type === 'breaker_opened' || type === 'breaker_closed';
   }

@@ -1,10 +1,12 @@
 // The live view's panel, and the line that stands for it in a pipe.
 import { count, dateTime, duration, plural, printable, shorten } from '../format.js';
+import type { ProxyHealth } from '../proxy-health.js';
 import type { Paint } from './screen.js';
 import type { Status } from './watch.js';
 import { SAFE_TO_STOP, urlsBehind, whyPaused } from './words.js';
 
 const HOSTS_SHOWN = 5;
+const PROXIES_SHOWN = 5;
 const BAR_COLUMNS = { least: 8, most: 40 };
 
 const wholeSeconds = (ms: number): string => (ms < 1000 ? '1 s' : duration(Math.ceil(ms / 1000) * 1000));
@@ -28,8 +30,11 @@ function bar({ done, failed, total }: Status, columns: number, paint: Paint): st
   );
 }
 
+const proxiesDown = (proxies: ProxyHealth[]): string =>
+  `${count(proxies.filter(({ isDown }) => isDown).length)} of ${plural(proxies.length, 'proxy', 'proxies')} down`;
+
 export function panel(status: Status, now: number, columns: number, paint: Paint): string[] {
-  const { done, failed, pending, paused, alerts, offline, elapsedMs } = status;
+  const { done, failed, pending, paused, alerts, offline, elapsedMs, proxies = [] } = status;
   const figures = [position(status), ...speed(status)].join(' · ');
   // Sized by the total, not by the text beside it, so that it does not change its length from frame to frame.
   const room = columns - 2 * count(status.total).length - 44;
@@ -45,7 +50,7 @@ export function panel(status: Status, now: number, columns: number, paint: Paint
     `${bar(status, barColumns, paint)}  ${shorten(figures, columns - barColumns - 2)}`,
     counts.join(' · '),
   ];
-  const add = (label: string, tone: 'red' | 'yellow', text: string): void => {
+  const add = (label: string, tone: 'red' | 'yellow' | 'green', text: string): void => {
     lines.push(`${paint(tone, label.padEnd(7))} ${shorten(printable(text), columns - 8)}`);
   };
 
@@ -59,11 +64,18 @@ export function panel(status: Status, now: number, columns: number, paint: Paint
   }
   if (paused.length > shown.length) add('', 'yellow', `and ${plural(paused.length - shown.length, 'other host')}`);
   if (paused.some(({ behind }) => behind)) lines.push(paint('dim', shorten(SAFE_TO_STOP, columns)));
+  for (const { name, isDown, answers, failures } of proxies.slice(0, PROXIES_SHOWN)) {
+    const tally = `${count(answers)} answered, ${count(failures)} failed`;
+    add('proxy', isDown ? 'red' : 'green', `${name}  ${isDown ? 'down' : 'well'}: ${tally}`);
+  }
+  if (proxies.length > PROXIES_SHOWN)
+    add('', 'yellow', `and ${count(proxies.length - PROXIES_SHOWN)} more; ${proxiesDown(proxies)}`);
   for (const alert of alerts) add('alert', 'red', alert);
   return lines;
 }
 
 export function progressLine(status: Status): string {
   const paused = status.paused.length > 0 ? [`${plural(status.paused.length, 'host')} paused`] : [];
-  return [position(status), `${count(status.failed)} failed`, ...speed(status), ...paused].join(', ');
+  const down = status.proxies?.some(({ isDown }) => isDown) ? [proxiesDown(status.proxies)] : [];
+  return [position(status), `${count(status.failed)} failed`, ...speed(status), ...paused, ...down].join(', ');
 }

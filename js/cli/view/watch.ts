@@ -1,6 +1,7 @@
 // What the views know of a run: counts, speed, paused hosts and alerts.
 import type { CrawlSummary } from '../../crawl/options.js';
 import type { ForbearEvent } from '../../driver/events.js';
+import { type ProxyHealth, ProxyTally } from '../proxy-health.js';
 import { describeAlert, isWorthTelling } from './words.js';
 
 const RATE_WINDOW_MS = 15_000;
@@ -25,11 +26,13 @@ export interface Status extends CrawlSummary {
   paused: Pause[];
   alerts: string[];
   offline: boolean;
+  proxies?: ProxyHealth[];
 }
 
 export class Watch {
   /** How many URLs the list has that the crawl has not taken yet, if that is known. */
   unread: (known: number) => number | undefined = () => 0;
+  readonly proxies = new ProxyTally();
   #progress: CrawlSummary | undefined;
   readonly #startedAt: number;
   readonly #paused = new Map<string, Pause>();
@@ -55,6 +58,7 @@ export class Watch {
   }
 
   event(event: ForbearEvent, now: number): void {
+    this.proxies.add(event);
     if (event.type === 'host_paused') {
       this.pause({ host: event.host, reason: event.reason, until: now + event.waitMs });
     } else if (event.type === 'breaker_opened') {
@@ -104,6 +108,7 @@ export class Watch {
       paused,
       alerts: this.#alerts.filter(({ at }) => now - at < ALERT_SHOWN_MS).map(({ text }) => text),
       offline: this.#offline,
+      proxies: this.proxies.all,
     };
   }
 }

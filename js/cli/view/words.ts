@@ -22,6 +22,7 @@ const PAUSES: Record<string, string> = {
   breaker_open: 'it is failing (breaker open)',
   pace: 'it allows only a slow pace',
   network_down: 'no host can be reached',
+  proxy_failed: 'every proxy is down',
 };
 
 export const whyPaused = (reason: string): string => PAUSES[reason] ?? reason;
@@ -34,7 +35,8 @@ const FAILURES: Record<string, string> = {
   server_error: 'it kept answering with an error',
   server_wait: 'it asked for a longer wait than is allowed',
   breaker_open: 'it kept failing',
-  login_required: 'it wants us to sign in',
+  login_required: 'the login has run out, or there is none',
+  proxy_failed: 'no proxy could be used',
   timeout: 'it did not answer in time',
   name_not_found: 'the name does not exist',
   dns_failed: 'the name could not be looked up',
@@ -115,6 +117,18 @@ export function describeEvent(event: ForbearEvent): Sentence | undefined {
       return say('alert', 'red', describeAlert(event));
     case 'network_down':
       return say('offline', 'red', 'no host can be reached; waiting for the network, at no cost to any URL');
+    case 'login_lost':
+      return say('login', 'red', `${event.host}: ${event.error}`);
+    case 'proxy_down': {
+      const others = event.healthy > 0 ? `${count(event.healthy)} still well` : 'every proxy is down';
+      return say(
+        'proxy',
+        event.healthy > 0 ? 'yellow' : 'red',
+        `${event.proxy} failed, and rests for ${duration(event.waitMs)}; ${others}`,
+      );
+    }
+    case 'proxy_up':
+      return say('proxy', 'green', `${event.proxy} is back`);
     case 'network_up':
       return say('online', 'green', 'the network is back');
     default:

@@ -106,6 +106,23 @@ describe('extensionStore', { skip: noChromium }, () => {
     );
   });
 
+  test("keeps each request's data through a stop, and gives it back", async () => {
+    const found = await page.evaluate(async () => {
+      const [store, stop] = [forbear.extensionStore('data'), new AbortController()];
+      const transport = async (url) => new Response(url, { status: url.endsWith('gone') ? 404 : 200 });
+      const urls = ['a', 'b', 'gone'].map((name) => ({ url: `https://a.example/${name}`, data: { name } }));
+      await forbear.crawl(urls, { store, transport, concurrency: 1, signal: stop.signal, onPage: () => stop.abort() });
+      await forbear.crawl([], { store, transport });
+      const all = await store.failures();
+      for await (const each of store.pages()) all.push(each);
+      return all.map(({ url, data }) => `${url} ${data.name}`).sort();
+    });
+    assert.deepEqual(
+      found,
+      ['a', 'b', 'gone'].map((name) => `https://a.example/${name} ${name}`),
+    );
+  });
+
   test('serves one crawl at a time', async () => {
     const [second, afterwards] = await page.evaluate(async () => {
       const crawl = (options) =>
