@@ -1,5 +1,5 @@
 // Builds dist/: ES modules and CommonJS, file by file, with declarations. `--quick` skips those.
-import { copyFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { ROOT, run } from './setup.mjs';
 import { buildWasm } from './wasm.mjs';
@@ -17,7 +17,7 @@ for (const format of ['esm', 'cjs']) {
   const entryPoints = sources.filter((file) => format === 'esm' || !isCommand(file)).map((file) => `js/${file}`);
   await build({ entryPoints, format, outdir: `dist/${format}`, outbase: 'js', target: 'es2022' });
 }
-const { sideEffects, browser } = JSON.parse(readFileSync('package.json', 'utf8'));
+const [sideEffects, browser] = [['**/keep-dispatcher.js'], { './driver/new-jar.js': './driver/no-jar.js' }];
 writeFileSync('dist/cjs/package.json', `${JSON.stringify({ type: 'commonjs', sideEffects, browser })}\n`);
 
 // Cloudflare Workers compile nothing at run time, so their copy imports the module in place of the embedded text.

@@ -1,7 +1,8 @@
 // The Netscape cookie file that curl, wget and browser add-ons write. No message quotes it: each line holds a secret.
 import { createReadStream } from 'node:fs';
 import { isIP } from 'node:net';
-import { type CookieJar, newJar } from '../driver/cookies.js';
+import type { CookieJar } from '../driver/cookies.js';
+import { newJar } from '../driver/new-jar.js';
 import { cannotRead, InputError } from './errors.js';
 import { lineBatches } from './lines.js';
 

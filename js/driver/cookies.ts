@@ -1,5 +1,6 @@
 // The option `cookies`: a jar for each identity, which is asked before each hop and fed after it.
 import { describe } from '../engine/convert.js';
+import { newJar } from './new-jar.js';
 import { hidesRedirects } from './open.js';
 
 /** What forbear uses of tough-cookie's `CookieJar`. */
@@ -13,13 +14,6 @@ export type Cookies = boolean | CookieJar | ((identity: string | undefined) => C
 function isJar(value: unknown): value is CookieJar {
   const { getCookieString, setCookie } = Object(value) as Partial<CookieJar>;
   return typeof getCookieString === 'function' && typeof setCookie === 'function';
-}
-
-/** tough-cookie is loaded only when it is needed, and package.json keeps it out of bundles for the browser. */
-export async function newJar(): Promise<CookieJar> {
-  const library = { ...(await import('tough-cookie')) };
-  if (library.CookieJar) return new library.CookieJar();
-  throw new TypeError('cookies: true needs tough-cookie, which this bundle leaves out. Give a jar as cookies');
 }
 
 export class Jars {

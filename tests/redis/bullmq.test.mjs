@@ -40,6 +40,19 @@ async function setUp(t, answer) {
 }
 
 describe('the BullMQ processor', { skip, concurrency: 3 }, () => {
+  test("a job's data comes back after a delay, and its login is not stored", async (t) => {
+    const answers = [{ status: 401 }, { status: 429, headers: { 'retry-after': '1' } }];
+    const { redis, site, queue, add, ended, work } = await setUp(t, () => answers.shift());
+    await add([{ url: site.url, data: { sku: '007' } }]);
+    const logins = { [new URL(site.url).host]: () => ({ authorization: 's3cret' }) };
+    work({ logins, onPage: (_, job) => job.data.data });
+    await ended(1);
+    assert.deepEqual((await queue.getCompleted())[0].returnvalue, { sku: '007' });
+    const client = redis.client();
+    await client.config('SET', 'rdbcompression', 'no');
+    for (const key of await client.keys('*')) assert.ok(!(await client.dumpBuffer(key))?.includes('s3cret'), key);
+  });
+
   test("a host's wait delays its jobs, uses no attempt, and lets other hosts' jobs by", async (t) => {
     const refusal = { status: 429, headers: { 'retry-after': '3' } };
     const { site, queue, add, ended, work } = await setUp(t, () => site.requests.length === 1 && refusal);
