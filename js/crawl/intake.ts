@@ -17,14 +17,14 @@ export class Intake<T> {
     this.#clock = clock;
   }
 
-  /** Gives `take` up to `count` items. Resolves to whether there may be more. */
-  async pull(count: number, take: (item: T) => void): Promise<boolean> {
-    for (let pulled = 1; pulled <= count && !this.#isEnded; pulled++) {
+  /** Gives `take` up to `count` items, or until the sizes that it returns pass `bytes`. Resolves to whether there may be more. */
+  async pull({ count, bytes }: { count: number; bytes: number }, take: (item: T) => number): Promise<boolean> {
+    for (let pulled = 1, size = 0; pulled <= count && size <= bytes && !this.#isEnded; pulled++) {
       const next = this.#iterator.next();
       const result = 'then' in next ? await next : next;
       this.#isEnded ||= result.done === true;
       if (this.#isEnded) break;
-      take(result.value);
+      size += take(result.value);
       if (++this.#pulled % BATCH === 0) await new Promise<void>((resolve) => this.#clock.setTimer(0, resolve));
     }
     return !this.#isEnded;

@@ -2,7 +2,18 @@ import { keyOf } from './key.js';
 
 const WORDS = 3;
 const FULLEST = 0.75;
-const DEFAULT_KEY = /^[\da-f]{24}$/;
+
+/** The value of eight hexadecimal digits in lower case, or -1. Every key of a resumed run comes here, some twice. */
+function wordAt(key: string, start: number): number {
+  let word = 0;
+  for (let at = start; at < start + 8; at++) {
+    const code = key.charCodeAt(at);
+    const digit = code >= 48 && code <= 57 ? code - 48 : code >= 97 && code <= 102 ? code - 87 : -1;
+    if (digit < 0) return -1;
+    word = word * 16 + digit;
+  }
+  return word;
+}
 
 /**
  * A set of job keys at 16 to 32 bytes each, outside the garbage-collected heap. A `Set` of strings takes several times
@@ -15,41 +26,46 @@ export class KeySet {
   readonly #words = new Uint32Array(WORDS);
 
   has(key: string): boolean {
-    return this.#slots[this.#find(this.#read(key))] !== 0;
+    return this.#slots[this.#find(this.#read(key), 0)] !== 0;
   }
 
-  add(key: string): void {
-    if (this.#put(this.#read(key))) this.size += 1;
-    if (this.size * WORDS <= this.#slots.length * FULLEST) return;
+  /** Returns whether it is new. */
+  add(key: string): boolean {
+    const words = this.#read(key);
+    if (!this.#put(words, 0)) return false;
+    this.size += 1;
+    if (this.size * WORDS <= this.#slots.length * FULLEST) return true;
     const old = this.#slots;
     this.#slots = new Uint32Array(old.length * 2);
-    for (let at = 0; at < old.length; at += WORDS) if (old[at] !== 0) this.#put(old.subarray(at, at + WORDS));
+    for (let at = 0; at < old.length; at += WORDS) if (old[at] !== 0) this.#put(old, at);
+    return true;
   }
 
   #read(key: string): Uint32Array {
-    const hex = DEFAULT_KEY.test(key) ? key : keyOf('', key, '');
-    const word = (at: number): number => Number.parseInt(hex.slice(at, at + 8), 16);
+    const [a, b, c] = [wordAt(key, 0), wordAt(key, 8), wordAt(key, 16)];
+    if (key.length !== 8 * WORDS || a < 0 || b < 0 || c < 0) return this.#read(keyOf('', key, ''));
     // A user's key may look like a default one and yet not be random, so the word that picks the slot gets all three.
-    this.#words[0] = word(0) ^ Math.imul(word(8), 0x85ebca6b) ^ Math.imul(word(16), 0x9e3779b1);
+    this.#words[0] = a ^ Math.imul(b, 0x85ebca6b) ^ Math.imul(c, 0x9e3779b1);
     if (this.#words[0] === 0) return this.#read(`${key}\0`);
-    this.#words[1] = word(8);
-    this.#words[2] = word(16);
+    this.#words[1] = b;
+    this.#words[2] = c;
     return this.#words;
   }
 
-  #put(words: Uint32Array): boolean {
-    const at = this.#find(words);
+  #put(words: Uint32Array, from: number): boolean {
+    const at = this.#find(words, from);
     const isNew = this.#slots[at] === 0;
-    this.#slots.set(words, at);
+    for (let word = 0; word < WORDS; word++) this.#slots[at + word] = words[from + word] as number;
     return isNew;
   }
 
-  /** Where these words are, or would go. */
-  #find(words: Uint32Array): number {
+  /** Where the words at `from` are, or would go. */
+  #find(words: Uint32Array, from: number): number {
     const slots = this.#slots;
-    const share = (Math.imul(words[0] as number, 0xc2b2ae35) >>> 0) / 2 ** 32;
+    const [a, b, c] = [words[from] as number, words[from + 1], words[from + 2]];
+    const share = (Math.imul(a, 0xc2b2ae35) >>> 0) / 2 ** 32;
     let at = Math.floor((share * slots.length) / WORDS) * WORDS;
-    while (slots[at] !== 0 && (slots[at] !== words[0] || slots[at + 1] !== words[1] || slots[at + 2] !== words[2])) {
+    while (slots[at] !== 0 && (slots[at] !== a || slots[at + 1] !== b || slots[at + 2] !== c)) {
       at = (at + WORDS) % slots.length;
     }
     return at;

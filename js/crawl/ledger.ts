@@ -5,16 +5,25 @@ import { strayWarner } from './data.js';
 import { KeySet } from './key-set.js';
 import type { CrawlOptions, CrawlSummary } from './options.js';
 import type { Failure, Saved, StoredJob, Tries } from './store.js';
-import { jobOf, type Prepared, requestOf, type Task, triesOf } from './task.js';
+import { jobOf, type Payload, type Prepared, payloadOf, requestOf, sizeOf, type Task, triesOf } from './task.js';
 
 export type Verdict = Pick<Failure, 'reason' | 'retryable'> & Partial<Failure>;
 
 export interface LedgerContext {
   options: CrawlOptions;
-  caller: Caller<Task>;
+  caller: Caller<Payload>;
   /** The crawl does not end before this work has, and stops if it fails. */
   track(work: () => unknown): void;
   stop(error: unknown): void;
+}
+
+/** The page that `add` throws this at is a dead letter, so that its links are not lost. */
+export class FullError extends RangeError {
+  constructor(pending: number) {
+    super(
+      `the crawl's queue is full: its ${pending} pending URLs take 2.5 GB. Add fewer links, or give this page another try later with retryFailed`,
+    );
+  }
 }
 
 /** New URLs come in bursts, so `onProgress` hears of them together. */
@@ -27,7 +36,7 @@ export class Ledger {
   #toldTotal = 0;
   #stopTelling: (() => void) | undefined;
   readonly #context: LedgerContext;
-  readonly #seen = new KeySet();
+  #seen = new KeySet();
   readonly #warnOfStrays = strayWarner();
   /** From the store, until each job has been started. */
   #tries = new Map<string, Tries>();
@@ -56,7 +65,8 @@ export class Ledger {
   restore({ done, failed, pending, sending, tries }: Saved): void {
     this.#tries = new Map(tries);
     const { retryFailed } = this.#context.options;
-    for (const key of done) this.#seen.add(key);
+    if (done instanceof KeySet) this.#seen = done;
+    else for (const key of done) this.#seen.add(key);
     this.#done = this.#seen.size;
     for (const earlier of failed) {
       const { key, reason, retryable, requeued, secrets, notBefore } = earlier;
@@ -80,7 +90,7 @@ export class Ledger {
       }
     }
     for (const stored of pending) {
-      this.#seen.add(stored.key);
+      if (!this.#seen.add(stored.key)) continue;
       if (sending.has(stored.key)) this.#push({ stored }, { mayHaveEffect: true }, { attempts: 1 });
       else this.#start({ stored });
     }
@@ -89,6 +99,8 @@ export class Ledger {
   /** Takes in a link. A fault of the store stops the crawl, and is not thrown at the handler as if it were its own. */
   add(prepared: Prepared): boolean {
     if (this.#isClosed) throw new Error('add() was called after the crawl ended; call it before onPage resolves');
+    if (this.#context.caller.pump.core.isFull() && !this.#seen.has(prepared.stored.key))
+      throw new FullError(this.progress().pending);
     try {
       return this.take(prepared);
     } catch (error) {
@@ -217,7 +229,9 @@ export class Ledger {
   #push(task: Task, progress: Omit<Progress, 'job'>, spent?: Tries): number | undefined {
     const { caller, track } = this.#context;
     const job = { ...jobOf(task.stored), ...spent };
-    const id = caller.push({ job, earlierAttempts: task.earlier?.attempts, ...progress }, task);
+    const payload = payloadOf(task, job);
+    const payloadBytes = payload && sizeOf(task.stored);
+    const id = caller.push({ job, earlierAttempts: task.earlier?.attempts, ...progress }, payload, { payloadBytes });
     if (id === undefined && progress.pass !== 'between')
       track(() => this.fail(task, { reason: 'invalid_url', retryable: false }));
     return id;

@@ -4,6 +4,7 @@ import { sendCanary } from '../driver/call.js';
 import { Caller, type Heard } from '../driver/caller.js';
 import { Client, type FetchOptions } from '../driver/client.js';
 import { type AttemptRecord, RECORD_VERSION } from '../driver/events.js';
+import { payloadId } from '../driver/pump.js';
 import type { CallerOutput } from '../engine/queue.js';
 import type { ResolvedPolicy } from '../engine.js';
 import { signInFetch } from '../fetch.js';
@@ -14,7 +15,7 @@ import { type CrawlInput, type CrawlOptions, type CrawlSummary, OWN_OPTIONS } fr
 import { sendRobots } from './robots.js';
 import { secretTest } from './secrets.js';
 import type { Saved, Store } from './store.js';
-import { outgoing, prepare, type Task } from './task.js';
+import { linkTask, outgoing, type Payload, prepare, sizeOf, type Task } from './task.js';
 import { type Shared, Visit } from './visit.js';
 
 /** Events after which a host's state is worth keeping. */
@@ -51,10 +52,13 @@ export class Run {
       log: (event) => event.type === 'long_wait' && warnOfLongWait(event),
       record: store && ((record) => this.#guard(() => this.#record(store, record))),
     });
-    const caller = new Caller<Task>(
+    const caller = new Caller<Payload>(
       client.session,
       { ...client.queueOptions, isCrawl: true, concurrency, secondPass: requeue, storesInput: !!store, robots },
-      { job: (output, task) => this.#hear(output, task), own: (output) => this.#hearOwn(output) },
+      {
+        job: (output, task) => this.#hear(output, task ?? this.#taskOf(output)),
+        own: (output) => this.#hearOwn(output),
+      },
     );
     const track = (work: () => unknown): void => void this.#track(work);
     this.#shared = {
@@ -154,7 +158,18 @@ export class Run {
     if (!signal.aborted) this.#intake = new Intake(input, session.clock);
   }
 
-  #hear(output: Heard, task: Task): void {
+  /** Makes the task of a link, now that the queue has something to say of it. */
+  #taskOf(output: Heard): Task | undefined {
+    const { caller } = this.#shared;
+    if (output.type === 'forget') return undefined;
+    const id = payloadId(output);
+    const task = linkTask(caller.pump.core.firstUrl(id) ?? '');
+    caller.pump.keep(id, caller, task);
+    return task;
+  }
+
+  #hear(output: Heard, task: Payload): void {
+    if (!task) return;
     const { client, caller, options, ledger, signal } = this.#shared;
     if (output.type === 'forget') task.visit?.drop();
     else if (output.type === 'again') this.#guard(() => task.visit?.again(output));
@@ -191,7 +206,10 @@ export class Run {
     // It is not tracked, since an input may wait for ever and a stop must not.
     else
       this.#intake
-        ?.pull(output.count, (item) => ledger.take(prepare(item, isSecret)))
+        ?.pull(output, (item) => {
+          const prepared = prepare(item, isSecret);
+          return ledger.take(prepared) ? sizeOf(prepared.stored) : 0;
+        })
         .then((hasMore) => caller.pulled(hasMore))
         .catch((error) => this.#fail(error));
   }

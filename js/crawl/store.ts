@@ -2,6 +2,7 @@
 import type { Spool } from '../driver/download.js';
 import type { AttemptRecord } from '../driver/events.js';
 import type { HostState, Job, Reason } from '../types.js';
+import type { KeySet } from './key-set.js';
 
 /** A request as it is stored. */
 export interface StoredJob {
@@ -65,9 +66,9 @@ export type Tries = Pick<Job, 'attempts' | 'rank' | 'memo' | 'patientFrom'> & { 
 /** What an earlier run left. */
 export interface Saved {
   /** The keys of the URLs that are done. */
-  done: Iterable<string>;
+  done: Iterable<string> | KeySet;
   failed: Iterable<Failure>;
-  /** Added, and neither done nor failed. */
+  /** Added. Those that are done or failed, and repeats, are passed over. */
   pending: Iterable<StoredJob>;
   /** The keys last marked by `sending(key, true)`. */
   sending: ReadonlySet<string>;

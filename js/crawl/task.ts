@@ -11,7 +11,7 @@ import type { IsSecret } from './secrets.js';
 import type { Failure, StoredJob, Tries } from './store.js';
 import type { Visit } from './visit.js';
 
-/** What is kept beside each job in the queue. A frontier has millions, so it is small. */
+/** What is kept beside each job in the queue. */
 export interface Task {
   stored: StoredJob;
   /** What `stored` leaves out. */
@@ -20,6 +20,25 @@ export interface Task {
   earlier?: Failure;
   /** From its first attempt on. */
   visit?: Visit;
+}
+
+/** A frontier has millions of links that are only a URL, which the queue has. Until its turn such a one has no task. */
+export type Payload = Task | undefined;
+
+/** About what a task takes of the heap, beside its text. */
+const TASK_BYTES = 256;
+
+export function payloadOf(task: Task, job: Job): Payload {
+  const { key, url, ...rest } = task.stored;
+  const isLink = !task.secrets && !task.earlier && Object.keys(rest).length === 0 && url === job.url;
+  return isLink && key === keyOf('GET', url, '') ? undefined : task;
+}
+
+export const linkTask = (url: string): Task => ({ stored: { key: keyOf('GET', url, ''), url } });
+
+export function sizeOf({ url, body, bodyBase64, headers, data }: StoredJob): number {
+  const rest = headers || data !== undefined ? JSON.stringify([headers, data]).length : 0;
+  return TASK_BYTES + url.length + (body ?? bodyBase64 ?? '').length + rest;
 }
 
 export function triesOf({ job: { attempts, rank, memo, patientFrom }, notBefore }: Progress): Tries {

@@ -10,18 +10,18 @@ import type { Fail, Progress } from '../engine/queue.js';
 import { TimeoutError } from '../errors.js';
 import type { Decision, Fault, Reason } from '../types.js';
 import { deliver, type Page } from './deliver.js';
-import type { Ledger, Verdict } from './ledger.js';
+import { FullError, type Ledger, type Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
 import { isInScope } from './scope.js';
 import type { IsSecret } from './secrets.js';
 import { guarded } from './spool.js';
 import type { Failure, ResponseHead } from './store.js';
-import { outgoing, prepare, type Task, triesOf } from './task.js';
+import { outgoing, type Payload, prepare, type Task, triesOf } from './task.js';
 
 /** What the visits of one crawl share. */
 export interface Shared {
   client: Client;
-  caller: Caller<Task>;
+  caller: Caller<Payload>;
   options: CrawlOptions;
   ledger: Ledger;
   signal: AbortSignal;
@@ -40,7 +40,7 @@ export class Visit {
   last: Pick<Failure, 'cause' | 'status' | 'error' | 'evidence'> | undefined;
   readonly #shared: Shared;
   readonly #task: Task;
-  readonly #download: Download;
+  #download: Download | undefined;
   #deadline: Deadline | undefined;
   /** The response that was accepted, and the number of its attempt, until it is delivered. */
   #accepted: { page: Page; number: number } | undefined;
@@ -53,10 +53,13 @@ export class Visit {
   constructor(shared: Shared, task: Task) {
     this.#shared = shared;
     this.#task = task;
-    const { key } = task.stored;
-    const own = shared.options.store?.spool?.(key);
-    const spool = own && guarded(own, shared.isSecret, shared.stop);
-    this.#download = new Download({ caller: shared.caller as Caller<never>, key, spool });
+  }
+
+  #newDownload(): Download {
+    const { options, caller, isSecret, stop } = this.#shared;
+    const { key } = this.#task.stored;
+    const own = options.store?.spool?.(key);
+    return new Download({ caller: caller as Caller<never>, key, spool: own && guarded(own, isSecret, stop) });
   }
 
   async send(sent: Sent): Promise<void> {
@@ -76,6 +79,7 @@ export class Visit {
         if (!caller.mayStillGo(sent)) return;
       }
       isSent = true;
+      this.#download ??= this.#newDownload();
       tried = await client.send(request, sent, {
         signal: deadline.signal,
         mustEnd: !options.onPage,
@@ -117,6 +121,9 @@ export class Visit {
       track(() => this.#saveEvidence(page));
       this.drop();
     }
+    // It may wait for hours, among a million others.
+    this.#deadline = undefined;
+    if (this.#download?.isEmpty) this.#download = undefined;
     if (this.#isMarked && !progress.mayHaveEffect) track(() => this.#mark(false));
     const { key, depth = 0 } = this.#task.stored;
     if (reason !== 'redirect') options.store?.tried?.(key, triesOf(progress));
@@ -157,7 +164,7 @@ export class Visit {
       if (prepared.problem?.reason === 'invalid_url') return false;
       return isInScope(this.#shared, prepared.stored.url, depth + 1, page.head.url) && ledger.add(prepared);
     };
-    const writer = store && (await store.page(task.stored, this.#headOf(page), this.#download.isInSpool));
+    const writer = store && (await store.page(task.stored, this.#headOf(page), this.#download?.isInSpool));
     let mishap: Awaited<ReturnType<typeof deliver>>;
     try {
       mishap = await deliver(page, onPage && ((response) => onPage(response, { url, key, data, depth, add })), writer);
@@ -184,7 +191,7 @@ export class Visit {
     await this.#saveEvidence(page);
     return void (await ledger.fail(task, {
       reason: 'handler_failed',
-      retryable: false,
+      retryable: mishap.error instanceof FullError,
       attempts,
       requeued: task.earlier && true,
     }));

@@ -79,10 +79,10 @@ export class Caller<T> implements Listener {
   push(
     progress: Progress,
     payload: T,
-    { deliversRedirect = false, canConfirm = false }: JobOptions = {},
+    { deliversRedirect = false, canConfirm = false, payloadBytes }: JobOptions = {},
   ): number | undefined {
     const now = this.#open();
-    const id = this.pump.core.push(this.#number, progress, deliversRedirect, canConfirm, now);
+    const id = this.pump.core.push(this.#number, progress, deliversRedirect, canConfirm, now, payloadBytes);
     if (id !== undefined) this.pump.keep(id, this, payload);
     return id;
   }

@@ -99,6 +99,11 @@ export class Download {
     return sequel?.type === 'continuation' || (sequel?.type === 'start' && sequel.isResumable);
   }
 
+  /** No attempt has left anything that the next would use. */
+  get isEmpty(): boolean {
+    return !this.#first && !this.#isSpooled && !this.#attempt?.sequel;
+  }
+
   /** The spool has the start of the latest response's body. */
   get isInSpool(): boolean {
     return this.#isSpooled && this.isResumable;

@@ -21,6 +21,10 @@ const pumps = new WeakMap<Engine, Pump>();
 /** A job's id holds its place in its lowest 32 bits, and the core gives a place to one job at a time. */
 const placeOf = (id: number): number => id >>> 0;
 
+/** The job whose payload an output needs. */
+export const payloadId = (output: JobOutput): number =>
+  (output.type === 'send' ? (output.canaryOf ?? output.robotsFor) : undefined) ?? output.id;
+
 export class Pump {
   /** @internal */
   readonly core: Core;
@@ -105,9 +109,7 @@ export class Pump {
         this.callers.get(output.caller)?.hearOwn(output.output);
         return true;
       default: {
-        const place = placeOf(
-          (output.type === 'send' ? (output.canaryOf ?? output.robotsFor) : undefined) ?? output.id,
-        );
+        const place = placeOf(payloadId(output));
         this.#listeners[place]?.hear(output, this.#payloads[place]);
         if (output.type === 'forget') this.keep(output.id, undefined, undefined);
         return true;

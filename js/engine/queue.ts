@@ -24,6 +24,7 @@ export interface QueueOptions {
 export interface JobOptions {
   deliversRedirect?: boolean;
   canConfirm?: boolean;
+  payloadBytes?: number;
 }
 
 /** How far a job has got. */
@@ -126,7 +127,8 @@ export interface ProxyNews {
   healthy: number;
 }
 
-export type CallerOutput = LongWait | { type: 'pull'; count: number } | { type: 'finished' } | LoginWanted | LoginLost;
+export type CallerOutput =
+  LongWait | { type: 'pull'; count: number; bytes: number } | { type: 'finished' } | LoginWanted | LoginLost;
 
 /** What `poll` gives. */
 export type Output =

@@ -24,7 +24,9 @@ pub(crate) struct Entry {
 #[derive(Debug, Default)]
 pub(crate) struct Table {
     index: HashTable<u32>,
-    entries: Vec<Entry>,
+    /// Boxed, since a list of them would double and move, and wasm never gives back the memory that it moved from.
+    #[expect(clippy::vec_box, reason = "see above")]
+    entries: Vec<Box<Entry>>,
     /// The next to go, each with its worth when it was listed. They are in the order in which they lie in memory.
     unwanted: Vec<(u64, u32)>,
     /// How many of that list proved to be worth more by the time their turn came.
@@ -49,16 +51,13 @@ impl Table {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter()
+        self.entries.iter().map(|entry| &**entry)
     }
 
     /// Adds a host that is not in the table.
     pub(crate) fn insert(&mut self, name: &str, hash: u64, rules: u32, now: f64) -> HostId {
         let id = self.vacate(now).unwrap_or_else(|| {
-            if self.entries.is_empty() {
-                self.entries.reserve_exact(1);
-            }
-            self.entries.push(Entry { name: String::new(), hash, rules, host: Host::default() });
+            self.entries.push(Box::new(Entry { name: String::new(), hash, rules, host: Host::default() }));
             self.entries.len() as u32 - 1
         });
         let entry = &mut self.entries[id as usize];

@@ -13,6 +13,7 @@ pub(super) struct Caller {
     /// With borrowed slots: one has been offered, and not yet taken.
     pub(super) has_offer: bool,
     pub(super) unfinished: u32,
+    pub(super) unfinished_bytes: u64,
     /// Lines to ask the engine about, by their host's requests in flight and then by their last turn.
     pub(super) ready: Ordered,
     pub(super) intake: Option<Intake>,
@@ -30,6 +31,7 @@ impl Caller {
             busy: 0,
             has_offer: false,
             unfinished: 0,
+            unfinished_bytes: 0,
             ready,
             intake: None,
             passes,
@@ -47,7 +49,9 @@ impl Caller {
     }
 
     /// Counts a job's move from one state to another.
-    pub(super) fn count(&mut self, from: State, to: State) {
+    pub(super) fn count(&mut self, from: State, to: State, bytes: u32) {
+        let weight = |state: State| if state.is_unfinished() { u64::from(bytes) } else { 0 };
+        self.unfinished_bytes = self.unfinished_bytes + weight(to) - weight(from);
         self.busy = self.busy + u32::from(to.takes_slot()) - u32::from(from.takes_slot());
         self.unfinished = self.unfinished + u32::from(to.is_unfinished()) - u32::from(from.is_unfinished());
         self.room.out = self.room.out + u32::from(to == State::Out) - u32::from(from == State::Out);

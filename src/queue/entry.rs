@@ -97,6 +97,8 @@ pub(super) struct Entry {
     pub(super) job: Job,
     pub(super) caller: CallerId,
     pub(super) serial: u32,
+    /// What it counts for in memory, here and in the pump.
+    pub(super) bytes: u32,
     pub(super) state: State,
     /// The lanes and canaries that need its payload.
     pub(super) pins: u16,
@@ -151,7 +153,7 @@ pub(super) struct CanaryOf {
 }
 
 const BLANK: Extra = Extra {
-    options: JobOptions { delivers_redirect: false, can_confirm: false },
+    options: JobOptions { delivers_redirect: false, can_confirm: false, payload_bytes: 0 },
     permit: None,
     sent_at: 0,
     is_partial: false,
@@ -179,7 +181,7 @@ const BLANK: Extra = Extra {
 
 impl Entry {
     pub(super) fn new(job: Job, caller: CallerId, serial: u32) -> Self {
-        Self { job, caller, serial, state: State::Loose, pins: 0, extra: None }
+        Self { job, caller, serial, bytes: 0, state: State::Loose, pins: 0, extra: None }
     }
 
     pub(super) fn extra(&self) -> &Extra {

@@ -8,7 +8,7 @@ use super::{
     lines::Awaits,
     timers::Alarm,
 };
-use crate::model::Reason;
+use crate::model::{Job, Reason};
 
 /// The jobs that wait in line for one host.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -42,6 +42,11 @@ impl Queue {
             let (host, identity) = (job.host().to_owned(), job.identity().map(str::to_owned));
             Some(Wait { host, identity, reason, until, jobs: line.len() as u64 })
         })
+    }
+
+    /// A job as it stands. A pump need keep no payload for one that is only a URL.
+    pub fn job(&self, id: JobId) -> Option<&Job> {
+        Some(&self.entries[self.find(id, |_| true).ok()?].job)
     }
 
     /// How far a job has got. `None` if it has ended, or will when its failure has been handled.

@@ -15,6 +15,14 @@ const FIRST_AHEAD: u32 = 1000;
 const MOST_AHEAD: u32 = 200_000;
 /// The same where each job is stored as it is read, as it is in a run that is meant to last the night.
 const MOST_AHEAD_STORED: u32 = 2_000_000;
+/// What a job counts for beside its URL and its payload: its place here, in its line and in the pump's set of keys.
+const JOB_BYTES: u32 = 128;
+/// The look-ahead's limit in bytes is this much, and as much again for each 65,536 jobs that it holds. So a list of
+/// uploads is read a few at a time, and a list of URLs is not held back.
+const AHEAD_BYTES: u64 = 32 << 20;
+const AHEAD_BYTES_A_JOB: u64 = AHEAD_BYTES >> 16;
+/// What a queue can hold: ten million links of a hundred characters, within wasm's 4 GB.
+const MOST_BYTES: u64 = 2_500_000_000;
 /// A backlog that would take longer than this is hardly moving.
 const LONGEST_BACKLOG_MS: u32 = 10_000;
 /// Ten doublings then take a few seconds.
@@ -36,16 +44,20 @@ impl Caller {
         if self.options.stores_input { MOST_AHEAD_STORED } else { MOST_AHEAD }
     }
 
-    /// How many jobs to pull now, if any.
-    fn pull(&mut self, timers: &mut Timers) -> Option<u32> {
+    /// How many jobs to pull now, if any, and how many bytes of them.
+    fn pull(&mut self, timers: &mut Timers) -> Option<(u32, u64)> {
         let (most, is_idle) = (self.most_ahead(), self.has_free_slot());
         let intake = self.intake.as_mut().filter(|intake| !intake.is_pulling && self.options.concurrency > 0)?;
         let room = intake.ahead.saturating_sub(self.unfinished);
-        intake.is_pulling = room > intake.ahead / TOP_UP_AT;
-        if !intake.is_pulling && is_idle && intake.ahead < most && intake.review_at.is_none() {
+        let is_short = room > intake.ahead / TOP_UP_AT;
+        let bytes =
+            (AHEAD_BYTES + AHEAD_BYTES_A_JOB * u64::from(self.unfinished)).saturating_sub(self.unfinished_bytes);
+        // However large the jobs are, each slot gets one.
+        intake.is_pulling = is_short && (bytes > 0 || (is_idle && self.unfinished < self.options.concurrency));
+        if !is_short && is_idle && intake.ahead < most && intake.review_at.is_none() {
             (intake.review_at, intake.ended) = (Some(timers.set(REVIEW_MS.into(), Alarm::Intake(self.id))), 0);
         }
-        intake.is_pulling.then_some(room)
+        intake.is_pulling.then_some((room, bytes))
     }
 
     pub(super) fn review_intake(&mut self) {
@@ -64,12 +76,25 @@ impl Caller {
 }
 
 impl Callers {
-    pub(super) fn pull(&mut self, timers: &mut Timers) -> Option<(CallerId, u32)> {
+    pub(super) fn pull(&mut self, timers: &mut Timers) -> Option<(CallerId, (u32, u64))> {
         self.0.iter_mut().find_map(|caller| Some((caller.id, caller.pull(timers)?)))
     }
 }
 
 impl Queue {
+    /// Counts a new job's memory.
+    pub(super) fn count_bytes(&mut self, index: u32, payload_bytes: u32) {
+        let entry = &mut self.entries[index];
+        entry.bytes = (JOB_BYTES + entry.job.url().len() as u32).saturating_add(payload_bytes);
+        self.bytes += u64::from(entry.bytes);
+        self.callers[entry.caller].unfinished_bytes += u64::from(entry.bytes);
+    }
+
+    /// Whether its jobs and their payloads come to 2.5 GB. A pump that takes in links without bound refuses them then.
+    pub fn is_full(&self) -> bool {
+        self.bytes >= MOST_BYTES
+    }
+
     /// Says that there is an input to read jobs from. [`Output::Pull`](crate::Output::Pull) then says when, and the
     /// queue does not finish before the input has.
     pub fn open_input(&mut self) {

@@ -105,7 +105,15 @@ impl Lines {
             self.turns += 1;
             let turn = if entry.is_canary() { 0 } else { self.turns };
             let (host_hash, caller) = (entry.job.host_hash, entry.caller);
-            Line { key, host_hash, caller, ranks: Vec::new(), turn, awaits: Awaits::Nothing, reason: Reason::HostBusy }
+            Line {
+                key,
+                host_hash,
+                caller,
+                ranks: Vec::with_capacity(1),
+                turn,
+                awaits: Awaits::Nothing,
+                reason: Reason::HostBusy,
+            }
         });
         let ranks = &mut self.lines.items[id].ranks;
         let found = ranks.binary_search_by_key(&rank, |&(rank, _)| rank);

@@ -95,6 +95,8 @@ pub struct Queue {
     entries: Slab<Entry>,
     /// How many jobs there have been, which tells a job from an earlier one in the same place.
     pushed: u32,
+    /// What all its jobs count for in memory.
+    bytes: u64,
     callers: Callers,
     lines: Lines,
     timers: Timers,
@@ -119,6 +121,7 @@ impl Queue {
             engine,
             entries: Slab::default(),
             pushed: 0,
+            bytes: 0,
             callers: Callers::with(Caller::new(OWN, options)),
             lines: Lines::default(),
             timers: Timers::default(),
@@ -161,6 +164,8 @@ impl Queue {
             job.edit().patient_from.get_or_insert(now);
         }
         let index = self.insert(job, caller);
+        self.count_bytes(index, options.payload_bytes);
+        let options = JobOptions { payload_bytes: 0, ..options };
         if may_have_effect || pass != Pass::First || options != JobOptions::default() {
             let extra = self.entries[index].edit();
             (extra.may_have_effect, extra.pass, extra.earlier_attempts) = (may_have_effect, pass, earlier_attempts);
@@ -206,7 +211,7 @@ impl Queue {
             if let Some(output) = self.outputs.pop_front() {
                 // Only now is its place free, so that a pump may keep payloads by place.
                 if let Output::Forget { id } = output {
-                    self.entries.remove(id.index());
+                    self.bytes -= self.entries.remove(id.index()).map_or(0, |entry| u64::from(entry.bytes));
                 }
                 return (OWN, output);
             }
@@ -219,8 +224,8 @@ impl Queue {
                 self.serve(line, now);
             } else if self.review_holds() || self.review_logins() {
                 continue;
-            } else if let Some((caller, count)) = self.callers.pull(&mut self.timers) {
-                return (caller, Output::Pull { count });
+            } else if let Some((caller, (count, bytes))) = self.callers.pull(&mut self.timers) {
+                return (caller, Output::Pull { count, bytes });
             } else if !self.begin_second_pass(now) {
                 break;
             }
@@ -314,7 +319,7 @@ impl Queue {
         let entry = &mut self.entries[index];
         let before = std::mem::replace(&mut entry.state, state);
         if let Some(caller) = self.callers.get_mut(entry.caller) {
-            caller.count(before, state);
+            caller.count(before, state, entry.bytes);
         }
     }
 

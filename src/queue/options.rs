@@ -79,4 +79,6 @@ pub struct JobOptions {
     pub delivers_redirect: bool,
     /// The pump can find out whether an unsafe request took effect: see [`Output::Confirm`](crate::Output::Confirm).
     pub can_confirm: bool,
+    /// The size of what the pump keeps for it, such as its body. The input is read ahead by bytes too.
+    pub payload_bytes: u32,
 }

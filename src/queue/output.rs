@@ -108,6 +108,8 @@ pub enum Output {
     Pull {
         /// How many.
         count: u32,
+        /// Stop sooner once their [`payload_bytes`](crate::JobOptions::payload_bytes) come to more than this.
+        bytes: u64,
     },
     /// In a crawl, a long wait has begun. Tell the user, who might otherwise take it for a hang.
     LongWait(LongWait),

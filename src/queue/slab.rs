@@ -2,40 +2,53 @@
 
 use hashbrown::HashTable;
 
+/// It grows a block at a time. One list would double and move, and wasm never gives back the memory that it moved from.
+const BLOCK: u32 = 1024;
+
 #[derive(Debug)]
 pub(super) struct Slab<T> {
-    items: Vec<Option<T>>,
+    blocks: Vec<Vec<Option<T>>>,
+    places: u32,
     free: Vec<u32>,
 }
 
 impl<T> Default for Slab<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), free: Vec::new() }
+        Self { blocks: Vec::new(), places: 0, free: Vec::new() }
     }
 }
 
 impl<T> Slab<T> {
     pub(super) fn insert(&mut self, item: T) -> u32 {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.items.push(None);
-            self.items.len() as u32 - 1
-        });
-        self.items[index as usize] = Some(item);
-        index
+        if let Some(index) = self.free.pop() {
+            self.blocks[(index / BLOCK) as usize][(index % BLOCK) as usize] = Some(item);
+            return index;
+        }
+        if self.places.is_multiple_of(BLOCK) {
+            // Most queues never fill their first block.
+            self.blocks.push(Vec::with_capacity(self.places.min(BLOCK) as usize));
+        }
+        self.blocks[(self.places / BLOCK) as usize].push(Some(item));
+        self.places += 1;
+        self.places - 1
+    }
+
+    fn place(&mut self, index: u32) -> Option<&mut Option<T>> {
+        self.blocks.get_mut((index / BLOCK) as usize)?.get_mut((index % BLOCK) as usize)
     }
 
     pub(super) fn remove(&mut self, index: u32) -> Option<T> {
-        let item = self.items.get_mut(index as usize)?.take()?;
+        let item = self.place(index)?.take()?;
         self.free.push(index);
         Some(item)
     }
 
     pub(super) fn get(&self, index: u32) -> Option<&T> {
-        self.items.get(index as usize)?.as_ref()
+        self.blocks.get((index / BLOCK) as usize)?.get((index % BLOCK) as usize)?.as_ref()
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
-        (0..).zip(&self.items).filter_map(|(index, item)| Some((index, item.as_ref()?)))
+        (0..).zip(self.blocks.iter().flatten()).filter_map(|(index, item)| Some((index, item.as_ref()?)))
     }
 }
 
@@ -49,7 +62,7 @@ impl<T> std::ops::Index<u32> for Slab<T> {
 
 impl<T> std::ops::IndexMut<u32> for Slab<T> {
     fn index_mut(&mut self, index: u32) -> &mut T {
-        self.items[index as usize].as_mut().expect("a number is used only while its value is there")
+        self.place(index).and_then(Option::as_mut).expect("a number is used only while its value is there")
     }
 }
 

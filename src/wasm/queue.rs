@@ -78,9 +78,10 @@ impl Core {
         delivers_redirect: bool,
         can_confirm: bool,
         now: f64,
+        payload_bytes: Option<u32>,
     ) -> Result<Option<f64>, JsValue> {
         let progress = from_js::<Stored>(progress, "the job is not valid")?.try_into().ok();
-        let options = JobOptions { delivers_redirect, can_confirm };
+        let options = JobOptions { delivers_redirect, can_confirm, payload_bytes: payload_bytes.unwrap_or(0) };
         Ok(progress.map(|progress| self.0.push_for(caller, progress, options, now as u64).0 as f64))
     }
 
@@ -184,6 +185,17 @@ impl Core {
 
     pub fn progress(&self, job: f64) -> Result<JsValue, JsValue> {
         to_js(&self.0.progress(id(job)))
+    }
+
+    /// The URL that a job was pushed with.
+    #[wasm_bindgen(js_name = firstUrl)]
+    pub fn first_url(&self, job: f64) -> Option<String> {
+        self.0.job(id(job)).map(|job| job.first_url().to_owned())
+    }
+
+    #[wasm_bindgen(js_name = isFull)]
+    pub fn is_full(&self) -> bool {
+        self.0.is_full()
     }
 
     /// Whether a dead letter for this URL is due soon enough to get another pass.

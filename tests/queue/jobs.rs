@@ -174,3 +174,28 @@ fn jobs_whose_quota_is_spent_do_not_hold_up_those_of_another_quota_on_their_host
     assert_eq!((rig.urls()[2], rig.sent[2].0), ("https://a.test/repos/2", START + 100));
     assert_eq!(rig.delivered.len(), 5);
 }
+
+#[test]
+fn large_jobs_are_read_ahead_by_bytes_and_one_for_each_slot_however_large() {
+    for (payload_bytes, most) in [(250_000, 135), (100_000_000, 32)] {
+        let mut rig = Rig::new(|_, _| {});
+        let mut options = JobOptions::default();
+        options.payload_bytes = payload_bytes;
+        let mut pulled = 0;
+        rig.queue.open_input();
+        loop {
+            match rig.queue.poll(START) {
+                Output::Pull { count, bytes, .. } => {
+                    for _ in 0..u64::from(count).min(bytes / u64::from(payload_bytes) + 1) {
+                        rig.queue.push_with(Job::new("https://a.test/").unwrap(), options, START);
+                        pulled += 1;
+                    }
+                    rig.queue.handle_pulled(true);
+                }
+                Output::Send(_) => {}
+                _ => break,
+            }
+        }
+        assert_eq!((pulled, rig.queue.is_full()), (most, most == 32));
+    }
+}

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { KeySet } from '../../crawl/key-set.js';
 import { checkFormat, FILES, readRun } from '../../node/store/layout.js';
 import { EXIT, InputError } from '../errors.js';
 import type { Command } from '../flags.js';
@@ -19,7 +20,9 @@ export function writeReport(dir: string, path = join(dir, 'report.html')): Repor
   checkFormat(dir);
   const { done, failed, pending } = readRun(dir);
   const tally = new Tally(readLog(join(dir, FILES.attempts)));
-  const data = { dir, done: done.size, pending: pending.size, failures: groupFailures(failed.values()), tally };
+  const queued = new KeySet();
+  for (const { key } of pending) queued.add(key);
+  const data = { dir, done: done.size, pending: queued.size, failures: groupFailures(failed.values()), tally };
   const page = renderReport(data);
   try {
     writeFileSync(path, page);

@@ -7,7 +7,7 @@ import type { Spool } from '../../driver/download.js';
 import { withRoom } from '../descriptors.js';
 import { FolderError, folderError } from './error.js';
 import { Journal, rewriteJournal } from './journal.js';
-import { adopt, doneKeys, FILES, type Result, readFailures, readRun } from './layout.js';
+import { adopt, FILES, type Result, readFailures, readRun } from './layout.js';
 import { type Lock, lockFolder } from './lock.js';
 import { fileKey, pageName, trueName } from './names.js';
 import { PageFile, SpooledPage } from './page-file.js';
@@ -37,14 +37,14 @@ class OpenFolder {
     adopt(dir);
     this.#parts = PartFile.sweep(dir, this.lock.afterCrash);
     if (this.lock.afterCrash) dropLostPages(dir);
-    const { failed, pending, sending, tries } = readRun(dir);
+    const { done, failed, pending, sending, tries } = readRun(dir);
     rewriteJournal(join(dir, FILES.failed), failed.values());
     const hosts = compactHosts(dir);
     PageFile.prepare(dir);
     for (const name of JOURNALS)
       this.journals[name] = new Journal(join(dir, FILES[name]), name === 'attempts' ? withoutPasswords : undefined);
     for (const key of failed.keys()) this.#failed.add(key);
-    return { done: doneKeys(dir), failed: failed.values(), pending: pending.values(), sending, tries, hosts };
+    return { done, failed: failed.values(), pending, sending, tries, hosts };
   }
 
   part(key: string): PartFile {

@@ -10,23 +10,29 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
 import { codeOf } from './error.js';
 
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 
-function parseRecord(bytes: Buffer): object | undefined {
+function parseRecord(line: string): object | undefined {
   try {
     // A power cut can leave a run of zero bytes before a good line, and an editor a BOM.
-    const record: unknown = JSON.parse(bytes.toString('utf8', bytes.lastIndexOf(0) + 1).trim());
+    const record: unknown = JSON.parse(
+      line.startsWith('{') && !line.includes('\0') ? line : line.slice(line.lastIndexOf('\0') + 1).trim(),
+    );
     return typeof record === 'object' && record !== null ? record : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** The records of a journal, passing over torn lines. A file that is absent has none. */
-export function* readJournal<T extends object>(path: string): Generator<T> {
+/**
+ * The records of a journal, passing over torn lines. A file that is absent has none. Only the lines that
+ * `isWanted` are parsed, which is most of the cost.
+ */
+export function* readJournal<T extends object>(path: string, isWanted?: (line: string) => boolean): Generator<T> {
   let fd: number;
   try {
     fd = openSync(path, 'r');
@@ -36,17 +42,18 @@ export function* readJournal<T extends object>(path: string): Generator<T> {
   }
   try {
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-    let rest = Buffer.alloc(0);
-    for (let size = readSync(fd, chunk); size > 0; size = readSync(fd, chunk)) {
-      rest = Buffer.concat([rest, chunk.subarray(0, size)]);
-      for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
-        const record = parseRecord(rest.subarray(0, end));
-        rest = rest.subarray(end + 1);
+    const decoder = new StringDecoder();
+    let [rest, size] = ['', 0];
+    do {
+      size = readSync(fd, chunk);
+      const lines = (size > 0 ? decoder.write(chunk.subarray(0, size)) : '\n').split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() as string;
+      for (const line of lines) {
+        const record = line !== '' && (!isWanted || isWanted(line)) && parseRecord(line);
         if (record) yield record as T;
       }
-    }
-    const last = parseRecord(rest);
-    if (last) yield last as T;
+    } while (size > 0);
   } finally {
     closeSync(fd);
   }
@@ -62,7 +69,7 @@ function mendEnd(fd: number): void {
     tail = Buffer.concat([chunk, tail]);
   }
   const last = tail.subarray(tail.lastIndexOf(NEWLINE) + 1);
-  if (parseRecord(last)) writeFileSync(fd, '\n');
+  if (parseRecord(last.toString())) writeFileSync(fd, '\n');
   else if (last.length > 0) ftruncateSync(fd, size - last.length);
 }
 

@@ -91,15 +91,15 @@ export function writeWhole(path: string, text: string): void {
   renameSync(path + DRAFT_ENDING, path);
 }
 
-function* keyed<T extends { key: string }>(dir: string, file: string): Generator<T> {
-  for (const record of readJournal<T>(join(dir, file))) if (typeof record.key === 'string') yield record;
+function* keyed<T extends { key: string }>(
+  dir: string,
+  file: string,
+  isWanted?: (line: string) => boolean,
+): Generator<T> {
+  for (const record of readJournal<T>(join(dir, file), isWanted)) if (typeof record.key === 'string') yield record;
 }
 
 export const readResults = (dir: string): Generator<Result> => keyed<Result>(dir, FILES.results);
-
-export function* doneKeys(dir: string): Generator<string> {
-  for (const { key } of readResults(dir)) yield key;
-}
 
 /** The last failure of each URL that is not done. */
 export function readFailures(dir: string, done: Pick<KeySet, 'has'>): Map<string, Failure> {
@@ -113,34 +113,41 @@ export function readFailures(dir: string, done: Pick<KeySet, 'has'>): Map<string
 export interface RunState {
   done: KeySet;
   failed: Map<string, Failure>;
-  pending: Map<string, StoredJob>;
+  /** Read from the file as it is walked, since there may be millions. */
+  pending: Iterable<StoredJob>;
   sending: Set<string>;
   /** Of pending jobs only. */
   tries: Map<string, Tries>;
 }
 
+/** Whether a line of jobs.jsonl may be a note on a job, and not the job itself. */
+const mayBeNote = (line: string): boolean => line.includes('"tries"') || line.includes('"sending"');
+
+/** How a job with a default key is written. A finished one is passed over by that, unparsed. */
+const JOB_START = '{"key":"';
+const DEFAULT_KEY_END = JOB_START.length + 24;
+
 /** Counts come from the records alone. A result outranks a failure, and either outranks being queued. */
 export function readRun(dir: string): RunState {
   const done = new KeySet();
-  for (const key of doneKeys(dir)) done.add(key);
-  const state: RunState = {
-    done,
-    failed: readFailures(dir, done),
-    pending: new Map(),
-    sending: new Set(),
-    tries: new Map(),
-  };
-  for (const record of keyed<JobRecord>(dir, FILES.jobs)) {
+  for (const { key } of readResults(dir)) done.add(key);
+  const failed = readFailures(dir, done);
+  const [sending, tries] = [new Set<string>(), new Map<string, Tries>()];
+  for (const record of keyed<JobRecord>(dir, FILES.jobs, mayBeNote)) {
     if (done.has(record.key)) continue;
-    if ('tries' in record) {
-      if (state.pending.has(record.key)) state.tries.set(record.key, record.tries);
-    } else if (!('sending' in record)) {
-      if (!state.failed.has(record.key) && typeof record.url === 'string') state.pending.set(record.key, record);
-    } else if (record.sending) {
-      state.sending.add(record.key);
-    } else {
-      state.sending.delete(record.key);
-    }
+    if ('tries' in record && !failed.has(record.key)) tries.set(record.key, record.tries);
+    else if ('sending' in record && record.sending) sending.add(record.key);
+    else if ('sending' in record) sending.delete(record.key);
   }
-  return state;
+  const mayBePending = (line: string): boolean =>
+    !(
+      line.startsWith(JOB_START) &&
+      line[DEFAULT_KEY_END] === '"' &&
+      done.has(line.slice(JOB_START.length, DEFAULT_KEY_END))
+    );
+  function* pending(): Generator<StoredJob> {
+    for (const record of keyed<StoredJob>(dir, FILES.jobs, mayBePending))
+      if (typeof record.url === 'string' && !done.has(record.key) && !failed.has(record.key)) yield record;
+  }
+  return { done, failed, pending: pending(), sending, tries };
 }
