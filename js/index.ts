@@ -1,6 +1,6 @@
 export type { Clock } from './clock.js';
 export { crawl } from './crawl/index.js';
-export type { CrawlInput, CrawlOptions, CrawlRequest, CrawlSummary, PageContext } from './crawl/options.js';
+export type { Changes, CrawlInput, CrawlOptions, CrawlRequest, CrawlSummary, PageContext } from './crawl/options.js';
 export type { Failure, Store } from './crawl/store.js';
 export type { FetchOptions } from './driver/client.js';
 export type { CookieJar } from './driver/cookies.js';

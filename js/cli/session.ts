@@ -29,7 +29,7 @@ export interface Ending extends CrawlSummary {
   elapsedMs: number;
 }
 
-function transportFor({ proxy }: Settings) {
+export function transportFor({ proxy }: Settings) {
   try {
     return nodeTransport({ proxy });
   } catch (cause) {
@@ -46,8 +46,8 @@ export async function runSession(
   const folder = folderStore(dir);
   const store: Store = {
     ...folder,
-    async open() {
-      const saved = await folder.open();
+    async open(run) {
+      const saved = await folder.open(run);
       try {
         onOpen?.();
       } catch (error) {
@@ -78,6 +78,7 @@ export async function runSession(
       ...options,
       concurrency: settings.concurrency,
       maxTimeMs: settings.maxTimeMs,
+      robots: settings.robots,
       headers: settings.headers,
       cookies: settings.cookies,
       transport: transportFor(settings),

@@ -1,6 +1,7 @@
 // From flags and a policy file to the options of a crawl. A run folder remembers them, secrets apart, for `retry`.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PRODUCT_TOKEN } from '../crawl/check.js';
 import { secretTest } from '../crawl/secrets.js';
 import type { Cookies } from '../driver/cookies.js';
 import { isGuarded } from '../driver/session.js';
@@ -28,6 +29,7 @@ export const CRAWL_FLAGS = {
   patience: { value: 'TIME', help: 'how long to wait out an outage or a block (15m)' },
   'max-time': { value: 'TIME', help: 'stop after this long; the rest stays pending (no limit)' },
   'max-body': { value: 'SIZE', help: 'fail larger pages, such as 25MB (no limit)' },
+  robots: { value: 'AGENT', optional: true, help: 'obey robots.txt, as this product token or as * (off)' },
   cookies: { value: 'FILE', optional: true, help: 'keep cookies, and start with those of a cookies.txt' },
   proxy: { value: 'URL', multiple: true, help: 'send everything through this proxy; may be repeated' },
   preset: { value: 'NAME', help: 'start from crawler, polite or userUrl' },
@@ -43,6 +45,7 @@ export interface Settings {
   policy: Policy;
   concurrency?: number | undefined;
   maxTimeMs?: number | undefined;
+  robots?: string | undefined;
   headers: Record<string, string>;
   proxy?: string | string[] | undefined;
   cookies?: Cookies | undefined;
@@ -77,6 +80,11 @@ function hasHeader(headers: Record<string, string>, name: string): boolean {
 
 function checkPolicy(policy: object): void {
   new Engine(policy);
+}
+
+function parseAgent(text: string): string {
+  if (text === '' || PRODUCT_TOKEN.test(text)) return text || '*';
+  throw new InputError(`--robots takes a product token, such as mybot, not "${text}"`);
 }
 
 export async function readSettings(
@@ -116,6 +124,7 @@ export async function readSettings(
   return {
     policy,
     concurrency: parseCount('concurrency', values.concurrency) ?? base.concurrency,
+    robots: values.robots === undefined ? base.robots : parseAgent(values.robots),
     maxTimeMs: parseTime('max-time', values['max-time']),
     headers: Object.fromEntries(headers.filter(([, value]) => value !== '')),
     proxy: proxies.length > 1 ? proxies : proxies[0],
@@ -123,12 +132,13 @@ export async function readSettings(
   };
 }
 
-export function remember(dir: string, { policy, concurrency, headers, proxy, cookies }: Settings): void {
+export function remember(dir: string, { policy, concurrency, robots, headers, proxy, cookies }: Settings): void {
   const isSecret = secretTest(policy);
   const remembered: Remembered = {
     version: VERSION,
     policy,
     concurrency,
+    robots,
     headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !isSecret(name.toLowerCase()))),
     secretHeaders: Object.keys(headers)
       .map((name) => name.toLowerCase())
@@ -152,18 +162,19 @@ function readRemembered(path: string): Remembered {
   } catch (cause) {
     throw damaged(cause);
   }
-  const { version = 0, policy = {}, concurrency, headers = {}, secretHeaders = [], usedProxy = false } = found;
+  const { version = 0, policy = {}, concurrency, robots, headers = {}, secretHeaders = [], usedProxy = false } = found;
   if (!Number.isInteger(version) || version < 1) throw damaged();
   checkVersion(path, version, VERSION);
   if (!isGroup(policy) || !isGroup(headers) || !Array.isArray(secretHeaders)) throw damaged();
-  return { version, policy, concurrency, headers, secretHeaders, usedProxy, cookies: found.cookies };
+  if (robots !== undefined && !(typeof robots === 'string' && PRODUCT_TOKEN.test(robots))) throw damaged();
+  return { version, policy, concurrency, robots, headers, secretHeaders, usedProxy, cookies: found.cookies };
 }
 
 /** The settings of the folder's last `fetch`. It refuses to go on without a secret or a proxy that those had. */
 export function recall(dir: string, values: CrawlValues): Settings | undefined {
   const path = join(dir, FILES.options);
   if (!existsSync(path)) return undefined;
-  const { policy, concurrency, headers, secretHeaders, usedProxy, cookies } = readRemembered(path);
+  const { policy, concurrency, robots, headers, secretHeaders, usedProxy, cookies } = readRemembered(path);
   const given = parseHeaders(values.header);
   const missing = secretHeaders.find((name) => !hasHeader(given, String(name)));
   if (missing) {
@@ -181,5 +192,5 @@ export function recall(dir: string, values: CrawlValues): Settings | undefined {
       'this run began with a file of cookies, which are never stored. Give --cookies FILE again, or --cookies to go without',
     );
   }
-  return { policy, concurrency, headers, cookies: cookies !== undefined };
+  return { policy, concurrency, headers, ...(cookies && { cookies: true }), ...(robots && { robots }) };
 }

@@ -1,6 +1,7 @@
 // A run's last lines: what was got, what is missing and why, and the one command to run next.
 import { join } from 'node:path';
 import { FILES } from '../node/store/layout.js';
+import { describeChanges } from './changes.js';
 import { EXIT } from './errors.js';
 import { commandLine, count, dateTime, duration, plural, printable } from './format.js';
 import { isProxyFault } from './proxy-health.js';
@@ -50,10 +51,12 @@ function next(dir: string, groups: FailureGroup[]): string {
 /** Prints the summary, and gives the exit code. */
 export function conclude(dir: string, ending: Ending, { json, badLines = 0, toGoOn }: Closing): number {
   const { total, done, failed, pending, wakeAt, interrupted, isOutOfTime, doneBefore, elapsedMs } = ending;
+  const { changed, unchanged, resent, gone } = ending;
   const isStopped = interrupted || isOutOfTime;
   if (json) {
     const summary = { type: 'summary', total, done, failed, pending, wakeAt, badLines, interrupted, elapsedMs };
-    process.stdout.write(`${JSON.stringify(summary)}\n`);
+    const changes = { new: ending.new, changed, unchanged, resent, gone };
+    process.stdout.write(`${JSON.stringify({ ...summary, ...changes })}\n`);
     if (isStopped) process.stderr.write(`Stopped. ${printable(toGoOn)}\n`);
   } else {
     const groups = failed > 0 ? failuresIn(dir) : [];
@@ -67,6 +70,7 @@ export function conclude(dir: string, ending: Ending, { json, badLines = 0, toGo
     const lines = [
       '',
       `${how} ${duration(elapsedMs)}: ${counts.filter(Boolean).join(', ')}.`,
+      unchanged !== undefined && `  Refresh ${describeChanges(ending)}`,
       done > 0 && `  Pages   ${join(dir, FILES.pages)}, listed in ${FILES.results}`,
       ...(failed > 0 ? missing(dir, groups) : []),
       (wakeAt ?? 0) > Date.now() && `  Pending nothing more can be sent before ${dateTime(wakeAt ?? 0)}`,

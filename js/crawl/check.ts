@@ -31,6 +31,11 @@ export function checkOptions(options: CrawlOptions): void {
     refuse('retryFailed', 'true, false or a function', retryFailed);
   const { maxTimeMs = 0 } = options;
   if (!(typeof maxTimeMs === 'number' && maxTimeMs >= 0)) refuse('maxTimeMs', 'a number, 0 or more', maxTimeMs);
+  const { refresh = false } = options;
+  const age: unknown = typeof refresh === 'boolean' ? 0 : refresh?.olderThanMs;
+  if (!(typeof age === 'number' && age >= 0)) refuse('refresh', 'true, or { olderThanMs } with 0 or more', refresh);
+  if (refresh && !store?.validators)
+    throw new TypeError('refresh needs a store that has pages: store: folderStore(dir)');
   if (signal != null && typeof signal.addEventListener !== 'function') refuse('signal', 'an AbortSignal', signal);
   if (typeof headers !== 'function') commonHeaders(headers);
 }

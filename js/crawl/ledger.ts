@@ -3,7 +3,7 @@ import type { Caller } from '../driver/caller.js';
 import type { Progress } from '../engine/queue.js';
 import { strayWarner } from './data.js';
 import { KeySet } from './key-set.js';
-import type { CrawlOptions, CrawlSummary } from './options.js';
+import type { Changes, CrawlOptions, CrawlSummary } from './options.js';
 import type { Failure, Saved, StoredJob, Tries } from './store.js';
 import { jobOf, type Payload, type Prepared, payloadOf, requestOf, sizeOf, type Task, triesOf } from './task.js';
 
@@ -40,6 +40,7 @@ export class Ledger {
   readonly #warnOfStrays = strayWarner();
   /** From the store, until each job has been started. */
   #tries = new Map<string, Tries>();
+  #changes: Changes | undefined;
   #done = 0;
   #failed = 0;
   /** Failures that are being tried again. They count as pending, but the store has them as failed until they succeed. */
@@ -53,16 +54,23 @@ export class Ledger {
 
   progress(): CrawlSummary {
     const total = this.#seen.size;
-    return { total, done: this.#done, failed: this.#failed, pending: total - this.#done - this.#failed };
+    return {
+      total,
+      done: this.#done,
+      failed: this.#failed,
+      pending: total - this.#done - this.#failed,
+      ...this.#changes,
+    };
   }
 
   /** The counts as the store has them. */
   summary(): CrawlSummary {
     const { total, done, failed, pending } = this.progress();
-    return { total, done, failed: failed + this.#reopened, pending: pending - this.#reopened };
+    return { total, done, failed: failed + this.#reopened, pending: pending - this.#reopened, ...this.#changes };
   }
 
-  restore({ done, failed, pending, sending, tries }: Saved): void {
+  restore({ done, failed, pending, sending, tries, changes }: Saved): void {
+    if (this.#context.options.refresh) this.#changes = changes;
     this.#tries = new Map(tries);
     const { retryFailed } = this.#context.options;
     if (done instanceof KeySet) this.#seen = done;

@@ -36,8 +36,24 @@ export interface PageContext {
   add(link: CrawlInput): boolean;
 }
 
-/** `total` is always `done + failed + pending`. It counts each URL once, and includes earlier runs on the same store. */
-export interface CrawlSummary {
+/** What a refresh has found, over all its runs. `gone` is part of `failed`, and the others are parts of `done`. */
+export interface Changes {
+  /** Pages that the store did not have. */
+  new: number;
+  changed: number;
+  /** Answered with 304. */
+  unchanged: number;
+  /** Sent whole, with the bytes that the store had. */
+  resent: number;
+  /** Stored pages that now get a 404 or a 410. */
+  gone: number;
+}
+
+/**
+ * `total` is always `done + failed + pending`. It counts each URL once, and includes earlier runs on the same store.
+ * The counts of `Changes` are there only with `refresh`.
+ */
+export interface CrawlSummary extends Partial<Changes> {
   total: number;
   done: number;
   failed: number;
@@ -67,6 +83,8 @@ export interface CrawlOptions extends FetchOptions {
   robots?: string | boolean;
   /** Whether to go to an added link or a redirect's target. `from` is the URL that led to it. Default: to all. */
   scope?(url: string, context: { depth: number; from: string }): boolean;
+  /** Asks again for the pages of a `folderStore`, with their validators: for all, or for those of some age. Default: off. */
+  refresh?: boolean | { olderThanMs: number };
   /** Stops the crawl, which then resolves with the summary. */
   signal?: AbortSignal;
   /** A limit for the whole run. It then stops as for `signal`, and the rest stays pending. Default: none. */
@@ -84,6 +102,7 @@ export const OWN_OPTIONS: readonly string[] = [
   'retryFailed',
   'robots',
   'scope',
+  'refresh',
   'signal',
   'maxTimeMs',
 ] satisfies (keyof CrawlOptions)[];

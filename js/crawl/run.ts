@@ -6,13 +6,15 @@ import { Client, type FetchOptions } from '../driver/client.js';
 import { type AttemptRecord, RECORD_VERSION } from '../driver/events.js';
 import { payloadId } from '../driver/pump.js';
 import type { CallerOutput } from '../engine/queue.js';
+import { wasm } from '../engine/wasm.js';
 import type { ResolvedPolicy } from '../engine.js';
 import { signInFetch } from '../fetch.js';
+import { sendAside } from './aside.js';
 import { Intake } from './intake.js';
 import { Ledger } from './ledger.js';
+import { offerLoad } from './load.js';
 import { longWaitEvent, warnOfLongWait } from './long-wait.js';
 import { type CrawlInput, type CrawlOptions, type CrawlSummary, OWN_OPTIONS } from './options.js';
-import { sendRobots } from './robots.js';
 import { secretTest } from './secrets.js';
 import type { Saved, Store } from './store.js';
 import { linkTask, outgoing, type Payload, prepare, sizeOf, type Task } from './task.js';
@@ -77,7 +79,13 @@ export class Run {
 
   async over(input: Iterable<CrawlInput> | AsyncIterable<CrawlInput>): Promise<CrawlSummary> {
     const { client, caller, options, ledger } = this.#shared;
-    const saved = await options.store?.open();
+    const { refresh } = options;
+    const refreshUpTo = refresh
+      ? refresh === true
+        ? Infinity
+        : client.session.clock.now() - refresh.olderThanMs
+      : undefined;
+    const saved = await options.store?.open({ refreshUpTo });
     const unwatch = onAbort(options.signal, () => this.#halt());
     const { maxTimeMs = Number.POSITIVE_INFINITY } = options;
     const stopTimer = Number.isFinite(maxTimeMs)
@@ -96,7 +104,7 @@ export class Run {
     const wakeAt = caller.nextSendAt() ?? (isLeft ? client.session.clock.now() : undefined);
     this.#guard(() => caller.close());
     try {
-      await options.store?.close();
+      await options.store?.close(!this.#stop.signal.aborted);
     } catch (error) {
       this.#failure ??= { error };
     }
@@ -155,6 +163,7 @@ export class Run {
     caller.openInput();
     if (saved) ledger.restore(saved);
     options.onProgress?.(ledger.progress());
+    offerLoad(input, this.#shared);
     if (!signal.aborted) this.#intake = new Intake(input, session.clock);
   }
 
@@ -176,7 +185,7 @@ export class Run {
     else if (signal.aborted) return;
     else if (output.type === 'reopen') this.#guard(() => ledger.reopened(task, output.progress));
     else if (output.type === 'send' && output.robotsFor !== undefined)
-      void this.#track(() => sendRobots(this.#shared, output, task));
+      void this.#track(() => sendAside(this.#shared, output, task, wasm().robotsBytes()));
     else if (output.type === 'send' && output.canaryOf !== undefined) {
       const own = { signal, expect: () => true };
       void this.#track(() =>
@@ -184,7 +193,8 @@ export class Run {
           client.send(await unlessAborted(signal, outgoing(task, options)), sent, own),
         ),
       );
-    } else {
+    } else if (task.hear) task.hear(output);
+    else {
       task.visit ??= new Visit(this.#shared, task);
       const { visit } = task;
       if (output.type === 'send') void this.#track(() => visit.send(output));

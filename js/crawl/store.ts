@@ -3,6 +3,7 @@ import type { Spool } from '../driver/download.js';
 import type { AttemptRecord } from '../driver/events.js';
 import type { HostState, Job, Reason } from '../types.js';
 import type { KeySet } from './key-set.js';
+import type { Changes } from './options.js';
 
 /** A request as it is stored. */
 export interface StoredJob {
@@ -63,6 +64,13 @@ export interface ResponseHead {
 /** How far an unfinished job has got. `notBefore` is the end of its own wait, in Unix milliseconds. */
 export type Tries = Pick<Job, 'attempts' | 'rank' | 'memo' | 'patientFrom'> & { notBefore?: number };
 
+/** What tells a server which copy of a page the store has. `url` is the one that they came from. */
+export interface Validators {
+  url: string;
+  etag?: string;
+  lastModified?: string;
+}
+
 /** What an earlier run left. */
 export interface Saved {
   /** The keys of the URLs that are done. */
@@ -75,6 +83,8 @@ export interface Saved {
   /** What `tried` was last told of each job that has not since been done or failed. */
   tries?: ReadonlyMap<string, Tries>;
   hosts: Iterable<{ at: number; state: HostState }>;
+  /** The store keeps it up to date. */
+  changes?: Changes;
 }
 
 /** A response that was accepted proved to be no page: the rest of its streamed body failed, or its hold was rejected. */
@@ -108,8 +118,8 @@ export interface Store {
   readonly [opaque]?: 'store';
   // `add`, `host` and `log` may gather their records, but must keep them before a later `commit`, `fail` or `sending`
   // returns. If any method throws, the crawl stops and rejects with that error, and no URL is charged for it.
-  /** @internal */
-  open(): Later<Saved>;
+  /** @internal With `refreshUpTo`, what was done by that Unix time in milliseconds is pending again. */
+  open(run?: { refreshUpTo?: number }): Later<Saved>;
   /** @internal */
   add(job: StoredJob): void;
   /** @internal A request that must not be repeated is about to go out (`true`), or had no effect (`false`). */
@@ -118,6 +128,10 @@ export interface Store {
   page(job: StoredJob, head: ResponseHead, isSpooled?: boolean): Later<PageWriter>;
   /** @internal Where the start of a job's body is kept, so that a later run can resume it. */
   spool?(key: string): Spool;
+  /** @internal Those of the page that a pending job had before a refresh. */
+  validators?(key: string): Validators | undefined;
+  /** @internal That page is still good, so the job is done. */
+  unchanged?(key: string, details: { at: number; attempts: number }): void;
   /** @internal Keeps a response for a person to look at, and says where. */
   evidence(key: string, head: ResponseHead, body: Uint8Array): Later<string | undefined>;
   /** @internal It replaces any earlier failure with the same key. */
@@ -132,6 +146,6 @@ export interface Store {
   host(state: HostState, at: number): void;
   /** @internal Every send and its outcome. A store that has no use for them leaves this out. */
   log?(record: LogRecord): void;
-  /** @internal */
-  close(): Later<void>;
+  /** @internal `isFinished` says that the crawl has run to its end. */
+  close(isFinished?: boolean): Later<void>;
 }

@@ -1,5 +1,6 @@
 // A request in its three forms: as it is given, as it is stored, and as the engine knows it.
 
+import type { Heard } from '../driver/caller.js';
 import { basicAuthorization, namesAsWritten, type Outgoing } from '../driver/request.js';
 import type { Progress } from '../engine/queue.js';
 import type { Job } from '../types.js';
@@ -20,6 +21,8 @@ export interface Task {
   earlier?: Failure;
   /** From its first attempt on. */
   visit?: Visit;
+  /** In place of a visit, for a file that the input loads. */
+  hear?(output: Heard): void;
 }
 
 /** A frontier has millions of links that are only a URL, which the queue has. Until its turn such a one has no task. */

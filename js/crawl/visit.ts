@@ -12,6 +12,7 @@ import type { Decision, Fault, Reason } from '../types.js';
 import { deliver, type Page } from './deliver.js';
 import { FullError, type Ledger, type Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
+import { conditional } from './refresh.js';
 import { isInScope } from './scope.js';
 import type { IsSecret } from './secrets.js';
 import { guarded } from './spool.js';
@@ -49,6 +50,8 @@ export class Visit {
   #evidence: Promise<void> | undefined;
   /** The URL of its last attempt. */
   #from = '';
+  /** That attempt had the store's validators. */
+  #isConditional = false;
 
   constructor(shared: Shared, task: Task) {
     this.#shared = shared;
@@ -80,7 +83,9 @@ export class Visit {
       }
       isSent = true;
       this.#download ??= this.#newDownload();
-      tried = await client.send(request, sent, {
+      const asking = conditional(request, sent.job.url, options.store?.validators?.(this.#task.stored.key));
+      this.#isConditional = asking !== undefined;
+      tried = await client.send(asking ?? request, sent, {
         signal: deadline.signal,
         mustEnd: !options.onPage,
         download: this.#download,
@@ -158,6 +163,10 @@ export class Visit {
     // A copy, so that what the handler does to it is not stored.
     const data = task.stored.data && JSON.parse(JSON.stringify(task.stored.data));
     const { onPage, store } = options;
+    if (this.#isConditional && page.head.status === 304) {
+      store?.unchanged?.(key, { at: Math.floor(client.session.clock.now() / 1000), attempts });
+      return void ledger.done(task);
+    }
     const add = (link: CrawlInput): boolean => {
       const prepared = prepare(link, isSecret, page.head.url);
       prepared.stored.depth = depth + 1;

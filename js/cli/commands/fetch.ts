@@ -1,11 +1,14 @@
 import { pipeline } from 'node:stream/promises';
+import { createFetch } from '../../fetch.js';
+import { loadBy } from '../../node/sitemap/index.js';
 import { codeOf } from '../../node/store/error.js';
 import { EXIT, InputError } from '../errors.js';
+import { parseTime } from '../flag-values.js';
 import type { Command, Values } from '../flags.js';
 import { printable } from '../format.js';
 import type { ListJob } from '../list/index.js';
 import { ListSource } from '../list/source.js';
-import { runSession } from '../session.js';
+import { runSession, transportFor } from '../session.js';
 import { CRAWL_FLAGS, readSettings, recall, remember, type Settings } from '../settings.js';
 import { conclude } from '../summary.js';
 import { View } from '../view/index.js';
@@ -16,6 +19,7 @@ const flags = {
   out: { short: 'o', value: 'DIR', help: `the run folder (${DEFAULT_FOLDER})` },
   column: { value: 'NAME|N', help: 'the column or field that holds the URL' },
   'dry-run': { help: 'print the URLs as read, and fetch nothing' },
+  refresh: { value: 'AGE', optional: true, help: 'ask again for what is done, or what is older than AGE' },
   'no-requeue': { help: 'give dead letters no second pass at the end' },
   ...CRAWL_FLAGS,
 } as const;
@@ -48,8 +52,11 @@ async function fetchList(
   settings: Settings,
   values: Values<typeof flags>,
 ): Promise<number> {
+  const refresh = values.refresh !== undefined && { olderThanMs: parseTime('refresh', values.refresh || '0') ?? 0 };
   const jobs = await list.open();
   if (values['dry-run']) {
+    const fetch = createFetch({ ...settings.policy, cookies: settings.cookies, transport: transportFor(settings) });
+    list.load = loadBy((url) => fetch(url, { headers: settings.headers }));
     await printList(jobs, values.json);
     return list.badLines > 0 ? EXIT.someFailed : EXIT.done;
   }
@@ -62,7 +69,13 @@ async function fetchList(
     warnOfMissingSecrets(dir, values, view);
     remember(dir, settings);
   };
-  const ending = await runSession(jobs, { dir, settings, view, onOpen, options: { requeue: !values['no-requeue'] } });
+  const ending = await runSession(jobs, {
+    dir,
+    settings,
+    view,
+    onOpen,
+    options: { requeue: !values['no-requeue'], refresh },
+  });
   const toGoOn = `To go on, run the same command again${file === '-' ? ', with the same input' : ''}.`;
   const unread = ending.interrupted || ending.isOutOfTime ? (list.unread(ending.total) ?? 0) : 0;
   const counts = { total: ending.total + unread, pending: ending.pending + unread };
@@ -72,7 +85,7 @@ async function fetchList(
 export const fetchCommand: Command<typeof flags> = {
   argument: 'FILE',
   summary:
-    'Fetches a list of URLs into a folder. Run it again to resume.\nFILE is text, CSV, TSV or JSON Lines; - is standard input. Defaults are in brackets.',
+    'Fetches a list of URLs into a folder. Run it again to resume.\nFILE is text, CSV, TSV, JSON Lines or a sitemap; - is standard input.\nA URL in its place is read as a sitemap or a robots.txt. Defaults are in brackets.',
   flags,
   async run(file, values) {
     const settings = await readSettings(values);

@@ -2,9 +2,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KeySet } from '../../crawl/key-set.js';
 import { checkFormat, FILES, readRun } from '../../node/store/layout.js';
+import { describeChanges } from '../changes.js';
 import { EXIT, InputError } from '../errors.js';
 import type { Command } from '../flags.js';
 import { count, plural, printable } from '../format.js';
+import { changesIn } from '../report/changes.js';
 import { groupFailures } from '../report/failures.js';
 import { readLog } from '../report/log.js';
 import { type ReportData, renderReport } from '../report/page.js';
@@ -22,7 +24,14 @@ export function writeReport(dir: string, path = join(dir, 'report.html')): Repor
   const tally = new Tally(readLog(join(dir, FILES.attempts)));
   const queued = new KeySet();
   for (const { key } of pending) queued.add(key);
-  const data = { dir, done: done.size, pending: queued.size, failures: groupFailures(failed.values()), tally };
+  const data = {
+    dir,
+    done: done.size,
+    pending: queued.size,
+    failures: groupFailures(failed.values()),
+    tally,
+    changes: changesIn(dir, failed),
+  };
   const page = renderReport(data);
   try {
     writeFileSync(path, page);
@@ -37,11 +46,12 @@ export const report: Command<typeof flags> = {
   summary: 'Writes one HTML page about a run, and suggests timers.\nThe run may still be under way.',
   flags,
   async run(dir, values) {
-    const { done, pending, failures, tally, path } = writeReport(dir, values.out);
+    const { done, pending, failures, tally, changes, path } = writeReport(dir, values.out);
     const failed = failures.reduce((sum, { total }) => sum + total, 0);
     const lines = [
       `${count(done)} done, ${count(failed)} failed, ${count(pending)} pending, in ${plural(tally.attempts, 'attempt')}.`,
     ];
+    if (changes) lines.push(`The last refresh: ${describeChanges(changes.counts)}.`);
     const timers = suggestTimers(tally.healthy);
     if (timers) {
       const rows = phaseRows(tally.healthy).map((row) =>

@@ -1,6 +1,7 @@
 // One HTML page that loads nothing and runs nothing.
 import { basename, resolve } from 'node:path';
 import { count, dateTime, duration, percent, plural } from '../format.js';
+import { changesSection, type Found } from './changes.js';
 import { type FailureGroup, failuresSection } from './failures.js';
 import { Html, html } from './html.js';
 import { hostsSection, latencySection, outcomesSection, proxiesSection, rescuesSection } from './sections.js';
@@ -13,6 +14,7 @@ export interface ReportData {
   pending: number;
   failures: FailureGroup[];
   tally: Tally;
+  changes?: Found;
 }
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
@@ -47,6 +49,7 @@ export function renderReport(data: ReportData): string {
 <title>${title}</title><style>${new Html(STYLE)}</style></head>
 <body><h1>${title}</h1><p class="soft">${when}</p>
 ${tiles(data)}
+${data.changes !== undefined && changesSection(data.changes)}
 ${tally.attempts > 0 && [outcomesSection(tally), hostsSection(tally), proxiesSection(tally), rescuesSection(tally), latencySection(tally)]}
 ${failuresSection(dir, failures)}
 </body></html>

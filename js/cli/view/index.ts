@@ -84,7 +84,10 @@ export class View {
     const { total, done, failed, pending } = progress;
     if (this.#failed === undefined && total > 0) {
       const text = `${this.#options.dir}: ${count(done)} done, ${count(failed)} failed, ${count(pending)} pending`;
-      this.#say({ type: 'resumed', ...progress }, { label: 'resume', tone: 'cyan', text });
+      this.#say(
+        { type: 'resumed', ...progress },
+        { label: 'unchanged' in progress ? 'refresh' : 'resume', tone: 'cyan', text },
+      );
     } else if (this.#failed !== undefined && failed < this.#failed) {
       const again = this.#failed - failed;
       this.#say(
@@ -115,7 +118,8 @@ export class View {
 
   #isNews(event: ForbearEvent): boolean {
     const { type } = event;
-    if (type === 'network_down' || type === 'network_up' || type === 'login_lost') return true;
+    if (type === 'network_down' || type === 'network_up' || type === 'login_lost' || type === 'crawl_delay')
+      return true;
     // The panel shows pauses and alerts while they last, and takes them away when the trouble is over.
     if (this.#screen) return false;
     // A probe that fails is no news.

@@ -5,6 +5,8 @@ import { type ProxyHealth, ProxyTally } from '../proxy-health.js';
 import { describeAlert, isWorthTelling } from './words.js';
 
 const RATE_WINDOW_MS = 15_000;
+/** From this `Crawl-delay` on, it is the delay and not the server that sets the speed. */
+const STEADY_DELAY_MS = 1000;
 const ALERT_SHOWN_MS = 120_000;
 const ALERTS_SHOWN = 3;
 
@@ -38,6 +40,9 @@ export class Watch {
   readonly #paused = new Map<string, Pause>();
   #alerts: { text: string; at: number }[] = [];
   #offline = false;
+  /** Each host's `Crawl-delay`, and how many of the pages so far were on such a host. */
+  readonly #delays = new Map<string, { delayMs: number; pages: number }>();
+  #pages = 0;
   /** By this run alone. */
   #settled = 0;
   readonly #samples: { at: number; settled: number }[];
@@ -61,6 +66,12 @@ export class Watch {
     this.proxies.add(event);
     if (event.type === 'host_paused') {
       this.pause({ host: event.host, reason: event.reason, until: now + event.waitMs });
+    } else if (event.type === 'crawl_delay') {
+      this.#delays.set(event.host, { delayMs: event.delayMs, pages: this.#delays.get(event.host)?.pages ?? 0 });
+    } else if (event.type === 'attempt' && event.key !== undefined) {
+      const delay = this.#delays.get(event.host);
+      if (delay) delay.pages += 1;
+      this.#pages += 1;
     } else if (event.type === 'breaker_opened') {
       this.pause({ host: event.host, reason: 'breaker_open', until: now + event.waitMs });
     } else if (event.type === 'long_wait') {
@@ -94,6 +105,10 @@ export class Watch {
     const pending = queued + (unread ?? 0);
     const perSecond = this.#perSecond(now);
     let leftMs = unread !== undefined && perSecond > 0 ? Math.ceil(pending / perSecond) * 1000 : undefined;
+    // Where every page has been on one host, its delay gives a better figure than the few pages of the last seconds.
+    for (const { delayMs, pages } of this.#delays.values()) {
+      if (pages === this.#pages && unread !== undefined && delayMs >= STEADY_DELAY_MS) leftMs = pending * delayMs;
+    }
     // The last seconds' speed says nothing of a host that goes by fits and starts.
     for (const { behind } of paused) if (behind) leftMs = Math.max(leftMs ?? 0, behind.endsAt - now);
     return {

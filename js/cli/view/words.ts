@@ -20,6 +20,8 @@ const PAUSES: Record<string, string> = {
   forbidden: 'it keeps answering 403',
   login_required: 'it keeps asking us to sign in',
   breaker_open: 'it is failing (breaker open)',
+  crawl_delay: 'its robots.txt sets a Crawl-delay',
+  robots_unread: 'its robots.txt cannot be read',
   pace: 'it allows only a slow pace',
   network_down: 'no host can be reached',
   proxy_failed: 'every proxy is down',
@@ -29,6 +31,7 @@ export const whyPaused = (reason: string): string => PAUSES[reason] ?? reason;
 
 const FAILURES: Record<string, string> = {
   ...PAUSES,
+  robots_disallowed: 'its robots.txt forbids it',
   not_found: 'there is no such page',
   forbidden: 'it answered 403',
   client_error: 'it refused the request',
@@ -104,6 +107,13 @@ export function describeEvent(event: ForbearEvent): Sentence | undefined {
         'yellow',
         `${wait}. ${urlsBehind(event)} behind it, done by about ${dateTime(event.endsAt)}`,
       );
+    }
+    case 'crawl_delay': {
+      const { host, delayMs, askedMs } = event;
+      if (delayMs === 0) return say('pace', 'cyan', `${host}: its robots.txt no longer sets a Crawl-delay`);
+      const kept = askedMs > delayMs ? `; keeping to the limit of ${duration(delayMs)}` : '';
+      const text = `${host}: its robots.txt asks for ${duration(askedMs)} between pages${kept}`;
+      return say('pace', 'cyan', `${text}, so 1,000 pages take ${duration(delayMs * 1000)}`);
     }
     case 'breaker_closed':
       return say('back', 'green', `${event.host} answered the probe (breaker closed)`);

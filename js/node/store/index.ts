@@ -13,6 +13,7 @@ import { fileKey, pageName, trueName } from './names.js';
 import { PageFile, SpooledPage } from './page-file.js';
 import { PartFile } from './part-file.js';
 import { compactHosts, dropLostPages } from './recover.js';
+import { beginRefresh, Refresh } from './refresh.js';
 
 const JOURNALS = ['jobs', 'hosts', 'attempts', 'results', 'failed'] as const;
 
@@ -22,6 +23,8 @@ class OpenFolder {
   /** The keys in failed.jsonl, and those of them that have succeeded since. */
   readonly #failed = new Set<string>();
   readonly #mended = new Set<string>();
+  /** From `load` on. */
+  refresh!: Refresh;
   #parts = new Set<string>();
   #hasStaleFailures = false;
   #flush: NodeJS.Immediate | undefined;
@@ -32,19 +35,21 @@ class OpenFolder {
     readonly lock: Lock,
   ) {}
 
-  load(): Saved {
+  load(refreshUpTo: number | undefined): Saved {
     const { dir } = this;
     adopt(dir);
     this.#parts = PartFile.sweep(dir, this.lock.afterCrash);
     if (this.lock.afterCrash) dropLostPages(dir);
+    if (refreshUpTo !== undefined) beginRefresh(dir, refreshUpTo);
     const { done, failed, pending, sending, tries } = readRun(dir);
+    this.refresh = new Refresh(dir, failed.values());
     rewriteJournal(join(dir, FILES.failed), failed.values());
     const hosts = compactHosts(dir);
     PageFile.prepare(dir);
     for (const name of JOURNALS)
       this.journals[name] = new Journal(join(dir, FILES[name]), name === 'attempts' ? withoutPasswords : undefined);
     for (const key of failed.keys()) this.#failed.add(key);
-    return { done, failed: failed.values(), pending, sending, tries, hosts };
+    return { done, failed: failed.values(), pending, sending, tries, hosts, changes: this.refresh.changes };
   }
 
   part(key: string): PartFile {
@@ -75,6 +80,7 @@ class OpenFolder {
   succeed(result: Result): void {
     this.flush();
     this.journals.results.append(result);
+    this.refresh.succeeded(result);
     this.part(result.key).drop();
     if (this.#failed.has(result.key)) this.#mended.add(result.key);
   }
@@ -82,16 +88,18 @@ class OpenFolder {
   fail(failure: Failure): void {
     this.flush();
     this.journals.failed.append(failure);
+    this.refresh.failed(failure);
     if (!failure.retryable) this.part(failure.key).drop();
     this.#hasStaleFailures ||= this.#failed.has(failure.key);
     this.#failed.add(failure.key);
   }
 
   /** Does every step, whichever fails, and then throws the first error. */
-  close(): void {
+  close(isFinished = false): void {
     clearImmediate(this.#flush);
     const steps = Object.values(this.journals).map((journal) => () => journal.close());
     if (this.journals.failed) steps.push(() => void PartFile.sweep(this.dir, false));
+    if (this.journals.failed) steps.push(() => this.refresh.close(isFinished));
     if (this.#hasStaleFailures || this.#mended.size > 0) {
       steps.push(() => rewriteJournal(join(this.dir, FILES.failed), readFailures(this.dir, this.#mended).values()));
     }
@@ -129,19 +137,23 @@ export function folderStore(dir: string): Store {
     }
   };
 
-  function page({ url, key, data }: StoredJob, head: ResponseHead, isSpooled = false): PageWriter {
-    const contentType = head.headers.find(([name]) => name === 'content-type')?.[1];
+  function page({ url, key, data, depth }: StoredJob, head: ResponseHead, isSpooled = false): PageWriter {
+    const header = (wanted: string): string | undefined => head.headers.find(([name]) => name === wanted)?.[1];
+    const contentType = header('content-type');
+    const comparison = using(({ refresh }) => refresh.compare(key));
     let name = pageName(url, key, contentType);
     const file = using((folder) => (isSpooled ? new SpooledPage(dir, folder.part(key)) : new PageFile(dir, name)));
     const finalUrl = head.url === new URL(url).href.replace(/#.*/s, '') ? undefined : head.url;
     return {
       write(chunk) {
         if (file.bytes === 0 && chunk.length > 0) name = trueName(name, chunk);
+        comparison.write(chunk);
         using(() => file.write(chunk));
       },
       discard: () => using(() => file.discard()),
       commit: ({ at, attempts }) =>
         using((folder) => {
+          const change = comparison.change(file.bytes);
           file.keep(name);
           const { status } = head;
           folder.succeed({
@@ -155,6 +167,10 @@ export function folderStore(dir: string): Store {
             attempts,
             key,
             data,
+            depth,
+            etag: header('etag'),
+            lastModified: header('last-modified'),
+            change,
           });
         }),
     };
@@ -172,14 +188,14 @@ export function folderStore(dir: string): Store {
   }
 
   return {
-    async open() {
+    async open(run) {
       let folder: OpenFolder | undefined;
       try {
         if (statSync(dir, { throwIfNoEntry: false })?.isFile())
           throw new FolderError('not_a_run_folder', `${dir} is a file, not a folder`);
         mkdirSync(dir, { recursive: true });
         folder = new OpenFolder(dir, await lockFolder(dir));
-        const saved = folder.load();
+        const saved = folder.load(run?.refreshUpTo);
         open = folder;
         return saved;
       } catch (error) {
@@ -199,6 +215,8 @@ export function folderStore(dir: string): Store {
     tried: (key, tries) => using((folder) => folder.gather('jobs', { key, tries })),
     page,
     spool,
+    validators: (key) => using(({ refresh }) => refresh.validators(key)),
+    unchanged: (key, details) => using((folder) => folder.succeed({ ...folder.refresh.confirmed(key), ...details })),
     evidence: (key, head, body) =>
       using(() => {
         const file = `${FILES.evidence}/${fileKey(key)}.txt`;
@@ -206,10 +224,10 @@ export function folderStore(dir: string): Store {
         return file;
       }),
     fail: (failure) => using((folder) => folder.fail(failure)),
-    close: () =>
+    close: (isFinished) =>
       using((folder) => {
         open = undefined;
-        folder.close();
+        folder.close(isFinished);
       }),
   };
 }

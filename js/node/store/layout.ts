@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KeySet } from '../../crawl/key-set.js';
+import type { Changes } from '../../crawl/options.js';
 import type { Failure, StoredJob, Tries } from '../../crawl/store.js';
 import { FolderError } from './error.js';
 import { DRAFT_ENDING, readJournal } from './journal.js';
@@ -19,6 +20,8 @@ export const FILES = {
   hosts: 'hosts.jsonl',
   /** The command line's flags. */
   options: 'options.json',
+  /** It is there from the start of a refresh until a crawl runs to its end. */
+  refreshing: '.refreshing',
   pages: 'pages',
   evidence: 'evidence',
   /** Pages that are still being written, and the parts of downloads that can be resumed. */
@@ -40,6 +43,13 @@ export interface Result {
   attempts: number;
   key: string;
   data?: unknown;
+  depth?: number;
+  etag?: string;
+  lastModified?: string;
+  /** What the last refresh found. */
+  change?: Exclude<keyof Changes, 'gone'>;
+  /** A refresh is to ask for it again, or has done so in vain. The page is kept, but its URL is not done. */
+  stale?: true;
 }
 
 /** A line of jobs.jsonl. */
@@ -99,7 +109,14 @@ function* keyed<T extends { key: string }>(
   for (const record of readJournal<T>(join(dir, file), isWanted)) if (typeof record.key === 'string') yield record;
 }
 
-export const readResults = (dir: string): Generator<Result> => keyed<Result>(dir, FILES.results);
+export const readResults = (dir: string, isWanted?: (line: string) => boolean): Generator<Result> =>
+  keyed<Result>(dir, FILES.results, isWanted);
+
+export function doneSet(dir: string): KeySet {
+  const done = new KeySet();
+  for (const { key, stale } of readResults(dir)) if (!stale) done.add(key);
+  return done;
+}
 
 /** The last failure of each URL that is not done. */
 export function readFailures(dir: string, done: Pick<KeySet, 'has'>): Map<string, Failure> {
@@ -129,8 +146,7 @@ const DEFAULT_KEY_END = JOB_START.length + 24;
 
 /** Counts come from the records alone. A result outranks a failure, and either outranks being queued. */
 export function readRun(dir: string): RunState {
-  const done = new KeySet();
-  for (const { key } of readResults(dir)) done.add(key);
+  const done = doneSet(dir);
   const failed = readFailures(dir, done);
   const [sending, tries] = [new Set<string>(), new Map<string, Tries>()];
   for (const record of keyed<JobRecord>(dir, FILES.jobs, mayBeNote)) {

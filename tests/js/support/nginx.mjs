@@ -11,7 +11,7 @@ import { tempFolder } from './packed.mjs';
 
 export const nginx = program('nginx', 'apt-get install nginx');
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();

@@ -1,0 +1,46 @@
+// An input that has files of its own to fetch, as a sitemap has, fetches them through the crawl that reads it. They are
+// then paced with its pages, under its headers and robots.txt, and are no part of its counts or its store.
+import type { Heard } from '../driver/caller.js';
+import type { Exchange } from '../driver/exchange.js';
+import { sendAside } from './aside.js';
+import { jobOf, prepare, type Task } from './task.js';
+import type { Shared } from './visit.js';
+
+/** Fetches a file, or more than `mostBytes` of it. `url` is the final one. It rejects with why it cannot be had. */
+export type Load = (url: string, mostBytes: number) => Promise<{ url: string; bytes: Uint8Array }>;
+
+export const LOAD_WITH: unique symbol = Symbol.for('forbear.loadWith');
+
+export interface Loader {
+  [LOAD_WITH](load: Load): void;
+}
+
+function load(shared: Shared, url: string, mostBytes: number): ReturnType<Load> {
+  const { caller, signal, isSecret, track } = shared;
+  return new Promise((resolve, reject) => {
+    let last: Exchange | undefined;
+    const keep = (tried: Exchange): void => {
+      last = tried;
+    };
+    const hear = (output: Heard): void => {
+      if (output.type === 'send') track(() => sendAside(shared, output, task, mostBytes, keep));
+      if (output.type !== 'deliver' && output.type !== 'fail') return;
+      const { head, body, failure } = last ?? {};
+      if (output.type === 'fail') {
+        const status = head && head.status >= 400 ? ` (${head.status})` : '';
+        reject(new Error(`${output.reason}${status}`, { cause: failure?.error }));
+      } else if (head && body) resolve({ url: head.url, bytes: body.bytes });
+      // A canary may keep the task for long.
+      last = undefined;
+      // Unlike `done`, it leaves no dead letter for a second pass.
+      caller.cancel(output.id);
+    };
+    const { stored, secrets } = prepare(url, isSecret);
+    const task: Task = { stored, secrets, hear };
+    if (!signal.aborted && caller.push({ job: jobOf(stored) }, task) === undefined) reject(new Error('invalid_url'));
+  });
+}
+
+export function offerLoad(input: object, shared: Shared): void {
+  (input as Partial<Loader>)[LOAD_WITH]?.((url, mostBytes) => load(shared, url, mostBytes));
+}

@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { scratch } from '../support/scratch.mjs';
+import { answer, forbear, pageFor, records, serve, writeList } from './support.mjs';
+
+test('a sitemap is a list, in a file, packed, on standard input or at a URL', async (t) => {
+  const dir = scratch(t);
+  const pages = '<urlset><url><loc>/a</loc><lastmod>2026-01-02</lastmod></url></urlset>';
+  const { url } = await serve(t, ({ path }, response) =>
+    answer(response, path === '/lost' ? 404 : 200, path === '/pages' ? pages : pageFor(path)),
+  );
+  const listed = ['/lost', '/pages'].map((path) => `<sitemap><loc>${url}${path}</loc></sitemap>`);
+  const index = `<?xml version="1.0"?>\n<sitemapindex>${listed.join('')}</sitemapindex>`;
+  writeFileSync(join(dir, 'map.gz'), gzipSync(index));
+  const [file, piped, remote, page] = await Promise.all([
+    forbear(dir, ['fetch', 'map.gz', '--out', 'run']),
+    forbear(dir, ['fetch', '-', '--dry-run'], index),
+    forbear(dir, ['fetch', `${url}/pages`, '--dry-run']),
+    forbear(dir, ['fetch', `${url}/home`]),
+  ]);
+  assert.equal(file.code, 1);
+  assert.match(file.stderr, /map\.gz: skipped: cannot read the sitemap .*\/lost: not_found \(404\)/);
+  assert.deepEqual(records(dir, 'run/results.jsonl')[0].data, { lastmod: '2026-01-02' });
+  assert.deepEqual([piped.stdout, remote.stdout], [`${url}/a\n`, `${url}/a\n`]);
+  assert.equal(page.code, 2);
+  assert.match(page.stderr, /it is a web page\. To fetch one URL: echo URL/);
+});
+
+test('--robots needs no value, tells of a delay, and holds for a retry', async (t) => {
+  const dir = scratch(t);
+  const { url, requests } = await serve(t, ({ path }, response) =>
+    answer(response, 200, path === '/robots.txt' ? 'User-agent: *\nDisallow: /b\nCrawl-delay: 0.1' : pageFor(path)),
+  );
+  writeList(dir, [`${url}/a`, `${url}/b`]);
+  const { stdout } = await forbear(dir, ['fetch', '--robots', 'list.txt', '--refresh', '-o', 'run']);
+  assert.match(stdout, /asks for 100 ms between pages, so 1,000 pages take 1 min 40 s/);
+  assert.match(stdout, /1 robots_disallowed on .*: its robots.txt forbids it/);
+  await forbear(dir, ['retry', 'run', '--all']);
+  assert.deepEqual(
+    requests.map(({ path }) => path),
+    ['/robots.txt', '/a', '/robots.txt'],
+  );
+  assert.match((await forbear(dir, ['fetch', 'list.txt', '--refresh', '7'])).stderr, /--refresh must be a time/);
+});
