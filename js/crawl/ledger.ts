@@ -238,7 +238,7 @@ export class Ledger {
     const { caller, track } = this.#context;
     const job = { ...jobOf(task.stored), ...spent };
     const payload = payloadOf(task, job);
-    const payloadBytes = payload && sizeOf(task.stored);
+    const payloadBytes = typeof payload === 'number' ? undefined : sizeOf(task.stored);
     const id = caller.push({ job, earlierAttempts: task.earlier?.attempts, ...progress }, payload, { payloadBytes });
     if (id === undefined && progress.pass !== 'between')
       track(() => this.fail(task, { reason: 'invalid_url', retryable: false }));

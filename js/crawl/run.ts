@@ -58,7 +58,8 @@ export class Run {
       client.session,
       { ...client.queueOptions, isCrawl: true, concurrency, secondPass: requeue, storesInput: !!store, robots },
       {
-        job: (output, task) => this.#hear(output, task ?? this.#taskOf(output)),
+        job: (output, payload) =>
+          this.#hear(output, typeof payload === 'number' ? this.#taskOf(output, payload) : payload),
         own: (output) => this.#hearOwn(output),
       },
     );
@@ -168,16 +169,16 @@ export class Run {
   }
 
   /** Makes the task of a link, now that the queue has something to say of it. */
-  #taskOf(output: Heard): Task | undefined {
+  #taskOf(output: Heard, depth: number): Task | undefined {
     const { caller } = this.#shared;
     if (output.type === 'forget') return undefined;
     const id = payloadId(output);
-    const task = linkTask(caller.pump.core.firstUrl(id) ?? '');
+    const task = linkTask(caller.pump.core.firstUrl(id) ?? '', depth);
     caller.pump.keep(id, caller, task);
     return task;
   }
 
-  #hear(output: Heard, task: Payload): void {
+  #hear(output: Heard, task: Task | undefined): void {
     if (!task) return;
     const { client, caller, options, ledger, signal } = this.#shared;
     if (output.type === 'forget') task.visit?.drop();

@@ -25,19 +25,21 @@ export interface Task {
   hear?(output: Heard): void;
 }
 
-/** A frontier has millions of links that are only a URL, which the queue has. Until its turn such a one has no task. */
-export type Payload = Task | undefined;
+/** A frontier has millions of links that are only a URL, which the queue has. Until its turn such a one has only its depth. */
+export type Payload = Task | number;
 
 /** About what a task takes of the heap, beside its text. */
 const TASK_BYTES = 256;
 
 export function payloadOf(task: Task, job: Job): Payload {
-  const { key, url, ...rest } = task.stored;
+  const { key, url, depth = 0, ...rest } = task.stored;
   const isLink = !task.secrets && !task.earlier && Object.keys(rest).length === 0 && url === job.url;
-  return isLink && key === keyOf('GET', url, '') ? undefined : task;
+  return isLink && key === keyOf('GET', url, '') ? depth : task;
 }
 
-export const linkTask = (url: string): Task => ({ stored: { key: keyOf('GET', url, ''), url } });
+export const linkTask = (url: string, depth: number): Task => ({
+  stored: { key: keyOf('GET', url, ''), url, ...(depth > 0 && { depth }) },
+});
 
 export function sizeOf({ url, body, bodyBase64, headers, data }: StoredJob): number {
   const rest = headers || data !== undefined ? JSON.stringify([headers, data]).length : 0;
