@@ -37,7 +37,9 @@ function load(shared: Shared, url: string, mostBytes: number): ReturnType<Load> 
     };
     const { stored, secrets } = prepare(url, isSecret);
     const task: Task = { stored, secrets, hear };
-    if (!signal.aborted && caller.push({ job: jobOf(stored) }, task) === undefined) reject(new Error('invalid_url'));
+    // Ahead of the pages that wait, so that the size of the crawl is known early.
+    const job = { ...jobOf(stored), rank: -1 };
+    if (!signal.aborted && caller.push({ job }, task) === undefined) reject(new Error('invalid_url'));
   });
 }
 

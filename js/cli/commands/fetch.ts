@@ -58,6 +58,7 @@ async function fetchList(
     const fetch = createFetch({ ...settings.policy, cookies: settings.cookies, transport: transportFor(settings) });
     list.load = loadBy((url) => fetch(url, { headers: settings.headers }));
     await printList(jobs, values.json);
+    list.settle();
     return list.badLines > 0 ? EXIT.someFailed : EXIT.done;
   }
   const dir = values.out || DEFAULT_FOLDER;
@@ -76,6 +77,7 @@ async function fetchList(
     onOpen,
     options: { requeue: !values['no-requeue'], refresh },
   });
+  list.settle(ending.total);
   const toGoOn = `To go on, run the same command again${file === '-' ? ', with the same input' : ''}.`;
   const unread = ending.interrupted || ending.isOutOfTime ? (list.unread(ending.total) ?? 0) : 0;
   const counts = { total: ending.total + unread, pending: ending.pending + unread };

@@ -9,6 +9,8 @@ export interface SitemapContext {
   load: Load;
   /** Gets what is wrong with a sitemap that another has listed. */
   onSkipped(message: string): void;
+  /** Gets what is wrong with the first. Thrown, it would stop the pages that are already queued. */
+  onFailed(error: InputError): void;
 }
 
 async function gather(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
@@ -26,7 +28,7 @@ async function gather(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
 export async function* readSitemap(
   name: string,
   chunks: AsyncIterable<Buffer> | undefined,
-  { load, onSkipped }: SitemapContext,
+  { load, onSkipped, onFailed }: SitemapContext,
 ): AsyncGenerator<ListJob> {
   const bytes = chunks && (await gather(chunks));
   try {
@@ -34,6 +36,6 @@ export async function* readSitemap(
   } catch (cause) {
     const { message } = cause as Error;
     const isPage = !chunks && /web page|neither XML/.test(message);
-    throw new InputError(isPage ? `${message}. To fetch one URL: echo URL | forbear fetch -` : message, { cause });
+    onFailed(new InputError(isPage ? `${message}. To fetch one URL: echo URL | forbear fetch -` : message, { cause }));
   }
 }

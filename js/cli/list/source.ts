@@ -31,6 +31,7 @@ export class ListSource {
   readonly #column: string | undefined;
   readonly #streams: Readable[] = [];
   #isSitemap = false;
+  #failure: InputError | undefined;
   #taken = 0;
   #length: number | undefined;
 
@@ -74,6 +75,14 @@ export class ListSource {
     }
   }
 
+  /** Call it at the end. A sitemap that could not be read is an error if there was nothing else to do, or else a bad line. */
+  settle(total = this.#taken): void {
+    if (!this.#failure) return;
+    if (total === 0) throw this.#failure;
+    this.badLines += 1;
+    this.warn(printable(hidePasswords(this.#failure.message)));
+  }
+
   close(): void {
     for (const stream of this.#streams) stream.destroy();
   }
@@ -85,10 +94,15 @@ export class ListSource {
       this.badLines += 1;
       this.warn(printable(`${hidePasswords(this.#name)}: skipped: ${message}`));
     };
+    const onFailed = (error: InputError): void => {
+      this.#failure = error;
+    };
     const take = (given: Load): void => {
       this.load = given;
     };
-    return Object.assign(this.#counted(readSitemap(this.#name, chunks, { load, onSkipped })), { [LOAD_WITH]: take });
+    return Object.assign(this.#counted(readSitemap(this.#name, chunks, { load, onSkipped, onFailed })), {
+      [LOAD_WITH]: take,
+    });
   }
 
   async *#counted(jobs: AsyncGenerator<ListJob>): AsyncGenerator<ListJob> {
@@ -96,7 +110,7 @@ export class ListSource {
       this.#taken += 1;
       yield job;
     }
-    if (this.#taken === 0) throw new InputError(`${this.#name} has no URLs`);
+    if (this.#taken === 0) this.#failure ??= new InputError(`${this.#name} has no URLs`);
     this.#length = this.#taken;
   }
 

@@ -45,3 +45,12 @@ test('--robots needs no value, tells of a delay, and holds for a retry', async (
   );
   assert.match((await forbear(dir, ['fetch', 'list.txt', '--refresh', '7'])).stderr, /--refresh must be a time/);
 });
+
+test('what a cut sitemap has given is fetched, and the cut is told', async (t) => {
+  const dir = scratch(t);
+  const { url, requests } = await serve(t, ({ path }, response) => answer(response, 200, pageFor(path)));
+  writeFileSync(join(dir, 'map.xml'), `<urlset><url><loc>${url}/whole</loc></url><url><loc>${url}/ha`);
+  const { code, stderr } = await forbear(dir, ['fetch', 'map.xml']);
+  assert.deepEqual([code, requests.map(({ path }) => path)], [1, ['/whole']]);
+  assert.equal(stderr, 'cannot read the sitemap map.xml: it is cut short\n');
+});

@@ -93,3 +93,28 @@ test('a bad option or a fault in scope rejects', async () => {
   const options = { scope: async () => false, onPage: (_, { add }) => add('/1') };
   await assert.rejects(site(() => {}).run(['https://a.test/'], options), /scope must answer at once/);
 });
+
+test('whatever hosts answer and whenever a crawl stops, each URL is accounted for and none is forbidden', async () => {
+  const answers = [
+    () => new Response('', { status: 503 }),
+    () => new Response('', { status: 429, headers: { 'retry-after': '40' } }),
+    () => Promise.reject(new TypeError('fetch failed', { cause: { code: 'ECONNREFUSED' } })),
+  ];
+  for (let seed = 1; seed <= 30; seed++) {
+    let state = seed;
+    const roll = (sides) => {
+      state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+      return (state >>> 8) % sides;
+    };
+    const link = () => `http${roll(2) ? 's' : ''}://${'abc'[roll(3)]}.test/${roll(20)}`;
+    const { run, urls } = site((url) => {
+      if (roll(5) < 2) return answers[roll(3)]();
+      return robots('User-agent: *\nDisallow: /1\nCrawl-delay: 3')(url) ?? (roll(4) ? undefined : redirect(link()));
+    });
+    const limits = [{}, { maxTimeMs: roll(20_000) }, { deadlineMs: 5000, patienceMs: 0 }][seed % 3];
+    const options = { robots: true, concurrency: 1 + roll(4), onPage: (_, { add }) => add(link()), ...limits };
+    const { summary } = await run(Array.from({ length: 15 }, link), options);
+    assert.ok(summary.pending === 0 || 'maxTimeMs' in limits, `seed ${seed}`);
+    assert.ok(!urls().some((url) => url.includes('.test/1')), `seed ${seed}`);
+  }
+});
