@@ -3,6 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
+import { recall } from '../../../dist/esm/cli/settings.js';
+import { ROOT } from '../support/needs.mjs';
 import { scratch } from '../support/scratch.mjs';
 import { answer, forbear, pageFor, records, serve, writeList } from './support.mjs';
 
@@ -53,4 +55,8 @@ test('what a cut sitemap has given is fetched, and the cut is told', async (t) =
   const { code, stderr } = await forbear(dir, ['fetch', 'map.xml']);
   assert.deepEqual([code, requests.map(({ path }) => path)], [1, ['/whole']]);
   assert.equal(stderr, 'cannot read the sitemap map.xml: it is cut short\n');
+});
+
+test('the frozen options.json with a product token is read', () => {
+  assert.equal(recall(join(ROOT, 'tests/fixtures/run-refresh-v1'), {}).robots, '*');
 });
