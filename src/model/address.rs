@@ -19,6 +19,8 @@ pub enum NotPublic {
     Multicast,
     /// Set aside for documentation, tests, protocols or the future.
     Reserved,
+    /// It looks public, but within one cloud it leads to that cloud's own services.
+    Platform,
 }
 
 impl NotPublic {
@@ -30,6 +32,7 @@ impl NotPublic {
             Self::LinkLocal => "a link-local address",
             Self::Multicast => "a multicast address",
             Self::Reserved => "a reserved address",
+            Self::Platform => "a cloud platform's own address",
         }
     }
 }
@@ -42,8 +45,8 @@ impl fmt::Display for NotPublic {
 
 impl std::error::Error for NotPublic {}
 
-/// IANA's special-purpose registries, with multicast added. The first range that holds an address
-/// counts; `None` is public.
+/// IANA's special-purpose registries, with multicast and the clouds' own addresses added. The first range that holds
+/// an address counts; `None` is public.
 const RANGES: &[(Option<NotPublic>, &str)] = &[
     (None, "192.0.0.9 192.0.0.10 2001:1::1 2001:1::2 2001:1::3 2001:3::/32 2001:4:112::/48 2001:20::/28 2001:30::/28"),
     (Some(NotPublic::Loopback), "127.0.0.0/8 ::1"),
@@ -59,6 +62,8 @@ const RANGES: &[(Option<NotPublic>, &str)] = &[
         "192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24",
     ),
     (Some(NotPublic::Reserved), "240.0.0.0/4 2001::/23 2001:db8::/32 3fff::/20"),
+    // Azure's host agent, and IBM Cloud's service networks. Other clouds keep theirs within the ranges above.
+    (Some(NotPublic::Platform), "168.63.129.16 161.26.0.0/16 166.8.0.0/14"),
     // Of IPv6, only this eighth has been handed out.
     (None, "0.0.0.0/0 2000::/3"),
 ];
@@ -149,6 +154,39 @@ mod tests {
             &[],
             Err(Reserved),
         );
+    }
+
+    #[test]
+    fn each_row_of_the_registries_is_judged_as_it_is_marked() {
+        let local = "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.0.0/29
+            192.0.0.8 192.0.0.170 192.0.0.171 192.0.2.0/24 192.88.99.2 192.168.0.0/16 198.18.0.0/15 198.51.100.0/24
+            203.0.113.0/24 240.0.0.0/4 255.255.255.255 ::1 :: 64:ff9b:1::/48 100::/64 100:0:0:1::/64 2001::/23 2001:2::/48
+            2001:10::/28 2001:db8::/32 3fff::/20 5f00::/16 fc00::/7 fe80::/10";
+        let global =
+            "192.0.0.9 192.0.0.10 192.31.196.0/24 192.52.193.0/24 192.175.48.0/24 2001:1::1 2001:1::2 2001:1::3
+            2001:3::/32 2001:4:112::/48 2001:20::/28 2001:30::/28 2620:4f:8000::/48";
+        for (rows, is_public) in [(local, false), (global, true)] {
+            for row in rows.split_whitespace() {
+                let (first, length) = parse_range(row).unwrap();
+                let last: IpAddr = match first {
+                    IpAddr::V4(v4) => (v4 | Ipv4Addr::from_bits(u32::MAX.unbounded_shr(length))).into(),
+                    IpAddr::V6(v6) => (v6 | Ipv6Addr::from_bits(u128::MAX.unbounded_shr(length))).into(),
+                };
+                assert_eq!([first, last].map(|each| check_address(each, &[""]).is_ok()), [is_public; 2], "{row}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_clouds_own_addresses_are_refused() {
+        assert_all("168.63.129.16 ::ffff:168.63.129.16 64:ff9b::a83f:8110", &[], Err(Platform));
+        assert_all("161.26.0.0 161.26.255.255 166.8.0.0 166.11.255.255", &[], Err(Platform));
+        assert_all("168.63.129.15 168.63.129.17 161.27.0.0 166.12.0.0", &[], Ok(()));
+        assert_all("168.63.129.16", &["168.63.129.16"], Ok(()));
+        // The usual metadata address and that of ECS; Alibaba's, and those of EC2 and Google over IPv6; Oracle's.
+        assert_all("169.254.169.254 169.254.170.2", &[], Err(LinkLocal));
+        assert_all("100.100.100.200 fd00:ec2::254 fd20:ce::254", &[], Err(Private));
+        assert_all("192.0.0.192", &[], Err(Reserved));
     }
 
     #[test]

@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { abortable } from './abortable.js';
 import { coded, codeOf } from './errors.js';
+import { namesBefore, parseSearchRules } from './search-list.js';
 
 /** A resolver in the shape of `dns.lookup` or `dns.promises.lookup`. It is called with `{ all: true }`. */
 export type Lookup = (
@@ -18,7 +19,8 @@ export type Resolve = (hostname: string, signal: AbortSignal | undefined) => Pro
 
 /** How long the answer for one address family waits for the other. */
 const OTHER_FAMILY_MS = 300;
-const HOSTS_FILE_FRESH_MS = 5000;
+/** How long the system's files are not read again. */
+const FILE_FRESH_MS = 5000;
 const HOSTS_FILE =
   process.platform === 'win32' ? `${process.env.SystemRoot}\\System32\\drivers\\etc\\hosts` : '/etc/hosts';
 
@@ -38,22 +40,41 @@ export function resolveWith(lookup: Lookup): Resolve {
 
 interface Sources {
   hostsFile?: string;
+  resolvConf?: string;
   /** Name servers in place of the system's. */
   servers?: string[];
   system?: Lookup;
 }
 
-/** Asks the hosts file, then DNS, then the system, which knows search domains, mDNS and whatever else is set up. */
-export function defaultResolver({ hostsFile = HOSTS_FILE, servers, system = dns.lookup }: Sources = {}): Resolve {
-  const listed = hostsIn(hostsFile);
+/** Asks the hosts file, then DNS, then the system, which knows mDNS and whatever else is set up. */
+export function defaultResolver({
+  hostsFile = HOSTS_FILE,
+  resolvConf = '/etc/resolv.conf',
+  servers,
+  system = dns.lookup,
+}: Sources = {}): Resolve {
+  const listed = following(hostsFile, parseHosts);
+  const searchRules = following(resolvConf, parseSearchRules);
   const askSystem = resolveWith(system);
   let systemIsFree = Promise.resolve();
 
+  async function search(hostname: string, signal: AbortSignal | undefined): Promise<string[]> {
+    for (const name of namesBefore(hostname, searchRules())) {
+      // As in the system, one domain's broken server does not end the search.
+      const addresses = await askDns(name, servers, signal).catch((error) => {
+        if (codeOf(error) !== dns.SERVFAIL) throw error;
+        return [];
+      });
+      if (addresses.length > 0) return addresses;
+    }
+    return askDns(hostname, servers, signal);
+  }
+
   return async (hostname, signal) => {
     const name = hostname.replace(/\.$/, '');
-    const local = listed(name) ?? (/(^|\.)localhost$/.test(name) ? ['127.0.0.1', '::1'] : undefined);
+    const local = listed().get(name) ?? (/(^|\.)localhost$/.test(name) ? ['127.0.0.1', '::1'] : undefined);
     if (local) return local;
-    const addresses = name.includes('.') && !name.endsWith('.local') ? await askDns(hostname, servers, signal) : [];
+    const addresses = name.includes('.') && !name.endsWith('.local') ? await search(hostname, signal) : [];
     if (addresses.length > 0) return addresses;
     // One at a time, which leaves the rest of the process a thread for its own lookups.
     return abortable(signal, (resolve, reject) => {
@@ -91,17 +112,18 @@ function isServerFault(error: unknown): boolean {
   return codeOf(error) === dns.TIMEOUT || codeOf(error) === dns.SERVFAIL;
 }
 
-function hostsIn(path: string): (name: string) => string[] | undefined {
+/** Gives what a file says now. One that is absent is empty. */
+function following<T>(path: string, parse: (text: string) => T): () => T {
   let text = '';
-  let hosts = new Map<string, string[]>();
+  let parsed = parse(text);
   let readAt = -Infinity;
-  return (name) => {
-    if (performance.now() - readAt > HOSTS_FILE_FRESH_MS) {
+  return () => {
+    if (performance.now() - readAt > FILE_FRESH_MS) {
       readAt = performance.now();
       const latest = readOrEmpty(path);
-      if (latest !== text) [text, hosts] = [latest, parseHosts(latest)];
+      if (latest !== text) [text, parsed] = [latest, parse(latest)];
     }
-    return hosts.get(name);
+    return parsed;
   };
 }
 

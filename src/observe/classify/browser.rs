@@ -11,6 +11,8 @@ const CHROMIUM: Table = &[
     (CONNECT, "CONNECTION_REFUSED | CONNECTION_FAILED"),
     (UNREACHABLE, "ADDRESS_* | INTERNET_DISCONNECTED"),
     (TIMEOUT, "*TIMED_OUT"),
+    // The browser's own trust settings have changed, so it has dropped its connections, open ones too.
+    (LOST, "CERT_VERIFIER_CHANGED | CERT_DATABASE_CHANGED"),
     (CERTIFICATE, "CERT* | SSL_SERVER_CERT_BAD_FORMAT | SSL_PINNED_KEY_* | *_CLIENT_AUTH_* | INSECURE_RESPONSE"),
     (NOT_HTTP, "SSL_PROTOCOL_ERROR"),
     (

@@ -48,13 +48,16 @@ const MESSAGES: Table = &[
     ),
     // workerd.
     (LOST, "Network connection lost."),
-    // WebKit.
+    // WebKit, on macOS.
     (LOST, "The network connection was lost."),
     (UNREACHABLE, "The Internet connection appears to be offline."),
     (CONNECT, "Could not connect to the server."),
     (DNS, "A server with the specified hostname could not be found."),
     (TIMEOUT, "The request timed out."),
     (CERTIFICATE, "The certificate for this server is invalid.*"),
+    // WebKit has GIO's words on Linux, and curl's on Windows.
+    (CONNECT, "Could not connect: * | Could not connect to server | Couldn't connect to server"),
+    (DNS, "Error resolving “* | Could not resolve hostname | Couldn't resolve host name"),
     // Proxy agents.
     (
         PROXY,
@@ -76,6 +79,10 @@ pub(super) fn read(cause: &Cause) -> Option<Failure> {
     let is = |class: &str| cause.name == class || cause.constructor == class;
     if is("HTTPParserError") {
         return Some(if line.contains("Invalid EOF state") { LOST } else { NOT_HTTP });
+    }
+    // GIO names the host in the middle.
+    if line.starts_with("Could not connect to ") && matches("*: Connection refused | *: No route to host", line) {
+        return Some(CONNECT);
     }
     if is("TimeoutError") && matches(ELEMENT_WAITS, &cause.message) {
         return Some(CALLER);
