@@ -4,7 +4,7 @@
 // The kernel closes the socket with the process, so neither a reused pid nor a zombie passes for the owner. No name is
 // used twice, so removing a dead claim can never remove a live one. Starters that see each other both step back.
 import { createHash, randomBytes } from 'node:crypto';
-import { readdirSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -45,13 +45,32 @@ function socketFor(dir: string, id: string): string {
   return process.platform === 'linux' ? `\0${name}` : `/tmp/${name}.sock`;
 }
 
-function answers(socket: string): Promise<boolean> {
+/**
+ * Runtimes pad an abstract name each in their own way, and so cannot connect to each other's. The kernel's table has
+ * them all. It is read in pages, between which a row can be missed, so a name is absent only if it is so twice.
+ */
+function isListed(socket: string): boolean | undefined {
+  const look = (): boolean => readFileSync('/proc/net/unix', 'latin1').includes(socket.slice(1));
+  try {
+    return look() || look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether a socket is open, or nothing if that cannot be told. */
+async function isOpen(socket: string): Promise<boolean | undefined> {
+  if (socket.startsWith('\0')) return isListed(socket);
   return new Promise((resolve) => {
     const probe = connect(socket, () => {
       probe.destroy();
       resolve(true);
     });
-    probe.on('error', (error) => resolve(codeOf(error) !== 'ECONNREFUSED' && codeOf(error) !== 'ENOENT'));
+    probe.on('error', (error) => {
+      // A pipe goes with its owner. A socket's file does not, but macOS clears old files out of /tmp.
+      if (codeOf(error) === 'ENOENT') resolve(process.platform === 'win32' ? false : undefined);
+      else resolve(codeOf(error) !== 'ECONNREFUSED');
+    });
   });
 }
 
@@ -66,7 +85,7 @@ async function beats(path: string): Promise<boolean> {
   return false;
 }
 
-async function claim(dir: string): Promise<{ name: string; release(): void }> {
+async function claim(dir: string): Promise<{ name: string; socket: string; release(): void }> {
   const id = randomBytes(8).toString('hex');
   const name = `.lock-${process.pid}-${here()}-${id}`;
   const path = join(dir, name);
@@ -92,18 +111,19 @@ async function claim(dir: string): Promise<{ name: string; release(): void }> {
     release();
     throw error;
   }
-  return { name, release };
+  return { name, socket: socketFor(dir, id), release };
 }
 
 /** The first live claim that is not ours, and the dead ones. */
-async function survey(dir: string, ours: string) {
+async function survey(dir: string, ours: { name: string; socket: string }) {
   const dead: string[] = [];
   for (const name of readdirSync(dir)) {
     const [, pid, place, id] = CLAIM.exec(name) ?? [];
-    if (!id || name === ours) continue;
+    if (!id || name === ours.name) continue;
     const local = place === here();
-    if (await (local ? answers(socketFor(dir, id)) : beats(join(dir, name))))
-      return { rival: { name, pid, local }, dead };
+    // Where a sandbox hides our own socket, it hides theirs.
+    const isAlive = local && (await isOpen(ours.socket)) ? await isOpen(socketFor(dir, id)) : undefined;
+    if (isAlive ?? (await beats(join(dir, name)))) return { rival: { name, pid, local }, dead };
     dead.push(name);
   }
   return { rival: undefined, dead };
@@ -112,8 +132,8 @@ async function survey(dir: string, ours: string) {
 export async function lockFolder(dir: string): Promise<Lock> {
   const sightings = new Map<string, number>();
   for (;;) {
-    const { name, release } = await claim(dir);
-    const { rival, dead } = await survey(dir, name).catch((error) => {
+    const { release, ...ours } = await claim(dir);
+    const { rival, dead } = await survey(dir, ours).catch((error) => {
       release();
       throw error;
     });
