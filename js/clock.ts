@@ -2,6 +2,8 @@
 export interface Clock {
   /** Unix time in milliseconds. */
   now(): number;
+  /** Milliseconds from any start, which never jump. Attempts are timed by it. Default: `now`. */
+  monotonic?(): number;
   /** Calls `callback` once after `ms`, which may be `Infinity`. Returns a function that cancels it. */
   setTimer(ms: number, callback: () => void): () => void;
 }
@@ -30,6 +32,7 @@ export function systemClock(): Clock {
       origin = Math.max(origin, Date.now() - elapsed);
       return Math.floor(origin + elapsed);
     },
+    monotonic: () => Math.floor(performance.now()),
     setTimer,
   };
 }

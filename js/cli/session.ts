@@ -1,15 +1,22 @@
 // One crawl into a folder, from the first request to the summary: the part that `fetch` and `retry` share.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { crawl } from '../crawl/index.js';
 import type { CrawlInput, CrawlOptions, CrawlSummary } from '../crawl/options.js';
 import type { Store } from '../crawl/store.js';
 import { folderStore } from '../node/store/index.js';
+import { checkFormat, FILES } from '../node/store/layout.js';
 import { nodeTransport } from '../node/transport/index.js';
 import { EXIT, InputError } from './errors.js';
+import { printable } from './format.js';
 import type { Settings } from './settings.js';
 import type { View } from './view/index.js';
 
 /** A second Ctrl-C ends the process at once. But npm passes the first one on, so it may arrive twice. */
 const SAME_SIGNAL_MS = 500;
+
+/** A stop that has taken this long is waiting for a request that cannot be repeated. */
+const SLOW_STOP_MS = 700;
 
 export interface Session {
   dir: string;
@@ -37,18 +44,28 @@ export function transportFor({ proxy }: Settings) {
   }
 }
 
+/** Pages that the command line fetched would count as done, and the program's `onPage` would never get them. */
+export function refuseProgramsFolder(dir: string): void {
+  if (!existsSync(join(dir, FILES.format)) || !checkFormat(dir).onPage) return;
+  throw new InputError(
+    `${dir} was made by a program with its own onPage, which would never get the pages fetched here. Run that program again, with retryFailed: true among the options of crawl().\nTo fetch them without it, take "onPage" out of ${join(dir, FILES.format)}`,
+  );
+}
+
 export async function runSession(
   input: Iterable<CrawlInput> | AsyncIterable<CrawlInput>,
   session: Session,
 ): Promise<Ending> {
   const { dir, settings, view, onOpen, options } = session;
+  refuseProgramsFolder(dir);
   const startedAt = Date.now();
   const folder = folderStore(dir);
   const store: Store = {
     ...folder,
     async open(run) {
-      const saved = await folder.open(run);
+      const { warnings = [], ...saved } = await folder.open(run);
       try {
+        for (const warning of warnings) view.warn(printable(`warning: ${warning}`));
         onOpen?.();
       } catch (error) {
         await folder.close();
@@ -64,10 +81,16 @@ export async function runSession(
   };
   const stop = new AbortController();
   let interruptedAt = Number.POSITIVE_INFINITY;
+  let slowStop: NodeJS.Timeout | undefined;
   const interrupt = (): void => {
     if (Date.now() - interruptedAt > SAME_SIGNAL_MS) process.exit(EXIT.interrupted);
     interruptedAt = Math.min(interruptedAt, Date.now());
     stop.abort();
+    slowStop ??= setTimeout(
+      () =>
+        view.warn('Stopping: requests that cannot be repeated get a few seconds to finish. Ctrl-C again quits now.'),
+      SLOW_STOP_MS,
+    ).unref();
   };
   // Left in place afterwards, so that a late copy of the signal cannot cut off the summary.
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
@@ -102,6 +125,7 @@ export async function runSession(
       elapsedMs: Date.now() - startedAt,
     };
   } finally {
+    clearTimeout(slowStop);
     view.close();
   }
 }

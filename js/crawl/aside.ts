@@ -21,6 +21,8 @@ export async function sendAside(
     keep?.(tried);
     caller.report(sent, tried.outcome);
   } catch (error) {
+    // At once, or the queue would send it again into the same fault, without end.
+    if (!signal.aborted) shared.stop(error);
     caller.dropped(sent, true);
     throw error;
   }

@@ -30,6 +30,8 @@ export class FullError extends RangeError {
 const TELL_OF_NEW_MS = 100;
 const SECRETS_MISSING = 'its password or secret header is never stored; give the URL again, with them, in the input';
 
+const failedAt = (failure: Failure | undefined): number | undefined => failure && failure.at * 1000;
+
 export class Ledger {
   hasLostLinks = false;
   #isClosed = false;
@@ -41,6 +43,8 @@ export class Ledger {
   /** From the store, until each job has been started. */
   #tries = new Map<string, Tries>();
   #changes: Changes | undefined;
+  /** Requests that may have gone out, and whose own records the store has lost. The input may bring them again. */
+  #strayMarks = new Set<string>();
   #done = 0;
   #failed = 0;
   /** Failures that are being tried again. They count as pending, but the store has them as failed until they succeed. */
@@ -94,7 +98,7 @@ export class Ledger {
         // One with secrets gets its second pass when the input names it.
         if (reason === 'secrets_missing' || (awaitsPass && secrets && this.#context.options.requeue !== false))
           this.#withoutSecrets.set(key, { ...task, isFailed: true });
-        else if (awaitsPass) this.#push(task, { pass: 'between', notBefore });
+        else if (awaitsPass) this.#push(task, { pass: 'between', notBefore, at: failedAt(earlier) });
       }
     }
     for (const stored of pending) {
@@ -102,6 +106,7 @@ export class Ledger {
       if (sending.has(stored.key)) this.#push({ stored }, { mayHaveEffect: true }, { attempts: 1 });
       else this.#start({ stored });
     }
+    this.#strayMarks = new Set([...sending].filter((key) => !this.#seen.has(key)));
   }
 
   /** Takes in a link. A fault of the store stops the crawl, and is not thrown at the handler as if it were its own. */
@@ -140,6 +145,8 @@ export class Ledger {
     this.#context.options.store?.add(stored);
     this.#tellSoon();
     if (problem) this.#context.track(() => this.fail({ stored }, { ...problem, retryable: false }));
+    else if (this.#strayMarks.delete(stored.key))
+      this.#push({ stored, secrets }, { mayHaveEffect: true }, { attempts: 1 });
     else this.#start(secrets ? { stored, secrets } : { stored });
     return true;
   }
@@ -215,7 +222,7 @@ export class Ledger {
 
   #retry(task: Task): void {
     const { pump, session } = this.#context.caller;
-    if (!pump.core.isDue(task.stored.url, task.earlier?.notBefore, session.clock.now())) return;
+    if (!pump.core.isDue(task.stored.url, task.earlier?.notBefore, failedAt(task.earlier), session.clock.now())) return;
     this.#countReopened();
     this.#start(task);
   }
@@ -228,8 +235,13 @@ export class Ledger {
     }
     const tries = this.#tries.get(stored.key);
     this.#tries.delete(stored.key);
-    const { notBefore, ...spent } = tries ?? { notBefore: earlier?.notBefore };
-    const id = this.#push(task, { notBefore, pass: earlier && 'second' }, spent);
+    const {
+      notBefore,
+      at,
+      waitMs: _,
+      ...spent
+    }: Tries = tries ?? { notBefore: earlier?.notBefore, at: failedAt(earlier) };
+    const id = this.#push(task, { notBefore, at, pass: earlier && 'second' }, spent);
     const progress = earlier && !tries && id !== undefined && this.#context.caller.progress(id);
     if (progress) this.#context.options.store?.tried?.(stored.key, triesOf(progress));
   }

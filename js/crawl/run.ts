@@ -86,7 +86,8 @@ export class Run {
         ? Infinity
         : client.session.clock.now() - refresh.olderThanMs
       : undefined;
-    const saved = await options.store?.open({ refreshUpTo });
+    const saved = await options.store?.open({ refreshUpTo, hasOnPage: !!options.onPage });
+    for (const warning of saved?.warnings ?? []) console.warn('forbear: %s', warning);
     const unwatch = onAbort(options.signal, () => this.#halt());
     const { maxTimeMs = Number.POSITIVE_INFINITY } = options;
     const stopTimer = Number.isFinite(maxTimeMs)
@@ -144,11 +145,12 @@ export class Run {
     const { client, caller, ledger, options, signal } = this.#shared;
     const { session } = client;
     let restored = 0;
-    for (const { state, at } of saved?.hosts ?? []) {
-      session.engine.restoreHost(state, at);
+    const at = session.clock.now();
+    for (const { state, at: storedAt } of saved?.hosts ?? []) {
+      // On a clock that has been set back, no time has passed since.
+      session.engine.restoreHost(state, Math.min(storedAt, at));
       restored += 1;
     }
-    const at = session.clock.now();
     const { policy, seed } = session.engine;
     if (saved)
       session.record({
@@ -183,7 +185,8 @@ export class Run {
     const { client, caller, options, ledger, signal } = this.#shared;
     if (output.type === 'forget') task.visit?.drop();
     else if (output.type === 'again') this.#guard(() => task.visit?.again(output));
-    else if (signal.aborted) return;
+    else if (signal.aborted && !(task.visit?.mustBeSettled && (output.type === 'deliver' || output.type === 'fail')))
+      return;
     else if (output.type === 'reopen') this.#guard(() => ledger.reopened(task, output.progress));
     else if (output.type === 'send' && output.robotsFor !== undefined)
       void this.#track(() => sendAside(this.#shared, output, task, wasm().robotsBytes()));
@@ -280,7 +283,7 @@ export class Run {
     this.#halt();
   }
 
-  /** Ends every wait and every request. Handlers that are running may finish, and their pages count. */
+  /** Ends every wait and request. Running handlers may finish, and so may requests that cannot be repeated. */
   #halt(): void {
     this.drain();
     this.#stop.abort();

@@ -61,8 +61,15 @@ export interface ResponseHead {
   headers: [name: string, value: string][];
 }
 
-/** How far an unfinished job has got. `notBefore` is the end of its own wait, in Unix milliseconds. */
-export type Tries = Pick<Job, 'attempts' | 'rank' | 'memo' | 'patientFrom'> & { notBefore?: number };
+/** How far an unfinished job has got. Times are Unix milliseconds. */
+export interface Tries extends Pick<Job, 'attempts' | 'rank' | 'memo' | 'patientFrom'> {
+  /** When it was stored. */
+  at?: number;
+  /** The end of its own wait. */
+  notBefore?: number;
+  /** From `at` to `notBefore`, so that damage to one of the three shows. */
+  waitMs?: number;
+}
 
 /** What tells a server which copy of a page the store has. `url` is the one that they came from. */
 export interface Validators {
@@ -85,6 +92,8 @@ export interface Saved {
   hosts: Iterable<{ at: number; state: HostState }>;
   /** The store keeps it up to date. */
   changes?: Changes;
+  /** What the user should know of it, such as damage. */
+  warnings?: string[];
 }
 
 /** A response that was accepted proved to be no page: the rest of its streamed body failed, or its hold was rejected. */
@@ -119,7 +128,7 @@ export interface Store {
   // `add`, `host` and `log` may gather their records, but must keep them before a later `commit`, `fail` or `sending`
   // returns. If any method throws, the crawl stops and rejects with that error, and no URL is charged for it.
   /** @internal With `refreshUpTo`, what was done by that Unix time in milliseconds is pending again. */
-  open(run?: { refreshUpTo?: number }): Later<Saved>;
+  open(run?: { refreshUpTo?: number; hasOnPage?: boolean }): Later<Saved>;
   /** @internal */
   add(job: StoredJob): void;
   /** @internal A request that must not be repeated is about to go out (`true`), or had no effect (`false`). */

@@ -46,8 +46,8 @@ export function sizeOf({ url, body, bodyBase64, headers, data }: StoredJob): num
   return TASK_BYTES + url.length + (body ?? bodyBase64 ?? '').length + rest;
 }
 
-export function triesOf({ job: { attempts, rank, memo, patientFrom }, notBefore }: Progress): Tries {
-  return { attempts, rank, memo, patientFrom, notBefore };
+export function triesOf({ job: { attempts, rank, memo, patientFrom }, at = 0, notBefore }: Progress): Tries {
+  return { attempts, rank, memo, patientFrom, at, notBefore, waitMs: notBefore && Math.max(0, notBefore - at) };
 }
 
 function base64(bytes: Uint8Array): string {

@@ -39,6 +39,8 @@ export interface Shared {
 export class Visit {
   /** What the last attempt came to. */
   last: Pick<Failure, 'cause' | 'status' | 'error' | 'evidence'> | undefined;
+  /** Its request cannot be repeated and has had its outcome, which must be kept even if the crawl is stopping. */
+  mustBeSettled = false;
   readonly #shared: Shared;
   readonly #task: Task;
   #download: Download | undefined;
@@ -67,21 +69,30 @@ export class Visit {
 
   async send(sent: Sent): Promise<void> {
     const { client, caller, options, signal } = this.#shared;
-    const deadline = new Deadline(client.deadlineMs, signal);
+    // After a redirect it may be a GET, and is still the only way to a POST's answer.
+    const isUnrepeatable = sent.mustRecord || this.#isMarked;
+    const deadline = new Deadline(client.deadlineMs, isUnrepeatable ? undefined : signal);
     this.#deadline = deadline;
     this.#from = sent.job.url;
     let tried: Exchange | undefined;
-    let isSent = false;
+    let hasLeft = false;
+    const onLeave = (): void => {
+      hasLeft = true;
+      caller.departure(sent, true);
+    };
+    this.mustBeSettled = false;
     try {
+      if (sent.mustRecord) caller.departure(sent, false);
       const afresh = () => outgoing(this.#task, options);
       const made = afresh();
-      const request = made instanceof Promise ? await unlessAborted(deadline.signal, made) : made;
+      const request =
+        made instanceof Promise ? await unlessAborted(signal, unlessAborted(deadline.signal, made)) : made;
       if (sent.mustRecord || request !== made) {
         if (sent.mustRecord) await this.#mark(true);
+        signal.throwIfAborted();
         deadline.signal?.throwIfAborted();
         if (!caller.mayStillGo(sent)) return;
       }
-      isSent = true;
       this.#download ??= this.#newDownload();
       const asking = conditional(request, sent.job.url, options.store?.validators?.(this.#task.stored.key));
       this.#isConditional = asking !== undefined;
@@ -90,11 +101,15 @@ export class Visit {
         mustEnd: !options.onPage,
         download: this.#download,
         afresh,
+        unrepeatable: isUnrepeatable ? { stop: signal, onLeave } : undefined,
       });
+      this.mustBeSettled = isUnrepeatable;
       this.#note(tried, sent, caller.report(sent, tried.outcome, this.#task.stored.key)?.decision);
     } catch (error) {
-      caller.dropped(sent, isSent);
-      if (signal.aborted || error !== deadline.signal?.reason) throw error;
+      // At once, or the queue would send it again into the same fault, without end.
+      const isOurs = [signal, deadline.signal].some((each) => each?.aborted && error === each.reason);
+      if (!isOurs) this.#shared.stop(error);
+      caller.dropped(sent, hasLeft);
     } finally {
       if (tried?.whenClosed) tried.whenClosed(deadline.release);
       else deadline.release();

@@ -151,6 +151,10 @@ export class Caller<T> implements Listener {
     this.pump.core.handleLogin(this.#number, host, identity, isRenewed, this.#now());
   }
 
+  departure({ id }: Sent, hasLeft: boolean): void {
+    this.pump.core.handleDeparture(id, hasLeft);
+  }
+
   effect(id: number, tookEffect: boolean): void {
     this.pump.core.handleEffect(id, tookEffect, this.#now());
   }

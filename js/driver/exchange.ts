@@ -12,7 +12,7 @@ import { type Resend, Rest } from './rest.js';
 import type { Session } from './session.js';
 import { openerOf } from './test-hooks.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
-import { Watchdog } from './watchdog.js';
+import { type Unrepeatable, Watchdog } from './watchdog.js';
 
 /**
  * The caller's own check of a 2xx response, such as a minimum count of items. It fails by returning `false` or a
@@ -32,6 +32,7 @@ export interface ExchangeSettings {
   /** The user has had the start of the body. */
   isRest?: boolean;
   signal: AbortSignal | null | undefined;
+  unrepeatable?: Unrepeatable;
   /** Hears of the signal that the transport is about to get. */
   onSignal?(signal: AbortSignal): void;
 }
@@ -116,14 +117,14 @@ async function check(
   }
 }
 
-/** Makes one attempt under its timers. It rejects only with the signal's reason. */
+/** Makes one attempt under its timers. It rejects only with the reason of its signal, or of a stop. */
 export async function exchange(
   asked: Outgoing,
   sent: Sent,
   settings: ExchangeSettings,
   resend?: Resend,
 ): Promise<Exchange> {
-  const { session, signal, readAheadBytes, mustEnd, download, isRest = false } = settings;
+  const { session, signal, readAheadBytes, mustEnd, download, unrepeatable, isRest = false } = settings;
   const request = download?.prepare(asked, sent) ?? asked;
   const transport = settings.transport ?? runtimeFetch();
   const Controller = (transport as Partial<DirectTransport>)[OPEN]?.Controller ?? AbortController;
@@ -137,11 +138,13 @@ export async function exchange(
   };
   const watchdog = new Watchdog(session.clock, setup, signal, new Controller());
   try {
+    if (unrepeatable) watchdog.protect(unrepeatable);
     settings.onSignal?.(watchdog.signal);
     const opened = await watchdog.watch(
       openerOf(session.clock)(transport, request.url, initFor(request, sent, watchdog, transport, session)),
     );
     watchdog.whenStopped(opened.cancel);
+    watchdog.packedBytes = opened.packedBytes;
     const reply = download?.join(opened, isRest) ?? opened;
     const body = new Body(reply, watchdog);
     const ahead = watchdog.head(reply.status, reply.headers);
@@ -194,6 +197,8 @@ export async function exchange(
   } catch (error) {
     const result = failed(error, watchdog, download);
     signal?.throwIfAborted();
+    if (unrepeatable?.stop.aborted && watchdog.stopped?.error === unrepeatable.stop.reason)
+      throw unrepeatable.stop.reason;
     return result;
   }
 }

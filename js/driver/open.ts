@@ -1,4 +1,5 @@
 import { mayLeaveCoding, withoutCoding } from './leftover-coding.js';
+import { withPackedSize } from './packed-size.js';
 import { type DirectTransport, OPEN, type Reply, type Transport, type TransportInit } from './transport.js';
 
 /** Marks our own fetch functions with the runtime's fetch as it was when they were made. */
@@ -56,7 +57,7 @@ export async function open(transport: Transport, url: string, init: TransportIni
     headers,
     url: response.redirected ? response.url : undefined,
     isCrossOrigin: response.type === 'cors',
-    read: mayLeaveCoding(headers) ? withoutCoding(read, headers) : read,
+    ...withPackedSize(mayLeaveCoding(headers) ? withoutCoding(read, headers) : read, headers),
     cancel,
   };
 }

@@ -55,6 +55,8 @@ export interface Reply {
   isCrossOrigin?: boolean;
   /** The next decoded chunk, or `undefined` at the end. Rejects if the body is cut or `init.signal` aborts. */
   read(): Promise<Uint8Array | undefined>;
+  /** For a compressed body: how many bytes what has been read took on the wire. */
+  packedBytes?: () => number;
   /** Drops the body, in case the transport pays no heed to the signal. */
   cancel?(): void;
 }

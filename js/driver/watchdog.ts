@@ -20,7 +20,20 @@ export interface ReadAhead {
   mayFail: boolean;
 }
 
+/** How an attempt that must not be repeated is kept from being lost to a stop. */
+export interface Unrepeatable {
+  /** When it aborts, the attempt has as long to finish as the core gives it. */
+  stop: AbortSignal;
+  /** Called once, before any of the request may go out. */
+  onLeave(): void;
+}
+
 type Seen = Pick<Observation, 'timings' | 'phase' | 'sent' | 'partial'>;
+
+function tooLarge(maxBodyBytes: number | undefined): string {
+  if (maxBodyBytes !== undefined) return `the body is over guard.maxBodyBytes (${maxBodyBytes})`;
+  return 'the body expands like a compression bomb; to take it, set guard.maxBodyBytes above its size';
+}
 
 /** Tells the core how one attempt is going, keeps its timer, and ends the attempt when the core says so. */
 export class Watchdog {
@@ -28,6 +41,9 @@ export class Watchdog {
   proxy: string | undefined;
   /** Why the attempt was stopped, if it was. `fault` is set unless that was the caller's own doing. */
   stopped: { error: unknown; fault?: Fault } | undefined;
+
+  /** Says how many bytes of a compressed body have come, before decoding. */
+  packedBytes: (() => number) | undefined;
 
   readonly #clock: Clock;
   readonly #controller: AbortController;
@@ -38,6 +54,8 @@ export class Watchdog {
   #seen: Seen = {};
   #phase: Phase | undefined;
   #timer: { at: number; stop(): void } | undefined;
+  #latest = 0;
+  #onLeave: (() => void) | undefined;
   #afterAbort: (() => void) | undefined;
   #interrupt: ((error: unknown) => void) | undefined;
 
@@ -45,8 +63,22 @@ export class Watchdog {
     this.#controller = controller;
     this.#clock = clock;
     this.#maxBodyBytes = setup.maxBodyBytes;
-    this.#transfer = new (wasm().Transfer)(setup, clock.now());
+    this.#transfer = new (wasm().Transfer)(setup, this.#now());
     this.#onFinish = [onAbort(signal, () => this.stop(signal?.reason))];
+  }
+
+  /** Call it before the request is made. */
+  protect({ stop, onLeave }: Unrepeatable): void {
+    stop.throwIfAborted();
+    const cutOff = (): void => this.stop(stop.reason);
+    const onStop = (): void => {
+      const ms = this.#going().stopGraceMs();
+      if (ms > 0) this.#onFinish.push(this.#clock.setTimer(ms, cutOff));
+      else cutOff();
+    };
+    this.#onFinish.push(onAbort(stop, onStop));
+    this.#onLeave = onLeave;
+    this.#noteLeaving();
   }
 
   get signal(): AbortSignal {
@@ -55,14 +87,15 @@ export class Watchdog {
 
   /** What it adds to the attempt's outcome. */
   get seen(): Seen {
-    return this.#transfer?.describe(false, this.#clock.now()) ?? this.#seen;
+    return this.#transfer?.describe(false, this.#now()) ?? this.#seen;
   }
 
   enter(phase: Phase, proxy?: string): void {
     if (!this.#transfer || phase === this.#phase) return;
-    const now = this.#clock.now();
+    const now = this.#now();
     this.#transfer.handlePhase(phase, now);
     [this.#phase, this.proxy] = [phase, proxy];
+    this.#noteLeaving();
     if (this.#interrupt) this.#arm(now);
   }
 
@@ -70,11 +103,13 @@ export class Watchdog {
   head(status: number, headers: Headers): ReadAhead | null {
     [this.#phase, this.proxy] = ['body', undefined];
     const type = headers.get('content-type') ?? '';
-    return this.#going().handleHead(status, type, headers.has('content-length'), this.#clock.now());
+    const ahead = this.#going().handleHead(status, type, headers.has('content-length'), this.#now());
+    this.#noteLeaving();
+    return ahead;
   }
 
   /** Waits for `work` under the timers, even if the work pays no heed to the signal. */
-  watch<T>(work: Promise<T>, now = this.#clock.now()): Promise<T> {
+  watch<T>(work: Promise<T>, now = this.#now()): Promise<T> {
     return new Promise((resolve, reject) => {
       work.then(resolve, reject);
       if (this.stopped) return reject(this.stopped.error);
@@ -86,16 +121,16 @@ export class Watchdog {
   /** Waits for a chunk of the body, or for its end. If the body fails, that stops the attempt. */
   async chunk(read: () => Promise<Uint8Array | undefined>): Promise<Uint8Array | undefined> {
     try {
-      const start = this.#clock.now();
+      const start = this.#now();
       this.#expire(this.#going().handleRead(start));
       if (this.stopped) throw this.stopped.error;
       const chunk = await this.watch(read(), start);
       this.#interrupt = undefined;
       if (!chunk) {
-        this.#going().handleEnd(this.#clock.now());
+        this.#going().handleEnd(this.#now());
         this.#finish();
-      } else if (!this.#going().handleChunk(chunk.byteLength, this.#clock.now()))
-        throw new GuardError('body_too_large', `the body is over guard.maxBodyBytes (${this.#maxBodyBytes})`);
+      } else if (!this.#going().handleChunk(chunk.byteLength, this.packedBytes?.(), this.#now()))
+        throw new GuardError('body_too_large', tooLarge(this.#maxBodyBytes));
       return chunk;
     } catch (error) {
       this.stop(error, error instanceof GuardError ? (error.reason as Fault) : 'body_cut');
@@ -111,7 +146,7 @@ export class Watchdog {
 
   /** Sets the timer again for a read that is still pending. */
   resume(): void {
-    if (this.#interrupt) this.#arm(this.#clock.now());
+    if (this.#interrupt) this.#arm(this.#now());
   }
 
   whenFinished(callback: (fault?: Fault) => void): void {
@@ -134,6 +169,24 @@ export class Watchdog {
     this.#afterAbort?.();
   }
 
+  /** The attempt's time. If its timer is overdue the process has been held up, which the core hears first. */
+  #now(): number {
+    const now = Math.max(this.#latest, this.#clock.monotonic?.() ?? this.#clock.now());
+    this.#latest = now;
+    if (this.#timer && now > this.#timer.at) {
+      this.#transfer?.handleStall(now - this.#timer.at, now);
+      this.#timer.at = now;
+    }
+    return now;
+  }
+
+  #noteLeaving(): void {
+    const onLeave = this.#onLeave;
+    if (!onLeave || !this.#transfer?.mayHaveLeft()) return;
+    this.#onLeave = undefined;
+    onLeave();
+  }
+
   #going(): Transfer {
     if (this.#transfer) return this.#transfer;
     throw this.stopped?.error;
@@ -143,7 +196,7 @@ export class Watchdog {
     const transfer = this.#transfer;
     if (!transfer) return;
     this.#transfer = undefined;
-    this.#seen = transfer.describe(this.stopped !== undefined, this.#clock.now());
+    this.#seen = transfer.describe(this.stopped !== undefined, this.#now());
     transfer.free();
     this.rest();
     for (const callback of this.#onFinish.splice(0)) callback(this.stopped?.fault);
@@ -155,9 +208,10 @@ export class Watchdog {
     if (at === undefined || (this.#timer && this.#timer.at <= at)) return;
     this.rest();
     const stop = this.#clock.setTimer(Math.max(0, at - now), () => {
+      this.#latest = Math.max(this.#latest, at);
+      const then = this.#now();
       this.#timer = undefined;
       if (!this.#interrupt) return;
-      const then = Math.max(at, this.#clock.now());
       this.#expire(this.#transfer?.expiry(then));
       this.#arm(then);
     });

@@ -31,6 +31,8 @@ export interface JobOptions {
 export interface Progress {
   job: Job;
   notBefore?: number;
+  /** When it stood so. */
+  at?: number;
   mayHaveEffect?: boolean;
   pass?: 'first' | 'between' | 'second';
   earlierAttempts?: number;

@@ -23,6 +23,8 @@ pub(crate) struct Stored {
     job: job::Stored,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     not_before: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    at: Option<u64>,
     #[serde(default)]
     may_have_effect: bool,
     #[serde(default)]
@@ -34,25 +36,27 @@ pub(crate) struct Stored {
 impl TryFrom<Stored> for Progress {
     type Error = Error;
 
-    fn try_from(Stored { job, not_before, may_have_effect, pass, earlier_attempts }: Stored) -> Result<Self, Error> {
+    fn try_from(
+        Stored { job, not_before, at, may_have_effect, pass, earlier_attempts }: Stored,
+    ) -> Result<Self, Error> {
         let pass = match pass {
             Pass::First => queue::Pass::First,
             Pass::Between => queue::Pass::Between,
             Pass::Second => queue::Pass::Second,
         };
-        Ok(Self { job: job.try_into()?, not_before, may_have_effect, pass, earlier_attempts })
+        Ok(Self { job: job.try_into()?, not_before, at, may_have_effect, pass, earlier_attempts })
     }
 }
 
 impl Serialize for Progress {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { ref job, not_before, may_have_effect, pass, earlier_attempts } = *self;
+        let Self { ref job, not_before, at, may_have_effect, pass, earlier_attempts } = *self;
         let pass = match pass {
             queue::Pass::First => Pass::First,
             queue::Pass::Between => Pass::Between,
             queue::Pass::Second => Pass::Second,
         };
-        Stored { job: job.into(), not_before, may_have_effect, pass, earlier_attempts }.serialize(serializer)
+        Stored { job: job.into(), not_before, at, may_have_effect, pass, earlier_attempts }.serialize(serializer)
     }
 }
 

@@ -37,6 +37,8 @@ pub struct Progress {
     pub(crate) job: Job,
     /// The Unix time at which its own wait ends.
     pub(crate) not_before: Option<u64>,
+    /// The Unix time at which it stood so, if that is known.
+    pub(crate) at: Option<u64>,
     /// An unsafe request has gone out for it, and has not been shown to have had no effect.
     pub(crate) may_have_effect: bool,
     pub(crate) pass: Pass,
@@ -53,7 +55,7 @@ impl Progress {
 
 impl From<Job> for Progress {
     fn from(job: Job) -> Self {
-        Self { job, not_before: None, may_have_effect: false, pass: Pass::First, earlier_attempts: 0 }
+        Self { job, not_before: None, at: None, may_have_effect: false, pass: Pass::First, earlier_attempts: 0 }
     }
 }
 

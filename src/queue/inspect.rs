@@ -71,6 +71,7 @@ impl Queue {
         Progress {
             job,
             not_before,
+            at: Some(self.timers.outside(self.timers.now())),
             may_have_effect: extra.may_have_effect,
             pass,
             earlier_attempts: extra.earlier_attempts,

@@ -19,6 +19,7 @@ mod passes;
 mod places;
 mod proxies;
 mod report;
+mod restore;
 mod robots;
 mod sequel;
 mod serve;
@@ -30,6 +31,8 @@ use std::collections::VecDeque;
 
 pub(crate) use self::caller::CallerId;
 pub(crate) use self::entry::Pass;
+#[cfg(feature = "wasm")]
+pub(crate) use self::restore::follow_clock;
 use self::{
     caller::{Caller, Callers},
     entry::{Entry, State},
@@ -159,7 +162,7 @@ impl Queue {
 
     pub(crate) fn push_for(&mut self, caller: CallerId, progress: Progress, options: JobOptions, now: u64) -> JobId {
         self.timers.tick(now);
-        let Progress { mut job, not_before, may_have_effect, pass, earlier_attempts } = progress;
+        let Progress { mut job, not_before, may_have_effect, pass, earlier_attempts, .. } = progress.on_clock(now);
         if pass == Pass::Second {
             job.edit().patient_from.get_or_insert(now);
         }

@@ -102,6 +102,18 @@ impl Queue {
         }
     }
 
+    /// For a pump that can tell whether the request of an [`Attempt`](crate::Attempt) has left: `false` as it begins, and
+    /// `true` just before it writes. An unsafe job whose deadline passes in between is then known to have had no effect.
+    pub fn handle_departure(&mut self, id: JobId, has_left: bool) -> Result<(), Error> {
+        let index = self.find(id, |state| state == State::Out)?;
+        if !has_left {
+            self.clear_effect(index);
+        } else if !self.entries[index].job.is_idempotent() {
+            self.entries[index].edit().may_have_effect = true;
+        }
+        Ok(())
+    }
+
     pub(super) fn fail_harmlessly(&mut self, index: u32, reason: Reason, not_before: Option<u64>) {
         self.clear_effect(index);
         self.dead_letter(index, reason, not_before);

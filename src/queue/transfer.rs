@@ -18,6 +18,18 @@ const STATED_BYTES_PER_SECOND: u64 = 4 << 10;
 const UNSTATED_BYTES_PER_SECOND: u64 = 32 << 10;
 const MOST_UNSTATED_MS: u64 = 2 * 3_600_000;
 
+/// A timer is looked at this many times while it runs. A stall shows only as a look that comes late, so it costs an
+/// attempt at most one part in this many of its time.
+const LOOKS: u64 = 4;
+
+/// With no `guard.maxBodyBytes`, a body this large is a bomb if it has expanded more than this many times. Text expands
+/// 5 to 20 times, and gzip at its limit 1,000 times.
+const BOMB_BYTES: u64 = 1 << 30;
+const BOMB_EXPANSION: u64 = 200;
+
+/// At a stop, how long a request that cannot be repeated has to finish. Docker kills a process after 10 s.
+const STOP_GRACE_MS: u64 = 5000;
+
 /// How much of a body to read before the outcome is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,6 +57,7 @@ pub struct Expiry {
 
 /// The timers of one [`Attempt`](crate::Attempt), from the lookup to the end of the body. While the pump waits for the
 /// network it keeps one timer, for [`wake_at`](Self::wake_at), and asks [`expiry`](Self::expiry) when that fires.
+/// Its times need not be Unix times: take them from a monotonic clock.
 ///
 /// ```
 /// use forbear::{Admission, Engine, Job, Policy, Timer, Transfer};
@@ -76,10 +89,14 @@ pub struct Transfer {
     quiet_ms: u64,
     quiet_at: u64,
     read_at: u64,
+    /// After a stall, no timer runs out before this, so that what has arrived can be read.
+    last_look_at: Option<u64>,
     /// The time spent waiting, and the bytes that came, since the body last showed life.
     waited_ms: u64,
     credit: u64,
     bytes: u64,
+    /// How many of them there were on the wire, if that is known.
+    packed_bytes: Option<u64>,
     is_endless: bool,
     is_length_stated: bool,
     /// It is a page whose end is still to come.
@@ -108,9 +125,11 @@ impl Transfer {
             quiet_ms,
             quiet_at: now.saturating_add(quiet_ms),
             read_at: now,
+            last_look_at: None,
             waited_ms: 0,
             credit: 0,
             bytes: 0,
+            packed_bytes: None,
             is_endless: false,
             is_length_stated: false,
             is_partial: false,
@@ -184,7 +203,25 @@ impl Transfer {
     pub fn handle_read(&mut self, now: u64) -> Option<Expiry> {
         self.read_at = now;
         self.quiet_at = now.saturating_add(self.quiet_ms.saturating_sub(self.waited_ms));
-        (now >= self.total_at()).then_some(Expiry { timer: Timer::Total, after_ms: self.total_ms() })
+        (now >= self.after_last_look(self.total_at()))
+            .then_some(Expiry { timer: Timer::Total, after_ms: self.total_ms() })
+    }
+
+    /// Says that the pump's timer is overdue by `late_ms`, as when the process was busy or suspended. Call it before
+    /// anything else at `now`. That time is not the server's, and counts in no timer and no timing.
+    pub fn handle_stall(&mut self, late_ms: u64, now: u64) {
+        for instant in [&mut self.sent_at, &mut self.phase_at, &mut self.quiet_at, &mut self.read_at] {
+            *instant = instant.saturating_add(late_ms);
+        }
+        // It is given once, or a process that is always late would never time out.
+        if self.expiry(now).is_some() {
+            self.last_look_at.get_or_insert(now.saturating_add(late_ms.min(self.look_ms())));
+        }
+    }
+
+    /// Says how many bytes of a compressed body have come, before decoding. Without it, a bomb is not known as one.
+    pub fn handle_packed(&mut self, bytes_so_far: u64) {
+        self.packed_bytes = Some(bytes_so_far);
     }
 
     /// Says that a chunk of this many decoded bytes has come. It fails if the body is now too large.
@@ -198,13 +235,33 @@ impl Transfer {
         {
             (self.waited_ms, self.credit) = (0, 0);
         }
-        if self.max_body_bytes.is_some_and(|most| self.bytes > most) { Err(Fault::BodyTooLarge) } else { Ok(()) }
+        let unless_bomb = self.packed_bytes.map(|packed| packed.saturating_mul(BOMB_EXPANSION).max(BOMB_BYTES));
+        let most = self.max_body_bytes.or(unless_bomb);
+        if most.is_some_and(|most| self.bytes > most) { Err(Fault::BodyTooLarge) } else { Ok(()) }
     }
 
     /// Says that the body has ended.
     pub fn handle_end(&mut self, now: u64) {
         _ = self.handle_chunk(0, now);
         self.is_partial = false;
+    }
+
+    /// Whether any of the request may have gone out.
+    pub fn may_have_left(&self) -> bool {
+        !self.is_connecting
+    }
+
+    /// How long a request that cannot be repeated may go on when its crawl is stopped. One that has not left has no time.
+    pub fn stop_grace_ms(&self) -> u64 {
+        if self.may_have_left() { STOP_GRACE_MS } else { 0 }
+    }
+
+    fn look_ms(&self) -> u64 {
+        (self.quiet_ms.min(self.timeouts.silence_ms).min(self.timeouts.total_ms) / LOOKS).max(1)
+    }
+
+    fn after_last_look(&self, at: u64) -> u64 {
+        at.max(self.last_look_at.unwrap_or(0))
     }
 
     fn total_at(&self) -> u64 {
@@ -230,11 +287,10 @@ impl Transfer {
         length.is_none() && now.saturating_sub(sent_at) >= MOST_UNSTATED_MS
     }
 
-    /// When to ask for the [`expiry`](Self::expiry). It may be early, so that one timer serves a healthy attempt from
-    /// start to end: no silence can run out sooner than one whole silence after the send.
+    /// When to ask for the [`expiry`](Self::expiry). It is mostly early: a timer that comes late is the only sign of a
+    /// [stall](Self::handle_stall), and one timer serves a healthy attempt from start to end.
     pub fn wake_at(&self, now: u64) -> u64 {
-        let soonest = Some(self.sent_at.saturating_add(self.timeouts.silence_ms)).filter(|&at| now < at);
-        self.quiet_at.min(self.total_at()).min(soonest.unwrap_or(u64::MAX))
+        self.after_last_look(self.quiet_at.min(self.total_at())).min(now.saturating_add(self.look_ms()))
     }
 
     /// The timer that has run out, if one has.
@@ -245,7 +301,7 @@ impl Transfer {
         } else {
             (self.quiet_at, quiet, self.quiet_ms)
         };
-        (now >= at).then_some(Expiry { timer, after_ms })
+        (now >= self.after_last_look(at)).then_some(Expiry { timer, after_ms })
     }
 
     /// Adds what it has seen to the attempt's outcome: the timings, and for a failure its phase and whether the request

@@ -7,7 +7,7 @@ use super::{engine::Core, from_js, outcome::Told, to_js};
 use crate::{
     format::progress::Stored,
     model::Job,
-    queue::{JobId, JobOptions, Output, QueueOptions},
+    queue::{JobId, JobOptions, Output, Progress, QueueOptions, follow_clock},
 };
 
 #[derive(Default, Deserialize)]
@@ -38,6 +38,13 @@ struct Addressed {
 
 pub(super) fn id(number: f64) -> JobId {
     JobId(number as u64)
+}
+
+/// What shows that a stored job's progress is damaged, if anything does. It throws if that cannot be read at all.
+#[wasm_bindgen(js_name = progressFlaw)]
+pub fn progress_flaw(progress: JsValue, wait_ms: Option<f64>, now: f64) -> Result<Option<String>, JsValue> {
+    let progress = Progress::try_from(from_js::<Stored>(progress, "it is not valid")?).ok();
+    Ok(progress.and_then(|progress| progress.flaw(wait_ms.map(|ms| ms as u64), now as u64)).map(str::to_owned))
 }
 
 #[wasm_bindgen]
@@ -156,6 +163,11 @@ impl Core {
         _ = self.0.handle_out_of_scope(id(job), now as u64);
     }
 
+    #[wasm_bindgen(js_name = handleDeparture)]
+    pub fn handle_departure(&mut self, job: f64, has_left: bool) {
+        _ = self.0.handle_departure(id(job), has_left);
+    }
+
     #[wasm_bindgen(js_name = handleEffect)]
     pub fn handle_effect(&mut self, job: f64, took_effect: bool, now: f64) {
         _ = self.0.handle_effect(id(job), took_effect, now as u64);
@@ -200,8 +212,9 @@ impl Core {
 
     /// Whether a dead letter for this URL is due soon enough to get another pass.
     #[wasm_bindgen(js_name = isDue)]
-    pub fn is_due(&self, url: &str, not_before: Option<f64>, now: f64) -> bool {
-        Job::new(url).ok().is_none_or(|job| self.0.is_due(&job, not_before.map(|at| at as u64), now as u64))
+    pub fn is_due(&self, url: &str, not_before: Option<f64>, failed_at: Option<f64>, now: f64) -> bool {
+        let not_before = not_before.map(|time| follow_clock(time as u64, failed_at.map(|at| at as u64), now as u64));
+        Job::new(url).ok().is_none_or(|job| self.0.is_due(&job, not_before, now as u64))
     }
 
     #[wasm_bindgen(js_name = nextSendAt)]

@@ -69,13 +69,31 @@ impl Transfer {
 
     /// Returns whether the body is still within its limit.
     #[wasm_bindgen(js_name = handleChunk)]
-    pub fn handle_chunk(&mut self, bytes: f64, now: f64) -> bool {
+    pub fn handle_chunk(&mut self, bytes: f64, packed_so_far: Option<f64>, now: f64) -> bool {
+        if let Some(packed) = packed_so_far {
+            self.0.handle_packed(packed as u64);
+        }
         self.0.handle_chunk(bytes as u64, now as u64).is_ok()
     }
 
     #[wasm_bindgen(js_name = handleEnd)]
     pub fn handle_end(&mut self, now: f64) {
         self.0.handle_end(now as u64);
+    }
+
+    #[wasm_bindgen(js_name = handleStall)]
+    pub fn handle_stall(&mut self, late_ms: f64, now: f64) {
+        self.0.handle_stall(late_ms as u64, now as u64);
+    }
+
+    #[wasm_bindgen(js_name = mayHaveLeft)]
+    pub fn may_have_left(&self) -> bool {
+        self.0.may_have_left()
+    }
+
+    #[wasm_bindgen(js_name = stopGraceMs)]
+    pub fn stop_grace_ms(&self) -> f64 {
+        self.0.stop_grace_ms() as f64
     }
 
     #[wasm_bindgen(js_name = wakeAt)]

@@ -32,7 +32,7 @@ fn the_connect_timer_runs_alone_only_where_phases_are_told() {
     let timer = |transfer: &Transfer, now| transfer.expiry(now).map(|expiry| expiry.timer);
     assert_eq!([39_999, 40_000].map(|now| timer(&transfer(None), now)), [None, Some(Timer::Silence)]);
     let mut told = transfer(None).with_phases();
-    assert_eq!((told.wake_at(0), timer(&told, 10_000)), (10_000, Some(Timer::Connect)));
+    assert_eq!((told.wake_at(0), timer(&told, 10_000)), (2500, Some(Timer::Connect)));
     told.handle_phase(Phase::FirstByte, 9000);
     assert_eq!([38_999, 39_000].map(|now| timer(&told, now)), [None, Some(Timer::Silence)]);
 }
@@ -43,4 +43,43 @@ fn an_error_page_is_read_briefly_and_no_body_passes_its_limit() {
     let ahead = limited.handle_head(503, "", 0).unwrap();
     assert!(ahead.may_fail && ahead.within_ms == Some(500));
     assert_eq!([100, 1].map(|bytes| limited.handle_chunk(bytes, 0)), [Ok(()), Err(Fault::BodyTooLarge)]);
+}
+
+/// When a silent attempt is ended, by a pump whose timer for `at` fires at `fires(at)`.
+fn end_of_silence(mut transfer: Transfer, fires: impl Fn(u64) -> u64) -> u64 {
+    let mut now = 0;
+    while transfer.expiry(now).is_none() {
+        let at = transfer.wake_at(now);
+        now = fires(at);
+        if now > at {
+            transfer.handle_stall(now - at, now);
+        }
+    }
+    now
+}
+
+#[test]
+fn a_stall_costs_an_attempt_a_quarter_of_its_timer_at_most_and_leaves_time_to_read() {
+    let connecting = || transfer(None).with_phases();
+    assert_eq!(end_of_silence(connecting(), |at| at), 10_000);
+    for (from, length) in [(1, 9990), (1, 3_600_000), (5001, 60_000), (9999, 60_000)] {
+        let end =
+            end_of_silence(connecting(), |at| if (from..from + length).contains(&at) { from + length } else { at });
+        assert!(end - length >= 7500 && end - length <= 12_500, "{from} {length}: {end}");
+        assert!(end >= from + length + 2500, "{from} {length}: {end}");
+    }
+    assert!(end_of_silence(connecting(), |at| at + 5000) <= 40_000, "a pump that is always late still times out");
+}
+
+#[test]
+fn a_body_is_a_bomb_when_it_is_both_huge_and_far_expanded_unless_a_limit_is_set() {
+    const GIB: u64 = 1 << 30;
+    let passes = |most, packed: Option<u64>, bytes| {
+        let mut transfer = transfer(most);
+        packed.inspect(|&packed| transfer.handle_packed(packed));
+        transfer.handle_chunk(bytes, 0).is_ok()
+    };
+    assert!(passes(None, Some(1000), GIB) && !passes(None, Some(1000), GIB + 1));
+    assert!(passes(None, Some(GIB / 64), 200 * GIB / 64) && !passes(None, Some(GIB / 64), 200 * GIB / 64 + 1));
+    assert!(passes(None, None, 100 * GIB) && passes(Some(100 * GIB), Some(1000), 100 * GIB));
 }

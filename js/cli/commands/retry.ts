@@ -6,7 +6,7 @@ import { EXIT, InputError } from '../errors.js';
 import { parseHeaders } from '../flag-values.js';
 import type { Command, Values } from '../flags.js';
 import { dateTime, plural, printable } from '../format.js';
-import { runSession } from '../session.js';
+import { refuseProgramsFolder, runSession } from '../session.js';
 import { CRAWL_FLAGS, readSettings, recall } from '../settings.js';
 import { conclude } from '../summary.js';
 import { View } from '../view/index.js';
@@ -79,6 +79,7 @@ export const retry: Command<typeof flags> = {
     const retryFailed = chooser(values);
     const failures = [...readRun(dir).failed.values()];
     const chosen = failures.filter(retryFailed);
+    if (!values['dry-run']) refuseProgramsFolder(dir);
     const plan = explain(failures, chosen, values);
     if (values['dry-run']) {
       process.stdout.write(chosen.map(({ url }) => `${printable(url)}\n`).join(''));

@@ -5,14 +5,17 @@ import { withoutPasswords } from '../../crawl/secrets.js';
 import type { Failure, PageWriter, ResponseHead, Saved, Store, StoredJob } from '../../crawl/store.js';
 import type { Spool } from '../../driver/download.js';
 import { withRoom } from '../descriptors.js';
+import { Damage } from './damage.js';
 import { FolderError, folderError } from './error.js';
+import { overwrite } from './files.js';
 import { Journal, rewriteJournal } from './journal.js';
 import { adopt, FILES, type Result, readFailures, readRun } from './layout.js';
 import { type Lock, lockFolder } from './lock.js';
+import { markOf } from './marks.js';
 import { fileKey, pageName, trueName } from './names.js';
 import { PageFile, SpooledPage } from './page-file.js';
 import { PartFile } from './part-file.js';
-import { compactHosts, dropLostPages } from './recover.js';
+import { compactHosts, dropLostPages, settleDamage } from './recover.js';
 import { beginRefresh, Refresh } from './refresh.js';
 
 const JOURNALS = ['jobs', 'hosts', 'attempts', 'results', 'failed'] as const;
@@ -25,6 +28,8 @@ class OpenFolder {
   readonly #mended = new Set<string>();
   /** From `load` on. */
   refresh!: Refresh;
+  /** Where in jobs.jsonl the marks of unfinished jobs begin. */
+  readonly #marks = new Map<string, number>();
   #parts = new Set<string>();
   #hasStaleFailures = false;
   #flush: NodeJS.Immediate | undefined;
@@ -35,21 +40,35 @@ class OpenFolder {
     readonly lock: Lock,
   ) {}
 
-  load(refreshUpTo: number | undefined): Saved {
+  load(refreshUpTo: number | undefined, hasOnPage: boolean): Saved {
     const { dir } = this;
-    adopt(dir);
+    adopt(dir, { onPage: hasOnPage || undefined });
     this.#parts = PartFile.sweep(dir, this.lock.afterCrash);
     if (this.lock.afterCrash) dropLostPages(dir);
-    if (refreshUpTo !== undefined) beginRefresh(dir, refreshUpTo);
-    const { done, failed, pending, sending, tries } = readRun(dir);
+    const damage = new Damage();
+    if (refreshUpTo !== undefined) {
+      settleDamage(dir, damage);
+      beginRefresh(dir, refreshUpTo);
+    }
+    const { done, failed, pending, sending, tries } = readRun(dir, damage);
+    damage.keep(dir);
     this.refresh = new Refresh(dir, failed.values());
     rewriteJournal(join(dir, FILES.failed), failed.values());
-    const hosts = compactHosts(dir);
+    const hosts = compactHosts(dir, damage);
     PageFile.prepare(dir);
     for (const name of JOURNALS)
       this.journals[name] = new Journal(join(dir, FILES[name]), name === 'attempts' ? withoutPasswords : undefined);
     for (const key of failed.keys()) this.#failed.add(key);
-    return { done, failed: failed.values(), pending, sending, tries, hosts, changes: this.refresh.changes };
+    return {
+      done,
+      failed: failed.values(),
+      pending,
+      sending,
+      tries,
+      hosts,
+      changes: this.refresh.changes,
+      warnings: damage.warnings(dir),
+    };
   }
 
   part(key: string): PartFile {
@@ -76,12 +95,30 @@ class OpenFolder {
     this.journals.attempts.flush();
   }
 
+  /** It is on the disk before the request goes. */
+  mark(key: string): void {
+    this.#marks.delete(key);
+    this.flush();
+    const { jobs } = this.journals;
+    this.#marks.set(key, jobs.end());
+    jobs.add({ key, sending: true });
+    jobs.sync();
+  }
+
+  /** In place, so that a request which a full disk has kept from going is not taken for one that went. */
+  unmark(key: string): void {
+    const offset = this.#marks.get(key);
+    this.#marks.delete(key);
+    if (offset !== undefined) overwrite(join(this.dir, FILES.jobs), offset, markOf(key), markOf(key, null));
+  }
+
   /** The links that a page added are written before the page is called done. */
   succeed(result: Result): void {
     this.flush();
     this.journals.results.append(result);
     this.refresh.succeeded(result);
     this.part(result.key).drop();
+    this.#marks.delete(result.key);
     if (this.#failed.has(result.key)) this.#mended.add(result.key);
   }
 
@@ -92,6 +129,7 @@ class OpenFolder {
     if (!failure.retryable) this.part(failure.key).drop();
     this.#hasStaleFailures ||= this.#failed.has(failure.key);
     this.#failed.add(failure.key);
+    this.#marks.delete(failure.key);
   }
 
   /** Does every step, whichever fails, and then throws the first error. */
@@ -195,7 +233,7 @@ export function folderStore(dir: string): Store {
           throw new FolderError('not_a_run_folder', `${dir} is a file, not a folder`);
         mkdirSync(dir, { recursive: true });
         folder = new OpenFolder(dir, await lockFolder(dir));
-        const saved = folder.load(run?.refreshUpTo);
+        const saved = folder.load(run?.refreshUpTo, run?.hasOnPage ?? false);
         open = folder;
         return saved;
       } catch (error) {
@@ -206,12 +244,7 @@ export function folderStore(dir: string): Store {
     add: (job) => using((folder) => folder.gather('jobs', job)),
     log: (record) => using((folder) => folder.gather('attempts', record)),
     host: (state, at) => using(({ journals }) => journals.hosts.append({ at, state })),
-    sending: (key, sending) =>
-      using((folder) => {
-        folder.gather('jobs', { key, sending });
-        if (sending) folder.journals.jobs.sync();
-        else folder.flush();
-      }),
+    sending: (key, sending) => using((folder) => (sending ? folder.mark(key) : folder.unmark(key))),
     tried: (key, tries) => using((folder) => folder.gather('jobs', { key, tries })),
     page,
     spool,

@@ -1,17 +1,8 @@
 // Files of JSON lines that a crash cannot spoil. A record counts once its line is whole.
-import {
-  closeSync,
-  fdatasyncSync,
-  fstatSync,
-  ftruncateSync,
-  openSync,
-  readSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, fdatasyncSync, fstatSync, openSync, readSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { codeOf } from './error.js';
+import { moveFile } from './files.js';
 
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
@@ -28,11 +19,23 @@ function parseRecord(line: string): object | undefined {
   }
 }
 
+/** Follows a reading, for a caller who looks for damage. */
+export interface Cursor {
+  /** The number of the line that was read last. */
+  line: number;
+  /** Gets a line that is no record. A last one with no line break is most likely torn. */
+  onUnreadable(text: string, isWhole: boolean): void;
+}
+
 /**
  * The records of a journal, passing over torn lines. A file that is absent has none. Only the lines that
  * `isWanted` are parsed, which is most of the cost.
  */
-export function* readJournal<T extends object>(path: string, isWanted?: (line: string) => boolean): Generator<T> {
+export function* readJournal<T extends object>(
+  path: string,
+  isWanted?: (line: string) => boolean,
+  cursor?: Cursor,
+): Generator<T> {
   let fd: number;
   try {
     fd = openSync(path, 'r');
@@ -50,8 +53,11 @@ export function* readJournal<T extends object>(path: string, isWanted?: (line: s
       lines[0] = rest + lines[0];
       rest = lines.pop() as string;
       for (const line of lines) {
-        const record = line !== '' && (!isWanted || isWanted(line)) && parseRecord(line);
+        if (cursor) cursor.line += 1;
+        if (line === '' || (isWanted && !isWanted(line))) continue;
+        const record = parseRecord(line);
         if (record) yield record as T;
+        else cursor?.onUnreadable(line, size > 0);
       }
     } while (size > 0);
   } finally {
@@ -60,7 +66,7 @@ export function* readJournal<T extends object>(path: string, isWanted?: (line: s
 }
 
 /** Cuts off a torn last line, or ends one that lacks only its line break, so that any tool can read the file. */
-function mendEnd(fd: number): void {
+function mendEnd(fd: number, path: string): void {
   const { size } = fstatSync(fd);
   let tail = Buffer.alloc(0);
   while (tail.length < size && !tail.includes(NEWLINE)) {
@@ -70,21 +76,24 @@ function mendEnd(fd: number): void {
   }
   const last = tail.subarray(tail.lastIndexOf(NEWLINE) + 1);
   if (parseRecord(last.toString())) writeFileSync(fd, '\n');
-  else if (last.length > 0) ftruncateSync(fd, size - last.length);
+  // By its path, since Windows truncates no file through a handle for appending.
+  else if (last.length > 0) truncateSync(path, size - last.length);
 }
 
 export class Journal {
   readonly #fd: number;
+  readonly #path: string;
   readonly #censor: (text: string) => string;
   #pending = '';
   #torn = false;
 
   /** `censor` goes over the text before it is written. */
   constructor(path: string, censor = (text: string): string => text) {
+    this.#path = path;
     this.#censor = censor;
     this.#fd = openSync(path, 'a+');
     try {
-      mendEnd(this.#fd);
+      mendEnd(this.#fd, path);
     } catch (error) {
       closeSync(this.#fd);
       throw error;
@@ -103,10 +112,18 @@ export class Journal {
     const lines = this.#censor(this.#pending);
     this.#pending = '';
     // A full disk takes part of a line, and the next record must not be joined to it.
-    if (this.#torn) mendEnd(this.#fd);
+    if (this.#torn) mendEnd(this.#fd, this.#path);
     this.#torn = true;
     writeFileSync(this.#fd, lines);
     this.#torn = false;
+  }
+
+  /** Where the next record will begin. */
+  end(): number {
+    this.flush();
+    if (this.#torn) mendEnd(this.#fd, this.#path);
+    this.#torn = false;
+    return fstatSync(this.#fd).size;
   }
 
   append(record: object): void {
@@ -142,7 +159,7 @@ export function rewriteJournal(path: string, records: Iterable<object>): void {
     } finally {
       journal.close();
     }
-    renameSync(draft, path);
+    moveFile(draft, path);
   } finally {
     rmSync(draft, { force: true });
   }

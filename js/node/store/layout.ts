@@ -1,11 +1,15 @@
 // What a run folder holds, and how to read it. Reading takes no lock, so a report can be made of a run under way.
-import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KeySet } from '../../crawl/key-set.js';
 import type { Changes } from '../../crawl/options.js';
 import type { Failure, StoredJob, Tries } from '../../crawl/store.js';
+import { Damage } from './damage.js';
 import { FolderError } from './error.js';
-import { DRAFT_ENDING, readJournal } from './journal.js';
+import { moveFile } from './files.js';
+import { failureFlaw } from './flaws.js';
+import { pendingJobs, readNotes } from './jobs.js';
+import { type Cursor, DRAFT_ENDING, readJournal } from './journal.js';
 import { isClaim } from './lock.js';
 
 const FORMAT = 'forbear-run';
@@ -52,17 +56,20 @@ export interface Result {
   stale?: true;
 }
 
-/** A line of jobs.jsonl. */
-export type JobRecord = StoredJob | { key: string; sending: boolean } | { key: string; tries: Tries };
+/** What run.json says beyond the format. */
+interface About {
+  /** The folder's last crawl gave its pages to an `onPage`. */
+  onPage?: true;
+}
 
 /** Throws unless `dir` is a run folder that this version can read. */
-export function checkFormat(dir: string): void {
+export function checkFormat(dir: string): About {
   const path = join(dir, FILES.format);
   const refuse = (why: string): FolderError =>
     new FolderError('not_a_run_folder', `${dir} is not a run folder: ${why}`);
   if (!existsSync(path)) throw refuse(existsSync(dir) ? `it has no ${FILES.format}` : 'there is no such folder');
   const text = readFileSync(path, 'utf8');
-  let found: { format?: unknown; version?: unknown } | undefined;
+  let found: ({ format?: unknown; version?: unknown } & About) | undefined;
   try {
     found = JSON.parse(text.trim());
   } catch {
@@ -71,6 +78,7 @@ export function checkFormat(dir: string): void {
   if (found?.format !== FORMAT || !Number.isInteger(found.version))
     throw refuse(`its ${FILES.format} is damaged, or not ours`);
   checkVersion(dir, found.version, VERSION);
+  return found;
 }
 
 export function checkVersion(path: string, found: unknown, known: number): void {
@@ -80,7 +88,9 @@ export function checkVersion(path: string, found: unknown, known: number): void 
 }
 
 /** Makes `dir` a run folder if it is none. It may hold other things, but none that we would write over. */
-export function adopt(dir: string): void {
+export function adopt(dir: string, about: About): void {
+  const write = (): void =>
+    writeWhole(join(dir, FILES.format), `${JSON.stringify({ format: FORMAT, version: VERSION, ...about })}\n`);
   const names = readdirSync(dir).filter((name) => !isClaim(name));
   if (!names.includes(FILES.format)) {
     const taken = Object.values(FILES).find((name) => names.includes(name));
@@ -90,39 +100,43 @@ export function adopt(dir: string): void {
         `${dir} is not a run folder, and already has ${taken}. Use another folder`,
       );
     }
-    writeWhole(join(dir, FILES.format), `${JSON.stringify({ format: FORMAT, version: VERSION })}\n`);
+    write();
   }
-  checkFormat(dir);
+  if (checkFormat(dir).onPage !== about.onPage) write();
 }
 
 /** A crash leaves the old file or the new one. */
 export function writeWhole(path: string, text: string): void {
   writeFileSync(path + DRAFT_ENDING, text, { flush: true });
-  renameSync(path + DRAFT_ENDING, path);
+  moveFile(path + DRAFT_ENDING, path);
 }
 
 function* keyed<T extends { key: string }>(
   dir: string,
   file: string,
   isWanted?: (line: string) => boolean,
+  cursor?: Cursor,
 ): Generator<T> {
-  for (const record of readJournal<T>(join(dir, file), isWanted)) if (typeof record.key === 'string') yield record;
+  for (const record of readJournal<T>(join(dir, file), isWanted, cursor))
+    if (typeof record.key === 'string') yield record;
 }
 
 export const readResults = (dir: string, isWanted?: (line: string) => boolean): Generator<Result> =>
   keyed<Result>(dir, FILES.results, isWanted);
 
-export function doneSet(dir: string): KeySet {
+export function doneSet(dir: string, cursor?: Cursor): KeySet {
   const done = new KeySet();
-  for (const { key, stale } of readResults(dir)) if (!stale) done.add(key);
+  for (const { key, stale } of keyed<Result>(dir, FILES.results, undefined, cursor)) if (!stale) done.add(key);
   return done;
 }
 
 /** The last failure of each URL that is not done. */
-export function readFailures(dir: string, done: Pick<KeySet, 'has'>): Map<string, Failure> {
+export function readFailures(dir: string, done: Pick<KeySet, 'has'>, damage = new Damage()): Map<string, Failure> {
+  const cursor = damage.cursor(FILES.failed);
   const failed = new Map<string, Failure>();
-  for (const failure of keyed<Failure>(dir, FILES.failed)) {
-    if (!done.has(failure.key) && typeof failure.url === 'string') failed.set(failure.key, failure);
+  for (const failure of keyed<Failure>(dir, FILES.failed, undefined, cursor)) {
+    if (!done.has(failure.key) && damage.passes(FILES.failed, cursor.line, failure, failureFlaw(failure)))
+      failed.set(failure.key, failure);
   }
   return failed;
 }
@@ -137,33 +151,9 @@ export interface RunState {
   tries: Map<string, Tries>;
 }
 
-/** Whether a line of jobs.jsonl may be a note on a job, and not the job itself. */
-const mayBeNote = (line: string): boolean => line.includes('"tries"') || line.includes('"sending"');
-
-/** How a job with a default key is written. A finished one is passed over by that, unparsed. */
-const JOB_START = '{"key":"';
-const DEFAULT_KEY_END = JOB_START.length + 24;
-
 /** Counts come from the records alone. A result outranks a failure, and either outranks being queued. */
-export function readRun(dir: string): RunState {
-  const done = doneSet(dir);
-  const failed = readFailures(dir, done);
-  const [sending, tries] = [new Set<string>(), new Map<string, Tries>()];
-  for (const record of keyed<JobRecord>(dir, FILES.jobs, mayBeNote)) {
-    if (done.has(record.key)) continue;
-    if ('tries' in record && !failed.has(record.key)) tries.set(record.key, record.tries);
-    else if ('sending' in record && record.sending) sending.add(record.key);
-    else if ('sending' in record) sending.delete(record.key);
-  }
-  const mayBePending = (line: string): boolean =>
-    !(
-      line.startsWith(JOB_START) &&
-      line[DEFAULT_KEY_END] === '"' &&
-      done.has(line.slice(JOB_START.length, DEFAULT_KEY_END))
-    );
-  function* pending(): Generator<StoredJob> {
-    for (const record of keyed<StoredJob>(dir, FILES.jobs, mayBePending))
-      if (typeof record.url === 'string' && !done.has(record.key) && !failed.has(record.key)) yield record;
-  }
-  return { done, failed, pending: pending(), sending, tries };
+export function readRun(dir: string, damage = new Damage()): RunState {
+  const done = doneSet(dir, damage.cursor(FILES.results));
+  const ended = { done, failed: readFailures(dir, done, damage) };
+  return { ...ended, ...readNotes(dir, FILES.jobs, ended, damage), pending: pendingJobs(join(dir, FILES.jobs), ended) };
 }

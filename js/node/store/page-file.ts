@@ -1,6 +1,7 @@
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withRoom } from '../descriptors.js';
+import { moveFile } from './files.js';
 import { FILES } from './layout.js';
 import type { PartFile } from './part-file.js';
 
@@ -28,7 +29,7 @@ export class PageFile {
 
   keep(name: string): void {
     this.#close();
-    renameSync(this.#partial, join(this.#dir, FILES.pages, name));
+    moveFile(this.#partial, join(this.#dir, FILES.pages, name));
   }
 
   discard(): void {

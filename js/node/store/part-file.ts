@@ -6,7 +6,6 @@ import {
   readdirSync,
   readFileSync,
   readSync,
-  renameSync,
   rmSync,
   statSync,
   truncateSync,
@@ -16,6 +15,7 @@ import { uptime } from 'node:os';
 import { join } from 'node:path';
 import type { FirstHead, Spool } from '../../driver/download.js';
 import { withRoom } from '../descriptors.js';
+import { moveFile } from './files.js';
 import { FILES } from './layout.js';
 
 const VERSION = 1;
@@ -100,7 +100,7 @@ export class PartFile implements Spool {
     if (statSync(this.#path + BODY).size < bytes)
       throw new RangeError(`${this.#path + BODY} was cut short while in use`);
     withRoom(() => truncateSync(this.#path + BODY, bytes));
-    renameSync(this.#path + BODY, path);
+    moveFile(this.#path + BODY, path);
   }
 
   drop(): void {

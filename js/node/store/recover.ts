@@ -2,8 +2,10 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Saved } from '../../crawl/store.js';
-import { readJournal, rewriteJournal } from './journal.js';
-import { FILES, type Result, readResults } from './layout.js';
+import type { Damage } from './damage.js';
+import { hostFlaws } from './flaws.js';
+import { Journal, readJournal, rewriteJournal } from './journal.js';
+import { FILES, type Result, readResults, readRun } from './layout.js';
 
 /** The system writes its buffers out well within this. */
 const UNFLUSHED_SECONDS = 120;
@@ -16,24 +18,44 @@ export function dropLostPages(dir: string): void {
   let latest = 0;
   for (const { at } of readResults(dir)) latest = at;
   const isLost = ({ at, file, bytes }: Result): boolean =>
-    at > latest - UNFLUSHED_SECONDS && statSync(join(dir, file), { throwIfNoEntry: false })?.size !== bytes;
+    at > latest - UNFLUSHED_SECONDS && statSync(join(dir, String(file)), { throwIfNoEntry: false })?.size !== bytes;
   function* whole(): Generator<Result> {
     for (const result of readResults(dir)) if (!isLost(result)) yield result;
   }
-  for (const result of readResults(dir)) {
-    if (!isLost(result)) continue;
-    rewriteJournal(join(dir, FILES.results), whole());
-    return;
+  function isAnyLost(): boolean {
+    for (const result of readResults(dir)) if (isLost(result)) return true;
+    return false;
+  }
+  // Not in the midst of a reading: Windows replaces no file that is open.
+  if (isAnyLost()) rewriteJournal(join(dir, FILES.results), whole());
+}
+
+/** A rewrite of jobs.jsonl drops its damaged lines, so first they are kept, and so are the marks that they may have been. */
+export function settleDamage(dir: string, damage: Damage): void {
+  const { sending } = readRun(dir, damage);
+  if (!damage.keep(dir)) return;
+  const jobs = new Journal(join(dir, FILES.jobs));
+  try {
+    for (const key of sending) jobs.add({ key, sending: true });
+  } finally {
+    jobs.close();
   }
 }
 
 type HostRecord = Saved['hosts'] extends Iterable<infer Record> ? Record : never;
 
 /** Keeps only the last state of each host, and returns those. */
-export function compactHosts(dir: string): HostRecord[] {
+export function compactHosts(dir: string, damage: Damage): HostRecord[] {
   const path = join(dir, FILES.hosts);
-  const hosts = new Map<string, HostRecord>();
-  for (const record of readJournal<HostRecord>(path)) if (record.state?.host) hosts.set(record.state.host, record);
-  rewriteJournal(path, hosts.values());
-  return [...hosts.values()];
+  const cursor = damage.cursor(FILES.hosts);
+  const latest = new Map<string, [line: number, record: HostRecord]>();
+  for (const record of readJournal<HostRecord>(path, undefined, cursor))
+    if (record.state?.host) latest.set(record.state.host, [cursor.line, record]);
+  const hostFlaw = hostFlaws();
+  const hosts = [...latest.values()]
+    .filter(([line, record]) => damage.passes(FILES.hosts, line, record, hostFlaw(record)))
+    .map(([, record]) => record);
+  damage.keep(dir);
+  rewriteJournal(path, hosts);
+  return hosts;
 }

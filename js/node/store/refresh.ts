@@ -9,8 +9,9 @@ import type { Failure, Validators } from '../../crawl/store.js';
 import { jobOf } from '../../crawl/task.js';
 import { wasm } from '../../engine/wasm.js';
 import { withRoom } from '../descriptors.js';
+import type { JobRecord } from './jobs.js';
 import { readJournal, rewriteJournal } from './journal.js';
-import { doneSet, FILES, type JobRecord, type Result, readFailures, readResults, writeWhole } from './layout.js';
+import { doneSet, FILES, type Result, readFailures, readResults, writeWhole } from './layout.js';
 
 /** The one result of each URL that has a page. While a refresh runs, the journal has a stale one before it. */
 export function* currentResults(dir: string): Generator<Result> {

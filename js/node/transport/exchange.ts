@@ -27,6 +27,8 @@ export interface Hooks {
 export class Exchange implements Dispatcher.DispatchHandler, Chunks {
   /** Some of the request may have gone out. */
   sent = false;
+  /** How much of the body has been read. */
+  bytesRead = 0;
   readonly #connection: Connection;
   readonly #signal: AbortSignal | undefined;
   readonly #hooks: Hooks;
@@ -69,6 +71,7 @@ export class Exchange implements Dispatcher.DispatchHandler, Chunks {
       const chunk = this.#chunks.shift();
       if (chunk) {
         this.#unread -= chunk.length;
+        this.bytesRead += chunk.length;
         return chunk;
       }
       if (this.#state === 'whole') return undefined;

@@ -104,7 +104,15 @@ class Sender {
       if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
       const { status, statusText, headers } = head;
       const read = await decoded(body, head, url);
-      return { status, statusText, headers, body, read, cancel: () => body.cancel(undefined) };
+      return {
+        status,
+        statusText,
+        headers,
+        body,
+        read,
+        packedBytes: () => body.bytesRead,
+        cancel: () => body.cancel(undefined),
+      };
     }
   }
 
