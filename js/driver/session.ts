@@ -41,11 +41,22 @@ export function checkFunctions(options: Record<string, unknown>): void {
 }
 
 function warnOfPause(event: ForbearEvent): void {
-  if (event.type === 'login_lost') console.warn(`forbear: ${event.host} needs a login (${event.error})`);
-  if (event.type === 'proxy_down' && event.healthy === 0) console.warn('forbear: every proxy is down');
   if ((event.type !== 'host_paused' && event.type !== 'breaker_opened') || event.waitMs <= WARN_AFTER_MS) return;
   const reason = event.type === 'host_paused' ? event.reason : 'breaker_open';
   console.warn(`forbear: ${event.host} is paused for ${Math.round(event.waitMs / 1000)} s (${reason})`);
+}
+
+/** What stands in for `onEvent`: `log`, and a line when there is no login or no proxy left. */
+function listener(log: (event: ForbearEvent) => unknown): (event: ForbearEvent) => unknown {
+  let hasProxy = true;
+  return (event) => {
+    if (event.type === 'login_lost') console.warn(`forbear: ${event.host} needs a login (${event.error})`);
+    if ('healthy' in event) {
+      if (hasProxy && event.healthy === 0) console.warn('forbear: every proxy is down');
+      hasProxy = event.healthy > 0;
+    }
+    return log(event);
+  };
 }
 
 /** An engine on a clock. It has the driver's listeners, and its place in a fleet. */
@@ -79,7 +90,7 @@ export class Session {
       engine ??
       new Engine(policy, { seed, crawling, others: [...others, 'engine', 'seed', 'clock', 'onEvent', 'shared'] });
     this.clock = clock ?? systemClock();
-    this.#onEvent = onEvent ?? log;
+    this.#onEvent = onEvent ?? listener(log);
     this.record = record ?? (() => {});
     if (shared !== undefined)
       this.member = joinable(shared).join(this.engine, this.clock, onEvent && ((event) => this.emit(event)));

@@ -161,7 +161,10 @@ impl Queue {
         let is_current = route.turn > proxy.stale_to;
         // Within a tunnel, a status is the host's. Many hosts say 503 for "too fast", and Squid says it for any fault.
         let is_in_clear = entry.job.url().starts_with("http:") && seen.server_wait().is_none() && seen.block.is_none();
-        let is_sure = seen.status == Some(407) || (seen.fault == Some(Fault::ProxyFailed) && !route.is_tunnelling);
+        // A proxy that works answers for a host that hangs up. One that has been seen to work may have its own ways.
+        let hangs_up = is_in_clear && !pool.has_worked && seen.fault == Some(Fault::ConnectionLost);
+        let is_sure =
+            hangs_up || seen.status == Some(407) || (seen.fault == Some(Fault::ProxyFailed) && !route.is_tunnelling);
         let is_doubtful = match seen.fault {
             Some(Fault::Timeout) => seen.timeout != Some(Timer::Total),
             Some(fault) => matches!(

@@ -7,6 +7,7 @@ import { createFetch } from 'forbear';
 import { folderStore, nodeTransport } from 'forbear/node';
 import { replay } from 'forbear/testing';
 import { answer, everythingIn, pageFor, serve } from '../cli/support.mjs';
+import { certificates, skip, web } from '../node-transport/rig.mjs';
 import { scratch } from '../support/scratch.mjs';
 import { BLAME, pages, proxy, run, shop } from './rig.mjs';
 
@@ -20,9 +21,11 @@ describe('a list of proxies', { concurrency: 4 }, () => {
   for (const mode of ['closed', 'reset', 'hang', 407, 502, 503]) {
     test(`with one of three dead (${mode}), every page arrives at the first try`, async (t) => {
       const [{ url }, proxies, dir] = [await site(t), await list(t, WELL, mode, WELL), scratch(t)];
-      const options = { ...ONCE, transport: through(proxies), timeouts: { silenceMs: 2000 }, store: folderStore(dir) };
-      const { done, of, events } = await run(pages(url, 150), options);
-      assert.deepEqual([done, of(...BLAME)], [150, []]);
+      // No short timer may fire on a proxy that is well, however busy the machine is.
+      const timeouts = { learn: false, ...(mode === 'hang' && { silenceMs: 4000 }) };
+      const options = { ...ONCE, transport: through(proxies), timeouts, store: folderStore(dir) };
+      const { done, failures, of, events } = await run(pages(url, 150), options);
+      assert.deepEqual([failures, done, of(...BLAME)], [[], 150, []]);
       assert.deepEqual([...new Set(of('proxy_down').map(({ proxy }) => proxy))], [proxies[1].name]);
       assert.ok(proxies[0].served > 30 && proxies[2].served > 30);
       assert.doesNotMatch(everythingIn(dir) + JSON.stringify(events), /pr0xypass|bWU6cHIweHlwYXNz/);
@@ -30,9 +33,28 @@ describe('a list of proxies', { concurrency: 4 }, () => {
     });
   }
 
+  test('tunnels go round a proxy that refuses them, and one that wants another password', { skip }, async (t) => {
+    const reply = ({ url }, response) => answer(response, 200, pageFor(url));
+    const [{ url }, proxies] = [
+      await web(t, reply, { secure: true, host: '127.0.0.1' }),
+      await list(t, 503, WELL, 407),
+    ];
+    const transport = nodeTransport({ proxy: proxies.map(({ url }) => url), tls: { ca: certificates().ca } });
+    const { done, of } = await run(pages(url.slice(0, -1), 30), { ...ONCE, transport });
+    const down = new Set(of('proxy_down').map(({ proxy }) => proxy));
+    assert.deepEqual([done, of(...BLAME), down], [30, [], new Set([proxies[0].name, proxies[2].name])]);
+  });
+
   test('with all dead from the start, the run soon ends, and blames no host', async (t) => {
-    const [{ url }, proxies] = [await site(t), await list(t, 'closed', 407, 'closed')];
+    const [{ url }, proxies] = [await site(t), await list(t, 'closed', 407, 'reset')];
+    const warn = t.mock.method(console, 'warn', () => {});
+    const silent = run([url], { transport: through(proxies), onEvent: undefined });
     const { failed, failures, of } = await run(pages(url, 150), { transport: through(proxies) });
+    await silent;
+    assert.deepEqual(
+      warn.mock.calls.map((call) => call.arguments),
+      [['forbear: every proxy is down']],
+    );
     assert.deepEqual([failed, of(...BLAME), of('proxy_down').at(-1).healthy], [150, [], 0]);
     assert.ok(failures.every(({ reason, retryable }) => reason === 'proxy_failed' && retryable));
   });
