@@ -56,7 +56,7 @@ pub enum Fault {
     Aborted,
     /// Not a network fault: a bad argument, or a bug in the caller.
     CallerError,
-    /// The two ends have no TLS version, cipher or name in common, and will have none on a second try.
+    /// The server has turned down our TLS offer, for want of a cipher or a name in common, and will again.
     TlsRefused,
     /// This process or machine has run out of open files or buffers.
     LocalShortage,

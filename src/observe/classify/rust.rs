@@ -74,10 +74,10 @@ const DETAILS: Table = &[
         *certificate has expired* | *certificate is not within its validity* | *root certificate which is not trusted*
         *certificate's cn name does not match* | *target principal name is incorrect*",
     ),
-    (NOT_TLS, "*corrupt message of type invalidcontenttype*"),
+    (NOT_TLS, "*corrupt message of type invalidcontenttype* | *peer is incompatible* | *alert: protocolversion*"),
     (
         NO_TERMS,
-        "*peer is incompatible* | *alert: protocolversion* | *alert: handshakefailure* | *alert: insufficientsecurity*
+        "*alert: handshakefailure* | *alert: insufficientsecurity*
         *alert: illegalparameter* | *alert: accessdenied* | *alert: unrecognisedname* | *alert: noapplicationprotocol*",
     ),
     (HANDSHAKE, "*tls handshake eof*"),

@@ -10,7 +10,9 @@ pub(super) const UNREACHABLE: Failure = Failure::new(Fault::ConnectFailed, None)
 pub(super) const HANDSHAKE: Failure = Failure::new(Fault::TlsFailed, Some(Phase::Tls));
 /// A TLS error that can also come after the handshake.
 pub(super) const TLS: Failure = Failure::new(Fault::TlsFailed, None);
+/// It speaks no TLS, or none of our time.
 pub(super) const NOT_TLS: Failure = Failure::new(Fault::BadResponse, Some(Phase::Tls));
+/// It has turned our offer down.
 pub(super) const NO_TERMS: Failure = Failure::new(Fault::TlsRefused, Some(Phase::Tls));
 pub(super) const CERTIFICATE: Failure = Failure::new(Fault::BadCertificate, Some(Phase::Tls));
 /// Closed or reset at some point: most clients word it alike before and after sending.
@@ -39,11 +41,14 @@ pub(super) const fn timeout(phase: Phase) -> Failure {
 
 /// OpenSSL's words for a handshake that will fail again, as Node, curl and native-tls pass them on.
 pub(super) const OPENSSL: Table = &[
-    (NOT_TLS, "*wrong version number* | *packet length too long*"),
+    (
+        NOT_TLS,
+        "*wrong version number* | *packet length too long* | *unsupported protocol* | *legacy renegotiation*
+        *dh key too small* | *alert protocol version*",
+    ),
     (
         NO_TERMS,
-        "*unsupported protocol* | *legacy renegotiation* | *dh key too small* | *wrong signature type*
-        *alert protocol version* | *alert handshake failure* | *alert insufficient security* | *alert illegal parameter*
+        "*wrong signature type* | *alert handshake failure* | *alert insufficient security* | *alert illegal parameter*
         *alert access denied* | *unrecognized name* | *no application protocol*",
     ),
 ];

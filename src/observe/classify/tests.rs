@@ -37,6 +37,8 @@ fn codes_are_read_with_their_system_call() {
         ("UNABLE_TO_GET_ISSUER_CERT_LOCALLY", "", CERTIFICATE),
         ("ERR_SSL_SSL/TLS_ALERT_HANDSHAKE_FAILURE", "", NO_TERMS),
         ("ERR_SSL_TLSV1_UNRECOGNIZED_NAME", "", NO_TERMS),
+        ("ERR_SSL_TLSV1_ALERT_PROTOCOL_VERSION", "", NOT_TLS),
+        ("ERR_SSL_DH_KEY_TOO_SMALL", "", NOT_TLS),
         ("ERR_SSL_TLSV1_ALERT_INTERNAL_ERROR", "", TLS),
         ("EMFILE", "connect", SHORTAGE),
         ("ENOBUFS", "connect", SHORTAGE),
