@@ -50,8 +50,10 @@ export interface TimeoutPolicy {
   connectMs?: number;
   /** For the first byte, and for each gap in the body. Default: `30000`. */
   silenceMs?: number;
-  /** For the whole attempt, to the end of the body. While it is left at its default, a body that keeps moving earns more. Default: `600000`. */
+  /** For the whole attempt, to the end of the body. Default: `600000`. */
   totalMs?: number;
+  /** Let a body that keeps moving earn time beyond the default `totalMs`. Setting `totalMs` switches it off. Default: `true`. */
+  stretch?: boolean;
   /** A body that flows slower than this counts as silent. Default: `64`. */
   minBytesPerSecond?: number;
   /** Shorten the connect and silence timers of first tries to a little above the host's slowest healthy request. Default: `false`. */

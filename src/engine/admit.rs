@@ -32,6 +32,7 @@ pub(crate) fn configured_timeouts(policy: &Policy) -> Timeouts {
         silence_ms: timeouts.silence_ms,
         total_ms: timeouts.total_ms,
         min_bytes_per_second: timeouts.min_bytes_per_second,
+        is_firm: !timeouts.stretch && timeouts.total_ms == crate::policy::DEFAULT_TOTAL_MS,
     }
 }
 

@@ -16,6 +16,7 @@ mod rest;
 pub(crate) mod state;
 pub(crate) mod totals;
 
+pub(crate) use self::admit::configured_timeouts;
 use self::obstacle::Obstacle;
 use crate::{
     engine::{network::Network, permits::Permits, totals::Totals},

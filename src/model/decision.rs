@@ -49,6 +49,9 @@ pub struct Timeouts {
     pub total_ms: u64,
     /// A body that flows slower than this counts as silent.
     pub min_bytes_per_second: u32,
+    /// `total_ms` has the default's value, and is a hard limit all the same.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_firm: bool,
 }
 
 /// What to do with a job after an attempt.
@@ -183,7 +186,7 @@ pub enum Reason {
     RetryBudget,
     /// No host can be reached, so the fault is on our side.
     NetworkDown,
-    /// The two ends have no TLS version, cipher or name in common.
+    /// The server has turned down our TLS offer, for want of a cipher or a name in common.
     TlsRefused,
     /// This process or machine has run out of open files or buffers.
     LocalShortage,

@@ -73,6 +73,9 @@ impl Policy {
         if let Some(name) = options.get("preset") {
             Preset::named(name).map_err(|error| error.under("preset"))?.apply(self);
         }
+        // Before the merge, so that a `stretch` beside it has the last word.
+        let total = options.get("timeouts").and_then(|timeouts| timeouts.get("totalMs"));
+        self.timeouts.stretch &= total.is_none_or(|total| *total == Value::Null);
         setting::merge_group(self, options, others)?;
         self.reconcile_ceilings(options);
         Ok(())

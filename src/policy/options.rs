@@ -63,8 +63,10 @@ options! {
         "connectMs" connect_ms: u64 = 10_000, Positive;
         /// For the first byte, and for each gap in the body.
         "silenceMs" silence_ms: u64 = 30_000, Positive;
-        /// For the whole attempt, to the end of the body. While it is left at its default, a body that keeps moving earns more.
+        /// For the whole attempt, to the end of the body.
         "totalMs" total_ms: u64 = DEFAULT_TOTAL_MS, Positive;
+        /// Let a body that keeps moving earn time beyond the default `totalMs`. Setting `totalMs` switches it off.
+        "stretch" stretch: bool = true, Any;
         /// A body that flows slower than this counts as silent.
         "minBytesPerSecond" min_bytes_per_second: u32 = 64, Any;
         /// Shorten the connect and silence timers of first tries to a little above the host's slowest healthy request.

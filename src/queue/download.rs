@@ -7,7 +7,8 @@ use super::{
     links::Link,
 };
 use crate::{
-    model::{Error, Fault, Observation, Reason, Response},
+    engine::configured_timeouts,
+    model::{Error, Fault, Observation, Reason, Response, Timeouts},
     observe::range::{self, Span, Version},
 };
 
@@ -88,7 +89,7 @@ impl Download {
     }
 
     /// Takes the bytes that a failed attempt has left, and says whether they excuse it.
-    fn gain(&mut self, bytes: u64, sent_at: u64, total_ms: u64, now: u64) -> bool {
+    fn gain(&mut self, bytes: u64, sent_at: u64, timeouts: Timeouts, now: u64) -> bool {
         let is_progress = match self.sequel {
             Some(Sequel::Continuation { .. }) => true,
             Some(Sequel::Start { is_resumable: true, .. }) => !self.has_restarted,
@@ -103,14 +104,14 @@ impl Download {
         self.hold(bytes);
         let needed = LEAST_GAIN_BYTES.saturating_mul((now.saturating_sub(sent_at) / 1000).max(1));
         let is_excused =
-            is_progress && self.held.saturating_sub(before) >= needed && !self.is_overdue(sent_at, total_ms, now);
+            is_progress && self.held.saturating_sub(before) >= needed && !self.is_overdue(sent_at, timeouts, now);
         self.began_at = is_excused.then_some(self.began_at.unwrap_or(sent_at));
         is_excused
     }
 
     /// Attempts that cost nothing count as one, so a total timer that the user has set covers them all.
-    fn is_overdue(&self, sent_at: u64, total_ms: u64, now: u64) -> bool {
-        !Transfer::gives_way(total_ms) && now.saturating_sub(self.began_at.unwrap_or(sent_at)) >= total_ms
+    fn is_overdue(&self, sent_at: u64, timeouts: Timeouts, now: u64) -> bool {
+        !Transfer::gives_way(timeouts) && now.saturating_sub(self.began_at.unwrap_or(sent_at)) >= timeouts.total_ms
     }
 }
 
@@ -153,7 +154,7 @@ impl Entry {
     }
 
     /// Notes what an attempt has left of its body. Gives the reason to go on at no cost, if there is one.
-    pub(super) fn note_bytes(&mut self, seen: &Observation, total_ms: u64, now: u64) -> Option<Reason> {
+    pub(super) fn note_bytes(&mut self, seen: &Observation, timeouts: Timeouts, now: u64) -> Option<Reason> {
         let extra = self.edit();
         let download = extra.download.as_mut()?;
         match (download.sequel?, seen.fault) {
@@ -163,7 +164,7 @@ impl Entry {
                 (!download.is_streaming).then_some(Reason::PartialContent)
             }
             (_, Some(fault @ (Fault::BodyCut | Fault::Timeout))) if !download.is_streaming => {
-                let is_excused = download.gain(seen.bytes.unwrap_or(0), extra.sent_at, total_ms, now);
+                let is_excused = download.gain(seen.bytes.unwrap_or(0), extra.sent_at, timeouts, now);
                 is_excused.then(|| self.renew_link(fault))
             }
             // The bytes have become a response, and are the pump's to keep only if it streams them.
@@ -222,15 +223,15 @@ impl Queue {
         self.timers.tick(now);
         let index = self.find(id, |state| state == State::Delivering)?;
         let entry = &mut self.entries[index];
-        let (total_ms, sent_at) = (self.engine.policy_for(&entry.job).timeouts.total_ms, entry.extra().sent_at);
+        let (timeouts, sent_at) = (configured_timeouts(self.engine.policy_for(&entry.job)), entry.extra().sent_at);
         let download = entry.download();
         let has_rest = download.version.is_some() && bytes > 0 && download.total().is_none_or(|total| bytes < total);
         let is_late =
-            download.is_overdue(sent_at, total_ms, now) || Transfer::has_run_too_long(download.total(), sent_at, now);
+            download.is_overdue(sent_at, timeouts, now) || Transfer::has_run_too_long(download.total(), sent_at, now);
         if !has_rest || is_late || !matches!(fault, Fault::BodyCut | Fault::Timeout) {
             return Ok(None);
         }
-        let is_excused = download.gain(bytes, sent_at, total_ms, now);
+        let is_excused = download.gain(bytes, sent_at, timeouts, now);
         download.is_streaming = true;
         // Somebody is waiting for it.
         entry.job.edit().rank = -1;

@@ -1,7 +1,10 @@
 //! What the queue knows of an attempt and the engine cannot. It goes into the observation, so a log replays alike.
 
 use super::Queue;
-use crate::model::{Fault, Observation, Reason};
+use crate::{
+    engine::configured_timeouts,
+    model::{Fault, Observation, Reason},
+};
 
 impl Queue {
     /// Adds whether a response falls short of the job's page, and whether a failure is excused.
@@ -16,7 +19,7 @@ impl Queue {
             Some(Reason::LinkExpired)
         } else {
             caller.room.grow();
-            entry.note_bytes(&seen, policy.timeouts.total_ms, now)
+            entry.note_bytes(&seen, configured_timeouts(policy), now)
         };
         seen
     }

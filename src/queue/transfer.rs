@@ -270,16 +270,16 @@ impl Transfer {
 
     fn total_ms(&self) -> u64 {
         let earned_ms = match self.is_length_stated {
-            _ if !Self::gives_way(self.timeouts.total_ms) => 0,
+            _ if !Self::gives_way(self.timeouts) => 0,
             true => self.bytes / STATED_BYTES_PER_SECOND * 1000,
             false => (self.bytes / UNSTATED_BYTES_PER_SECOND * 1000).min(MOST_UNSTATED_MS),
         };
         self.timeouts.total_ms.saturating_add(earned_ms)
     }
 
-    /// The default total timer is there to end what would never end. Any other is the user's own limit.
-    pub(super) fn gives_way(total_ms: u64) -> bool {
-        total_ms == DEFAULT_TOTAL_MS
+    /// The default total timer is there to end what would never end. One that was set is the user's own limit.
+    pub(super) fn gives_way(timeouts: Timeouts) -> bool {
+        timeouts.total_ms == DEFAULT_TOTAL_MS && !timeouts.is_firm
     }
 
     /// Whether a body has had all the time that one of no known length can earn. It is then not tried again at once.

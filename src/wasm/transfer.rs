@@ -16,6 +16,8 @@ struct Setup {
     silence_ms: u64,
     total_ms: u64,
     min_bytes_per_second: u32,
+    #[serde(default)]
+    is_firm: bool,
     max_body_bytes: Option<u64>,
     read_ahead_bytes: Option<f64>,
     tells_phases: bool,
@@ -30,8 +32,8 @@ impl Transfer {
     #[wasm_bindgen(constructor)]
     pub fn new(setup: JsValue, now: f64) -> Result<Transfer, JsValue> {
         let setup: Setup = from_js(setup, "the attempt is not valid")?;
-        let Setup { connect_ms, silence_ms, total_ms, min_bytes_per_second, .. } = setup;
-        let timeouts = Timeouts { connect_ms, silence_ms, total_ms, min_bytes_per_second };
+        let Setup { connect_ms, silence_ms, total_ms, min_bytes_per_second, is_firm, .. } = setup;
+        let timeouts = Timeouts { connect_ms, silence_ms, total_ms, min_bytes_per_second, is_firm };
         let mut transfer = queue::Transfer::new(timeouts, setup.max_body_bytes, now as u64);
         if let Some(bytes) = setup.read_ahead_bytes {
             transfer = transfer.with_read_ahead(bytes.min(js_sys::Number::MAX_SAFE_INTEGER) as u64);

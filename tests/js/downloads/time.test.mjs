@@ -40,8 +40,10 @@ test('a crawl still ends on a drip, on a stream without end, and at a total time
   const once = { retry: { attempts: 1 } };
   assert.deepEqual(await download({ perSecond: 100, minutes: 999, isStated: true }, once), ['timeout', 10]);
   assert.deepEqual(await download({ perSecond: 50_000, minutes: Infinity }), ['timeout', 130]);
-  const own = { ...once, timeouts: { totalMs: 20 * MINUTE } };
-  assert.deepEqual(await download({ perSecond: 50_000, minutes: 60, isStated: true }, own), ['timeout', 20]);
+  for (const minutes of [20, 10]) {
+    const own = { ...once, timeouts: { totalMs: minutes * MINUTE } };
+    assert.deepEqual(await download({ perSecond: 50_000, minutes: 60, isStated: true }, own), ['timeout', minutes]);
+  }
 });
 
 /** Each file leads to a link on another host that is good for a minute, unless `refusal` answers first. */
