@@ -61,7 +61,7 @@ export class Client {
   /** What its options mean to the queue. */
   readonly queueOptions: QueueOptions;
   readonly #credentials: Credentials;
-  readonly #settings: Pick<ExchangeSettings, 'transport' | 'expect' | 'readAheadBytes'>;
+  readonly #settings: Pick<ExchangeSettings, 'transport' | 'expect' | 'readAheadBytes' | 'keepsArchives'>;
 
   constructor(options: FetchOptions, setup: Partial<SessionSetup> = {}) {
     if (typeof options !== 'object' || options === null)
@@ -77,7 +77,7 @@ export class Client {
     this.logins = new Logins(logins, this.session, !!cookies);
     this.#credentials = new Credentials(jars, this.logins);
     this.queueOptions = { deadlineMs, logins: this.logins.patterns, ...proxyOptions(transport?.capabilities?.proxies) };
-    this.#settings = { transport, expect, readAheadBytes };
+    this.#settings = { transport, expect, readAheadBytes, keepsArchives: setup.crawling };
 
     if (isGuarded(this.session.engine) && !transport?.capabilities?.guard) {
       throw new TypeError(
@@ -92,8 +92,8 @@ export class Client {
 
   /** Makes one attempt of the job whose first request is `first`. It rejects with the signal's reason, or a jar's error. */
   send(first: Outgoing, sent: Sent, { afresh, signsIn, ...own }: SendSettings): Promise<Exchange> {
-    const { transport, expect, readAheadBytes } = this.#settings;
-    const settings = { session: this.session, transport, readAheadBytes, ...own, expect: own.expect ?? expect };
+    const { expect } = this.#settings;
+    const settings = { session: this.session, ...this.#settings, ...own, expect: own.expect ?? expect };
     const resend: Resend = async (next, signal) => {
       const rest = { ...settings, signal, expect: undefined, readAheadBytes: 0, isRest: true };
       const request = afresh ? await unlessAborted(signal, afresh()) : first;

@@ -24,6 +24,7 @@ export interface ExchangeSettings {
   session: Session;
   transport: Transport | undefined;
   readAheadBytes?: number;
+  keepsArchives?: boolean;
   /** Nobody will stop reading, so an event stream has the same timers as any other body. */
   mustEnd?: boolean;
   expect?: Expect;
@@ -58,7 +59,7 @@ function initFor(
   sent: Sent,
   watchdog: Watchdog,
   transport: Transport,
-  { engine }: Session,
+  { session: { engine }, keepsArchives }: ExchangeSettings,
 ): TransportInit {
   const { method, headers, body, rest } = request;
   const follows = !transport.capabilities && hidesRedirects();
@@ -73,6 +74,7 @@ function initFor(
       guard: { ...guard, maxBodyBytes: sent.maxBodyBytes ?? null },
       identity: sent.job.identity,
       headerNames: request.headerNames,
+      keepsArchives,
       attempt: (sent.job.attempts ?? 0) + 1,
       enter: (phase, proxy) => watchdog.enter(phase, proxy),
     };
@@ -141,7 +143,7 @@ export async function exchange(
     if (unrepeatable) watchdog.protect(unrepeatable);
     settings.onSignal?.(watchdog.signal);
     const opened = await watchdog.watch(
-      openerOf(session.clock)(transport, request.url, initFor(request, sent, watchdog, transport, session)),
+      openerOf(session.clock)(transport, request.url, initFor(request, sent, watchdog, transport, settings)),
     );
     watchdog.whenStopped(opened.cancel);
     watchdog.packedBytes = opened.packedBytes;

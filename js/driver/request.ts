@@ -1,5 +1,6 @@
 import type { Send } from '../engine/queue.js';
 import type { BodyInit } from '../web-types.js';
+import { runtimeResponse } from './response.js';
 import type { TransportInit } from './transport.js';
 
 const REQUEST_OPTIONS = [
@@ -59,7 +60,7 @@ async function takeBody(body: BodyInit, request: Outgoing): Promise<void> {
   else if ('getReader' in body || Symbol.asyncIterator in body || 'pipe' in body)
     Object.assign(request, { body, once: true });
   else {
-    const encoded = new Response(body);
+    const encoded = new (runtimeResponse())(body);
     const type = encoded.headers.get('content-type');
     request.headers ??= new Headers();
     if (type && !request.headers.has('content-type')) request.headers.set('content-type', type);

@@ -4,9 +4,20 @@ import type { Reply } from './transport.js';
 /** The statuses that `new Response` refuses a body for. */
 const BODILESS = [204, 205, 304];
 
+/**
+ * The runtime's own class, which is what its fetch resolves with. A server such as Hono's puts a subclass in its place,
+ * and adds headers to what that is given.
+ */
+export function runtimeResponse(): typeof Response {
+  let own = Response;
+  // In some runtimes it has a base class, `Body`, with none of its static methods.
+  while ('redirect' in Object.getPrototypeOf(own)) own = Object.getPrototypeOf(own);
+  return own;
+}
+
 /** Gives a response, and its clones, the properties that its constructor cannot. */
 function dress(response: Response, own: PropertyDescriptorMap): Response {
-  const clone = (): Response => dress(Response.prototype.clone.call(response), own);
+  const clone = (): Response => dress(Object.getPrototypeOf(response).clone.call(response), own);
   return Object.defineProperties(response, { ...own, clone: { value: clone, configurable: true, writable: true } });
 }
 
@@ -27,7 +38,11 @@ export function toResponse(
   const isOrdinary = status >= 200 && status <= 599;
   if (!isOrdinary) own.status = { value: status, configurable: true };
   return dress(
-    new Response(BODILESS.includes(status) ? null : body, { status: isOrdinary ? status : 599, statusText, headers }),
+    new (runtimeResponse())(BODILESS.includes(status) ? null : body, {
+      status: isOrdinary ? status : 599,
+      statusText,
+      headers,
+    }),
     own,
   );
 }

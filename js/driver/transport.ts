@@ -10,6 +10,8 @@ export interface AttemptContext {
   identity: string | undefined;
   /** The names of headers as the user wrote them, which `init.headers` gives in lower case. */
   headerNames?: readonly string[];
+  /** A gzip file is wanted as it was published, even if it is labelled as encoded. `crawl` sets it. */
+  keepsArchives?: boolean;
   /**
    * With `capabilities.proxies`: the one to use. Say `tunnelling(true)` once it has been reached and is asked for a
    * tunnel, since a refusal may then be the host's doing, and `tunnelling(false)` if it answers 407.

@@ -1,6 +1,6 @@
 // A process may hold only so many open files, and each connection is one. If connections took them all, the page that
 // came could not be saved. So they keep to a share, over all transports, and idle ones make room for busy ones.
-import { readdirSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
 
 /** More idle connections than this are seldom used again before their time is up. */
 const MAX_IDLE = 256;
@@ -66,13 +66,39 @@ export function makeRoomAfter(error: unknown): boolean {
   return true;
 }
 
-/** Does work that opens a file, and does it again if idle connections were in its way. */
+/** Files that are open only to be closed when there is no other room. The runtime's fetch keeps to no share. */
+const spares = new Set<{ path: string; fd?: number }>();
+
+/** Holds `path` open for `withRoom`, and gives the function that ends that. */
+export function keepSpare(path: string): () => void {
+  const spare: { path: string; fd?: number } = { path, fd: openSync(path, 'r') };
+  spares.add(spare);
+  return () => {
+    if (spares.delete(spare) && spare.fd !== undefined) closeSync(spare.fd);
+  };
+}
+
+function retakeSpares(): void {
+  try {
+    for (const spare of spares) spare.fd ??= openSync(spare.path, 'r');
+  } catch {
+    // The work has kept its file open. Later work will find the room again.
+  }
+}
+
+/** Does work that opens one file, and does it again if it can make room that was wanting. */
 export function withRoom<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
-    if (!makeRoomAfter(error)) throw error;
+    if (makeRoomAfter(error)) return work();
+    const spare = [...spares].find(({ fd }) => fd !== undefined);
+    if (spare?.fd === undefined || !isShortage(error)) throw error;
+    closeSync(spare.fd);
+    spare.fd = undefined;
     return work();
+  } finally {
+    retakeSpares();
   }
 }
 

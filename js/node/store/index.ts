@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { withoutPasswords } from '../../crawl/secrets.js';
 import type { Failure, PageWriter, ResponseHead, Saved, Store, StoredJob } from '../../crawl/store.js';
 import type { Spool } from '../../driver/download.js';
-import { withRoom } from '../descriptors.js';
+import { keepSpare, withRoom } from '../descriptors.js';
 import { Damage } from './damage.js';
 import { FolderError, folderError } from './error.js';
 import { overwrite } from './files.js';
@@ -34,6 +34,7 @@ class OpenFolder {
   #hasStaleFailures = false;
   #flush: NodeJS.Immediate | undefined;
   #flushError: unknown;
+  #dropSpare: (() => void) | undefined;
 
   constructor(
     readonly dir: string,
@@ -56,6 +57,7 @@ class OpenFolder {
     rewriteJournal(join(dir, FILES.failed), failed.values());
     const hosts = compactHosts(dir, damage);
     PageFile.prepare(dir);
+    this.#dropSpare = keepSpare(join(dir, FILES.format));
     for (const name of JOURNALS)
       this.journals[name] = new Journal(join(dir, FILES[name]), name === 'attempts' ? withoutPasswords : undefined);
     for (const key of failed.keys()) this.#failed.add(key);
@@ -141,6 +143,7 @@ class OpenFolder {
     if (this.#hasStaleFailures || this.#mended.size > 0) {
       steps.push(() => rewriteJournal(join(this.dir, FILES.failed), readFailures(this.dir, this.#mended).values()));
     }
+    this.#dropSpare?.();
     const errors = this.#flushError ? [this.#flushError] : [];
     for (const step of [...steps, this.lock.release]) {
       try {

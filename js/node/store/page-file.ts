@@ -1,21 +1,23 @@
-import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { constants, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withRoom } from '../descriptors.js';
 import { moveFile } from './files.js';
 import { FILES } from './layout.js';
 import type { PartFile } from './part-file.js';
 
-/** A page on its way to disk. It appears in pages/ only when it is whole. */
+/** It does not create: a file that has gone must not come back without its start. Node takes a number here too. */
+const APPEND = (constants.O_WRONLY | constants.O_APPEND) as unknown as string;
+
+/** A page on its way to disk. It appears in pages/ only when it is whole, and holds no file open between writes. */
 export class PageFile {
   bytes = 0;
   readonly #partial: string;
   readonly #dir: string;
-  #fd: number | undefined;
 
   constructor(dir: string, name: string) {
     this.#partial = join(dir, FILES.partial, name);
     this.#dir = dir;
-    this.#fd = withRoom(() => openSync(this.#partial, 'w'));
+    withRoom(() => writeFileSync(this.#partial, ''));
   }
 
   static prepare(dir: string): void {
@@ -23,24 +25,16 @@ export class PageFile {
   }
 
   write(chunk: Uint8Array): void {
-    writeFileSync(this.#fd as number, chunk);
+    withRoom(() => writeFileSync(this.#partial, chunk, { flag: APPEND }));
     this.bytes += chunk.length;
   }
 
   keep(name: string): void {
-    this.#close();
     moveFile(this.#partial, join(this.#dir, FILES.pages, name));
   }
 
   discard(): void {
-    this.#close();
     rmSync(this.#partial, { force: true });
-  }
-
-  #close(): void {
-    const fd = this.#fd;
-    this.#fd = undefined;
-    if (fd !== undefined) closeSync(fd);
   }
 }
 

@@ -55,7 +55,7 @@ export class PartFile implements Spool {
   find(): ReturnType<Spool['find']> {
     if (!this.#names.has(this.#name)) return undefined;
     try {
-      const { version, status, headers } = JSON.parse(readFileSync(this.#path + HEAD, 'utf8'));
+      const { version, status, headers } = JSON.parse(withRoom(() => readFileSync(this.#path + HEAD, 'utf8')));
       this.#bytes = statSync(this.#path + BODY).size;
       if (version === VERSION && Number.isInteger(status))
         return { head: { status, headers: new Headers(headers) }, bytes: this.#bytes };
@@ -85,14 +85,16 @@ export class PartFile implements Spool {
 
   read(offset: number, end: number): Uint8Array {
     const bytes = new Uint8Array(Math.min(READ_BYTES, end - offset));
-    const fd = withRoom(() => openSync(this.#path + BODY, 'r'));
-    try {
-      if (readSync(fd, bytes, 0, bytes.length, offset) < bytes.length)
-        throw new RangeError(`${this.#path + BODY} was cut short while in use`);
-      return bytes;
-    } finally {
-      closeSync(fd);
-    }
+    const size = withRoom(() => {
+      const fd = openSync(this.#path + BODY, 'r');
+      try {
+        return readSync(fd, bytes, 0, bytes.length, offset);
+      } finally {
+        closeSync(fd);
+      }
+    });
+    if (size < bytes.length) throw new RangeError(`${this.#path + BODY} was cut short while in use`);
+    return bytes;
   }
 
   /** Makes its first `bytes` the file at `path`. */

@@ -1,5 +1,6 @@
 // Which of a body's codings come off. fetch forgives a compressed stream that stops halfway, and hands over one whose
 // label it does not know still packed. Here neither passes as a page.
+import { MAX_LAYERS } from '../../driver/leftover-coding.js';
 import { ByteSource, type Read } from './byte-source.js';
 import { CODECS, type Codec, GZIP, isGzip } from './codecs.js';
 import { badResponse, networkError } from './errors.js';
@@ -14,8 +15,6 @@ export interface Chunks {
   cancel(reason: unknown): void;
 }
 
-/** Each layer multiplies the size of a bomb, and no honest server uses more. */
-const MAX_LAYERS = 3;
 /** A body that came in one piece and decodes to no more than this is decoded in one call, which costs far less. */
 const MAX_AT_ONCE = 512 * 1024;
 /** Enough for a gzip header with a file name, and the tables of its first block. */
@@ -55,16 +54,17 @@ async function isPackedTwice(source: ByteSource): Promise<boolean> {
 
 /**
  * A reader of the body with its codings taken off, no faster than it is read: a small body that expands without end
- * costs no memory. A `Content-Encoding` that only describes a gzip file is removed, and the file is left packed.
+ * costs no memory. With `keepsArchives`, a `Content-Encoding` that only describes a gzip file is removed, and the file
+ * is left packed.
  */
-export async function decoded(body: Chunks, { status, headers }: Head, url: URL): Promise<Read> {
+export async function decoded(body: Chunks, { status, headers }: Head, url: URL, keepsArchives = false): Promise<Read> {
   let content = codingsIn(headers.get('content-encoding'));
   const transfer = codingsIn(headers.get('transfer-encoding'));
   if (content.length + transfer.length === 0) return () => body.read();
 
   const source = new ByteSource(() => body.read());
   const isOneGzip = transfer.length === 0 && content.length === 1 && CODECS.get(content[0] ?? '') === GZIP;
-  if (isOneGzip && status < 300 && namesGzipFile(headers, url) && !(await isPackedTwice(source))) {
+  if (keepsArchives && isOneGzip && status < 300 && namesGzipFile(headers, url) && !(await isPackedTwice(source))) {
     headers.delete('content-encoding');
     content = [];
   }

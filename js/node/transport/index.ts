@@ -103,7 +103,7 @@ class Sender {
       }
       if (connection.hasSiblings && !proxy && SERVER_FAULTS.includes(head.status)) trip.blame(connection.address);
       const { status, statusText, headers } = head;
-      const read = await decoded(body, head, url);
+      const read = await decoded(body, head, url, context?.keepsArchives);
       return {
         status,
         statusText,

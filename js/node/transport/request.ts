@@ -1,4 +1,6 @@
+import { inspect } from 'node:util';
 import { basicAuthorization, namesAsWritten } from '../../driver/request.js';
+import { runtimeResponse } from '../../driver/response.js';
 import type { TransportInit } from '../../driver/transport.js';
 import { ACCEPT_ENCODING } from './codecs.js';
 
@@ -40,13 +42,19 @@ export async function wireRequest(
     for (const [name, value] of given) headers[name] = value;
   }
   Object.assign(headers, forProxy).host = url.host;
-  for (const name of [...namesAsWritten(init.headers), ...(init.forbear?.headerNames ?? [])]) {
+  const written = [...namesAsWritten(init.headers), ...(init.forbear?.headerNames ?? [])];
+  for (const name of written.length > 0 ? written : namesWithin(init.headers)) {
     const key = name.toLowerCase();
     if (name === key || !Object.hasOwn(headers, key)) continue;
     headers[name] = headers[key] as string;
     delete headers[key];
   }
   return { method, headers, body };
+}
+
+/** Node's `Headers` remember how their names were written, and show it only in print. A stray match changes only case. */
+function namesWithin(headers: TransportInit['headers']): string[] {
+  return (headers && inspect(headers).match(/(?<=[{,]\s+'?)[\w-]+(?='?: )/g)) || [];
 }
 
 function methodOf(method: string): string {
@@ -58,7 +66,7 @@ function methodOf(method: string): string {
 async function encode(body: BodyInit, headers: Record<string, string>): Promise<WireRequest['body']> {
   if (body instanceof Uint8Array) return body;
   if (typeof body === 'object' && Symbol.asyncIterator in body) return body as AsyncIterable<Uint8Array>;
-  const encoded = new Response(body);
+  const encoded = new (runtimeResponse())(body);
   const type = encoded.headers.get('content-type');
   if (type) headers['content-type'] = type;
   if (!(body instanceof Blob) || body.size === 0) return new Uint8Array(await encoded.arrayBuffer());

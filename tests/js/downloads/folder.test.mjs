@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { crawl } from 'forbear';
+import { crawl, createFetch } from 'forbear';
 import { folderStore, nodeTransport } from 'forbear/node';
 import { replay } from 'forbear/testing';
 import { CLI, forbear, launch, records, serve, writeList } from '../cli/support.mjs';
@@ -92,6 +92,21 @@ test('with few open files, more requests at once than there is room for cost no 
   assert.ok(records(dir, 'run/attempts.jsonl').some(({ reason }) => reason === 'local_shortage'));
 });
 
+test("the store goes on when the idle connections of the runtime's fetch have taken every file", {
+  skip: process.platform !== 'linux',
+}, async (t) => {
+  const dir = scratch(t);
+  const hosts = await Promise.all(Array.from({ length: 70 }, () => serve(t, (_, response) => response.end('page'))));
+  const script = `import { crawl } from 'forbear';
+    import { folderStore } from 'forbear/node';
+    const [dir, ...urls] = process.argv.slice(1);
+    await crawl(urls, { store: folderStore(dir) });`;
+  const command = [process.execPath, '--input-type=module', '-e', script, dir, ...hosts.map(({ url }) => url)];
+  const { code, stderr } = await launch('sh', ['-c', 'ulimit -n 80 && exec "$@"', 'sh', ...command], { cwd: ROOT });
+  assert.equal(code, 0, stderr);
+  assert.equal(records(dir, 'results.jsonl').length, hosts.length);
+});
+
 test('a gzip file that is labelled as encoded is saved packed, or else not as .gz', async (t) => {
   const packed = gzipSync('an archive');
   const headers = { 'content-type': 'application/gzip', 'content-encoding': 'gzip' };
@@ -104,5 +119,6 @@ test('a gzip file that is labelled as encoded is saved packed, or else not as .g
     await crawl([url], { transport, store: folderStore(join(dir, 'run')) });
     assert.match(records(dir, 'run/results.jsonl')[0].file, ending);
     assert.deepEqual(saved(dir), bytes);
+    assert.equal(await (await createFetch({ transport })(url)).text(), 'an archive');
   }
 });

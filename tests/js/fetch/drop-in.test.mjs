@@ -88,3 +88,32 @@ onBoth('another compression that fetch would leave on never passes as the text',
   if (isNode) assert.equal(await (await create()(url)).text(), page);
   else assert.equal(attemptsOf(await failure(create()(url)))[0].reason, 'bad_response');
 });
+
+onBoth(
+  'a stray word beside gzip hides no second layer, and makes no outage of a flawed one',
+  async ({ create, serve }) => {
+    const twice = await serve(reply(200, { 'content-encoding': 'gzip, gzip, binary' }, gzipSync(gzipSync('page'))));
+    assert.equal(await (await create()(twice.url)).text(), 'page');
+    const flawed = Buffer.concat([gzipSync('page').subarray(0, -8), Buffer.alloc(8, 1)]);
+    const { url } = await serve(reply(200, { 'content-encoding': 'gzip, utf-8' }, flawed));
+    const reasons = attemptsOf(await failure(create()(url))).map(({ reason }) => reason);
+    assert.deepEqual(reasons, ['bad_response']);
+  },
+);
+
+onBoth('a class that a server has put in the place of Response is not used', async ({ create, serve }) => {
+  const [Own, server] = [Response, await serve(reply(200, {}, 'page'))];
+  globalThis.Response = class extends Own {
+    constructor(body, init) {
+      super(body, { headers: { 'content-type': 'text/x-added' }, ...init });
+    }
+  };
+  try {
+    const response = await create()(server.url, { method: 'PUT', body: new Uint8Array(3) });
+    assert.equal(Object.getPrototypeOf(response), Own.prototype);
+    assert.equal(await response.clone().text(), 'page');
+    assert.equal(server.requests[0].headers['content-type'], undefined);
+  } finally {
+    globalThis.Response = Own;
+  }
+});

@@ -9,17 +9,18 @@ import { A, raw, resolving, skip, web } from './rig.mjs';
 const transport = nodeTransport({ lookup: resolving(A) });
 const PAGE = Buffer.from(randomBytes(3000).toString('hex'));
 const PACKED = gzipSync(PAGE);
+const IN_CRAWL = { forbear: { keepsArchives: true, guard: { publicOnly: false }, enter() {} } };
 const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 const bytesOf = async (response) => Buffer.from(await response.arrayBuffer());
 
 /** The response to a body that is sent in pieces of `step` bytes. */
-async function get(t, headers, body, { step = body.length, path = '' } = {}) {
+async function get(t, headers, body, { step = body.length, path = '', init = {} } = {}) {
   const { url } = await web(t, async (_, response) => {
     response.writeHead(200, headers);
     for (let at = 0; at < body.length; at += step) await tick(response.write(body.subarray(at, at + step)));
     response.end();
   });
-  return transport(url + path, {});
+  return transport(url + path, init);
 }
 
 describe('encodings', { skip }, () => {
@@ -84,7 +85,7 @@ describe('encodings', { skip }, () => {
       ['a.tar.gz', { 'content-type': 'text/html' }, PACKED, PAGE],
       ['rows.json.gz', { 'content-type': 'application/json' }, PACKED, PAGE],
     ]) {
-      const response = await get(t, { 'content-encoding': 'gzip', ...more }, sent, { path, step: 500 });
+      const response = await get(t, { 'content-encoding': 'gzip', ...more }, sent, { path, step: 500, init: IN_CRAWL });
       assert.deepEqual(await bytesOf(response), expected, path);
       assert.equal(response.headers.has('content-encoding'), sent !== expected, path);
     }

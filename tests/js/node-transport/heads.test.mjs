@@ -89,7 +89,8 @@ describe('heads', { skip }, () => {
 
   test('a TLS alert that refuses our offer is final, and one about the server itself is not', async (t) => {
     for (const [alert, faults] of [
-      ...[40, 70, 71, 112, 120].map((alert) => [alert, ['tls_refused']]),
+      ...[40, 71, 112, 120].map((alert) => [alert, ['tls_refused']]),
+      [70, ['bad_response']],
       [80, ['tls_failed', 'tls_failed']],
     ]) {
       const { url } = await raw(t, (socket) => socket.end(Buffer.from([21, 3, 3, 0, 2, 2, alert])));
@@ -102,8 +103,14 @@ describe('heads', { skip }, () => {
 
   test('header names go out as they were written, each once', async (t) => {
     const { url, requests } = await web(t, (_, response) => response.end());
-    await transport(url, { headers: { 'X-API-Key': 'k', ACCEPT: 'text/html' } });
-    const names = requests[0].rawHeaders.filter((name) => /^(x-api-key|accept)$/i.test(name));
-    assert.deepEqual(names.sort(), ['ACCEPT', 'X-API-Key']);
+    const headers = { 'X-API-Key': 'k', ACCEPT: 'text/html' };
+    await transport(url, { headers });
+    await client()(url, { headers: new Headers(headers) });
+    await client()(new Request(url, { headers }));
+    assert.equal(requests.length, 3);
+    for (const { rawHeaders } of requests) {
+      const names = rawHeaders.filter((name) => /^(x-api-key|accept)$/i.test(name));
+      assert.deepEqual(names.sort(), ['ACCEPT', 'X-API-Key']);
+    }
   });
 });
