@@ -6,7 +6,7 @@ use forbear::{Asked, Attempt, Outcome, Queue, Report, Sequel, Transfer};
 use http::response::Parts;
 use reqwest::{
     ResponseBuilderExt, Url,
-    header::{CONTENT_LENGTH, CONTENT_TYPE},
+    header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap},
 };
 
 use crate::{
@@ -52,6 +52,8 @@ pub(crate) struct Setup<'a> {
     pub(crate) attempt: &'a Attempt,
     pub(crate) transfer: Transfer,
     pub(crate) clock: Clock,
+    /// The headers of its own host's login, whichever hop it is.
+    pub(crate) login: HeaderMap,
     pub(crate) download: &'a mut Download,
     /// The queue's `handle_head`.
     pub(crate) handle_head: &'a (dyn Fn(&forbear::Response, Asked) -> Option<Sequel> + Sync),
@@ -60,14 +62,14 @@ pub(crate) struct Setup<'a> {
 /// Makes an attempt from a copy of its job's first request.
 pub(crate) async fn exchange<F: Future<Output = Result<reqwest::Response, BoxError>>>(
     first: reqwest::Request,
-    Setup { attempt, transfer, clock, download, handle_head }: Setup<'_>,
+    Setup { attempt, transfer, clock, login, download, handle_head }: Setup<'_>,
     send: impl FnOnce(reqwest::Request) -> F,
 ) -> Exchange {
     let (mut watchdog, mut receipt) = (Watchdog::new(transfer, clock), Receipt::default());
     let asked = Asked::by(first.headers().keys());
     download.begin(attempt.resume.as_ref().map_or(0, |resume| resume.from));
     let sending = async {
-        let mut request = request::for_attempt(first, attempt)?;
+        let mut request = request::for_attempt(first, attempt, login)?;
         if attempt.must_record {
             receipt = Receipt::on(&mut request);
         }

@@ -5,6 +5,8 @@ use std::time::Duration;
 use forbear::{Decision, Event, Job, LongWait, Wait};
 use tracing::{debug, info, warn};
 
+use crate::BoxError;
+
 const TARGET: &str = "forbear";
 
 pub(crate) fn attempt(job: &Job, status: Option<u16>, decision: &Decision) {
@@ -17,6 +19,17 @@ pub(crate) fn long_wait(LongWait { wait, may_be_more, ends_at, .. }: &LongWait, 
     let Wait { host, identity, reason, until, jobs, .. } = wait;
     let [wait, ends_in] = [until.unwrap_or(now), *ends_at].map(|at| Duration::from_millis(at.saturating_sub(now)));
     warn!(target: TARGET, host, identity, %reason, ?wait, jobs, may_be_more, ?ends_in, "long_wait");
+}
+
+pub(crate) fn sign_in(host: &str, identity: Option<&str>, error: Option<&BoxError>) {
+    match error {
+        Some(error) => warn!(target: TARGET, host, identity, error = ?error.to_string(), "login_failed"),
+        None => info!(target: TARGET, host, identity, "login_renewed"),
+    }
+}
+
+pub(crate) fn login_lost(host: &str, identity: Option<&str>) {
+    warn!(target: TARGET, host, identity, "login_lost");
 }
 
 pub(crate) fn events(events: &[Event]) {

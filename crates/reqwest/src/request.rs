@@ -5,7 +5,7 @@ use forbear::{Attempt, Job};
 use percent_encoding::percent_decode_str;
 use reqwest::{
     Method, Url,
-    header::{AUTHORIZATION, COOKIE, HeaderValue},
+    header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderValue},
 };
 
 use crate::{BoxError, Error};
@@ -130,13 +130,18 @@ pub(crate) fn copy(first: &mut reqwest::Request) -> reqwest::Request {
 }
 
 /// Takes from a copy of the first request what its redirects have left behind, and adds what the queue asks for.
-pub(crate) fn for_attempt(mut request: reqwest::Request, attempt: &Attempt) -> Result<reqwest::Request, BoxError> {
+pub(crate) fn for_attempt(
+    mut request: reqwest::Request,
+    attempt: &Attempt,
+    login: HeaderMap,
+) -> Result<reqwest::Request, BoxError> {
     if attempt.job.url() != request.url().as_str() {
         *request.url_mut() = Url::parse(attempt.job.url())?;
     }
     for name in &attempt.drop_headers {
         request.headers_mut().remove(name);
     }
+    request.headers_mut().extend(login);
     if !attempt.has_body {
         *request.method_mut() = attempt.job.method().parse()?;
         *request.body_mut() = None;

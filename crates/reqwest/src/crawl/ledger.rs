@@ -8,6 +8,7 @@ use std::{
 
 use forbear::{Action, Attempt, Engine, Fault, Job, JobId, JobOptions, Progress, Queue, QueueOptions, Reason};
 
+use super::logins::Credentials;
 use super::task::{Key, Task, Visit, key_of};
 use crate::{
     Error, Failure, Request,
@@ -44,6 +45,7 @@ pub(super) struct Ledger {
     pub(super) ended: VecDeque<Task>,
     /// Items of an input that are no request.
     pub(super) rejected: VecDeque<Failure>,
+    pub(super) credentials: Credentials,
     /// That of the task that awaits the crawl.
     pub(super) waker: Option<Waker>,
 }
@@ -51,8 +53,8 @@ pub(super) struct Ledger {
 impl Ledger {
     pub(super) fn new(engine: Engine) -> Self {
         let queue = Queue::new(engine, QueueOptions::crawl());
-        let (tasks, seen, orphans, ready, ended, rejected) = Default::default();
-        Self { queue, tasks, seen, orphans, ready, ended, rejected, waker: None }
+        let (tasks, seen, orphans, ready, ended, rejected, credentials) = Default::default();
+        Self { queue, tasks, seen, orphans, ready, ended, rejected, credentials, waker: None }
     }
 
     /// Says whether it was new. The error comes with the URL.

@@ -1,6 +1,7 @@
 //! Many URLs, each of which ends as a page or as a failure.
 
 mod ledger;
+mod logins;
 mod page;
 mod pump;
 mod sender;
@@ -23,7 +24,7 @@ use futures_util::{
 use reqwest::{Url, header::HeaderMap};
 use tokio::{task::JoinSet, time::Sleep};
 
-use self::{ledger::Ledger, sender::Sender};
+use self::{ledger::Ledger, logins::Logins, sender::Sender};
 pub use self::{page::Page, state::State};
 use crate::{BoxError, Error, Failure, Request, clock::Clock, error, lock};
 
@@ -38,10 +39,12 @@ pub struct Crawl {
     clock: Clock,
     sender: Sender,
     scope: Option<Scope>,
+    logins: Logins,
     input: SelectAll<BoxStream<'static, Request>>,
     /// What is left of the queue's last `Pull`.
     wanted: u32,
-    attempts: JoinSet<()>,
+    /// Attempts and sign-ins.
+    tasks: JoinSet<()>,
     timer: Option<Pin<Box<Sleep>>>,
 }
 
@@ -63,9 +66,10 @@ impl Crawl {
             ledger: Arc::new(Mutex::new(ledger)),
             clock,
             scope: None,
+            logins: Logins::default(),
             input: SelectAll::new(),
             wanted: 0,
-            attempts: JoinSet::new(),
+            tasks: JoinSet::new(),
             timer: None,
         }
     }
@@ -114,6 +118,29 @@ impl Crawl {
     pub fn with_redirect_scope(mut self, test: impl Fn(&Url) -> bool + Send + 'static) -> Self {
         self.scope = Some(Box::new(test));
         self
+    }
+
+    /// Signs in to the hosts that match a pattern, such as `shop.example` or `*.shop.example`, whenever they answer with
+    /// a 401 or a redirect to a sign-in page. Their requests wait meanwhile, at no cost in attempts.
+    ///
+    /// `sign_in` gets the host and the identity. The headers that it gives go on later requests to that host alone, and
+    /// are never stored. If it keeps failing, or does not help, the requests fail as `LoginRequired`.
+    pub fn with_login<F, E>(
+        mut self,
+        pattern: &str,
+        sign_in: impl Fn(String, Option<String>) -> F + Send + Sync + 'static,
+    ) -> Result<Self, Error>
+    where
+        F: Future<Output = Result<HeaderMap, E>> + Send + 'static,
+        E: Into<BoxError>,
+    {
+        error::engine(Policy::default().with_host(pattern, |_| {}))?;
+        lock(&self.ledger).queue.options_mut().logins.push(pattern.to_owned());
+        self.logins.functions.push(Arc::new(move |host, identity| {
+            let signing_in = sign_in(host, identity);
+            Box::pin(async move { signing_in.await.map_err(Into::into) })
+        }));
+        Ok(self)
     }
 
     /// Sets the most requests at once, over all hosts. One counts until you have its result. The default is 32.

@@ -14,6 +14,7 @@ use tokio::time::sleep_until;
 use super::{
     Crawl, Page,
     ledger::{Ledger, Ready},
+    logins::Wanted,
 };
 use crate::{Error, Failure, lock, log};
 
@@ -32,11 +33,12 @@ impl Crawl {
 
     /// Returns whether the queue has finished. If not, something will wake `cx`.
     fn pump(&mut self, cx: &mut Context<'_>) -> bool {
+        let shared = self.ledger.clone();
         for _ in 0..STEPS_IN_A_ROW {
             if self.pull(cx) {
                 continue;
             }
-            let ledger = &mut *lock(&self.ledger);
+            let ledger = &mut *lock(&shared);
             let now = self.clock.now();
             let wake_at = match ledger.queue.poll(now) {
                 Output::Sleep { until, .. } => Some(self.clock.instant(until)),
@@ -48,30 +50,11 @@ impl Crawl {
                     return true;
                 }
                 output => {
-                    match output {
-                        Output::Send(attempt) => match ledger.first(&attempt) {
-                            Some(first) => {
-                                self.attempts.spawn(self.sender.send(first, attempt, self.ledger.clone(), self.clock));
-                            }
-                            None => _ = ledger.queue.cancel(attempt.id, now),
-                        },
-                        Output::Deliver { id, attempts, .. } => ledger.ready.push_back(Ready::Page { id, attempts }),
-                        Output::Fail(failure) => ledger.fail(&failure, now),
-                        Output::Again { id, reason: Reason::Redirect, progress, .. }
-                            if self.is_out_of_scope(progress.job()) =>
-                        {
-                            _ = ledger.queue.handle_out_of_scope(id, now);
-                        }
-                        Output::Again { id, .. } | Output::Reopen { id, .. } => ledger.go_on(id),
-                        Output::Forget { id, .. } => ledger.forget(id),
-                        Output::Pull { count, .. } => self.wanted = count,
-                        Output::LongWait(long) => log::long_wait(&long, now),
-                        _ => {}
-                    }
+                    self.obey(output, ledger, now);
                     continue;
                 }
             };
-            if let Poll::Ready(Some(ended)) = self.attempts.poll_join_next(cx) {
+            if let Poll::Ready(Some(ended)) = self.tasks.poll_join_next(cx) {
                 if let Some(panic) = ended.err().and_then(|error| error.try_into_panic().ok()) {
                     resume_unwind(panic);
                 }
@@ -86,6 +69,35 @@ impl Crawl {
         }
         cx.waker().wake_by_ref();
         false
+    }
+
+    fn obey(&mut self, output: Output, ledger: &mut Ledger, now: u64) {
+        match output {
+            Output::Send(attempt) => match ledger.first(&attempt) {
+                Some(first) => {
+                    self.tasks.spawn(self.sender.send(first, attempt, self.ledger.clone(), self.clock));
+                }
+                None => _ = ledger.queue.cancel(attempt.id, now),
+            },
+            Output::Deliver { id, attempts, .. } => ledger.ready.push_back(Ready::Page { id, attempts }),
+            Output::Fail(failure) => ledger.fail(&failure, now),
+            Output::Again { id, reason: Reason::Redirect, progress, .. } if self.is_out_of_scope(progress.job()) => {
+                _ = ledger.queue.handle_out_of_scope(id, now);
+            }
+            Output::Again { id, .. } | Output::Reopen { id, .. } => ledger.go_on(id),
+            Output::Forget { id, .. } => ledger.forget(id),
+            Output::Pull { count, .. } => self.wanted = count,
+            Output::LongWait(long) => log::long_wait(&long, now),
+            Output::Login { host, identity, url, pattern: Some(pattern), .. } => {
+                let wanted = Wanted { account: (host, identity), url, pattern };
+                self.logins.begin(wanted, &mut self.tasks, self.ledger.clone(), self.clock);
+            }
+            Output::LoginLost { host, identity, .. } => {
+                log::login_lost(&host, identity.as_deref());
+                self.logins.stop(&(host, identity));
+            }
+            _ => {}
+        }
     }
 
     fn is_out_of_scope(&self, hop: &Job) -> bool {

@@ -73,10 +73,12 @@ impl Sender {
             };
             let mut download =
                 lock(&ledger).visit(attempt.id).map(|visit| take(&mut visit.download)).unwrap_or_default();
+            let login = lock(&ledger).credentials.headers(&attempt.job);
             let setup = Setup {
                 attempt: &attempt,
                 transfer,
                 clock,
+                login,
                 download: &mut download,
                 handle_head: &|head, asked| lock(&ledger).queue.handle_head(attempt.id, head, asked, clock.now()).ok(),
             };

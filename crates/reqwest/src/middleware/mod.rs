@@ -6,6 +6,7 @@ use std::fmt;
 
 use forbear::{Output, Policy, Reason, Report, Stats, Transfer};
 use futures_util::TryFutureExt;
+use reqwest::header::HeaderMap;
 use reqwest_middleware::{Error as CallError, Next};
 
 use self::pump::Pump;
@@ -79,6 +80,7 @@ impl reqwest_middleware::Middleware for Middleware {
                         attempt: &attempt,
                         transfer: transfer.with_endless_streams(),
                         clock,
+                        login: HeaderMap::new(),
                         download: &mut download,
                         handle_head: &|head, asked| call.handle_head(head, asked),
                     };

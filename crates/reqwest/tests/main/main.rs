@@ -2,6 +2,7 @@
 
 mod bodies;
 mod crawl;
+mod logins;
 mod middleware;
 mod politeness;
 mod site;
