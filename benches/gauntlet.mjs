@@ -13,7 +13,7 @@ const { cwd, run, compare } = copyGauntlet();
 for (const client of clients.filter((each) => each in RUST_KINDS)) {
   const [glue, program, kind] = [
     new URL('rust-client.mjs', import.meta.url),
-    reqwestPrograms().client,
+    reqwestPrograms('--release').client,
     RUST_KINDS[client],
   ].map((each) => JSON.stringify(each));
   const code = `import { clientFor } from ${glue}; import { optionsFor } from './forbear-options.mjs';

@@ -5,7 +5,7 @@ import { fetchLimitedSite } from '../tests/js/support/limited-site.mjs';
 import { nginx } from '../tests/js/support/nginx.mjs';
 
 if (nginx.skip) fail(nginx.skip);
-const { client } = reqwestPrograms();
+const { client } = reqwestPrograms('--release');
 console.log('| Client | Pages | Refused | Time ÷ ideal |\n|---|---|---|---|');
 for (const kind of ['crawl', 'middleware', 'reqwest-retry']) {
   for (const scheme of ['http', 'https']) {

@@ -8,11 +8,12 @@ import { ROOT } from './setup.mjs';
 export const REQWEST_PACKAGES = ['--package', 'forbear-reqwest', '--package', 'rust-scraper', '--all-features'];
 
 /** Builds them, and gives the path of each by its name. */
-export function reqwestPrograms() {
+export function reqwestPrograms(...flags) {
   const args = [
     'build',
     '--locked',
     ...REQWEST_PACKAGES,
+    ...flags,
     '--bins',
     '--examples',
     '--message-format=json-render-diagnostics',
