@@ -82,7 +82,9 @@ impl Ledger {
         if !Job::new(&task.url).is_ok_and(|plain| progress == plain.into()) {
             task.visit().progress = Some(progress.clone());
         }
-        self.tasks.insert(self.queue.push_with(progress, JobOptions::default(), now), task);
+        let mut options = JobOptions::default();
+        options.payload_bytes = task.request.as_deref().map_or(0, Task::payload_bytes);
+        self.tasks.insert(self.queue.push_with(progress, options, now), task);
     }
 
     /// `None` for a canary or a robots.txt.

@@ -43,6 +43,7 @@ pub struct Crawl {
     input: SelectAll<BoxStream<'static, Request>>,
     /// What is left of the queue's last `Pull`.
     wanted: u32,
+    wanted_bytes: u64,
     /// Attempts and sign-ins.
     tasks: JoinSet<()>,
     timer: Option<Pin<Box<Sleep>>>,
@@ -69,6 +70,7 @@ impl Crawl {
             logins: Logins::default(),
             input: SelectAll::new(),
             wanted: 0,
+            wanted_bytes: 0,
             tasks: JoinSet::new(),
             timer: None,
         }

@@ -15,6 +15,7 @@ use super::{
     Crawl, Page,
     ledger::{Ledger, Ready},
     logins::Wanted,
+    task::Task,
 };
 use crate::{Error, Failure, lock, log};
 
@@ -86,7 +87,7 @@ impl Crawl {
             }
             Output::Again { id, .. } | Output::Reopen { id, .. } => ledger.go_on(id),
             Output::Forget { id, .. } => ledger.forget(id),
-            Output::Pull { count, .. } => self.wanted = count,
+            Output::Pull { count, bytes, .. } => (self.wanted, self.wanted_bytes) = (count, bytes),
             Output::LongWait(long) => log::long_wait(&long, now),
             Output::Login { host, identity, url, pattern: Some(pattern), .. } => {
                 let wanted = Wanted { account: (host, identity), url, pattern };
@@ -110,12 +111,15 @@ impl Crawl {
             return false;
         }
         let Poll::Ready(item) = self.input.poll_next_unpin(cx) else { return false };
+        let bytes = item.as_ref().and_then(|request| request.http.as_ref().ok()).map_or(0, Task::payload_bytes);
+        let bytes_left = self.wanted_bytes.checked_sub(bytes.into());
         let (mut ledger, has_more) = (lock(&self.ledger), item.is_some());
         if let Some(Err((url, error))) = item.map(|request| ledger.add(request, self.clock.now())) {
             let reason = if matches!(error, Error::InvalidUrl(_)) { Reason::InvalidUrl } else { Reason::CallerError };
             ledger.rejected.push_back(Failure::unsent(&url, reason, error));
         }
-        self.wanted = if has_more { self.wanted - 1 } else { 0 };
+        (self.wanted, self.wanted_bytes) =
+            bytes_left.filter(|_| has_more).map_or((0, 0), |left| (self.wanted - 1, left));
         if self.wanted == 0 {
             ledger.queue.handle_pulled(has_more);
         }

@@ -59,6 +59,13 @@ impl Task {
         }
     }
 
+    /// The size of its headers and its body.
+    pub(super) fn payload_bytes(request: &reqwest::Request) -> u32 {
+        let headers = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len());
+        let body = request.body().and_then(reqwest::Body::as_bytes).map_or(0, <[u8]>::len);
+        (headers.sum::<usize>() + body).try_into().unwrap_or(u32::MAX)
+    }
+
     pub(super) fn visit(&mut self) -> &mut Visit {
         self.visit.get_or_insert_default()
     }

@@ -66,6 +66,20 @@ async fn nothing_is_sent_or_read_while_nobody_takes_results() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn uploads_are_read_a_few_at_a_time() {
+    let (site, read) = (Site::new(|_| page()), Arc::new(AtomicUsize::new(0)));
+    let (counter, body) = (read.clone(), bytes::Bytes::from(vec![0; 1 << 20]));
+    let mut crawl = site.crawl(None::<&str>).with_concurrency(1);
+    crawl.add_stream(stream::repeat_with(move || {
+        let mut upload = post(&format!("https://a.test/{}", counter.fetch_add(1, Relaxed)));
+        *upload.body_mut() = Some(body.clone().into());
+        upload
+    }));
+    crawl.next().await.unwrap().unwrap();
+    assert_eq!(read.load(Relaxed), 33);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_slow_input_is_fetched_as_it_comes_and_its_bad_items_fail() {
     let site = Site::new(|_| page());
     let mut crawl = site.crawl(None::<&str>);
