@@ -66,20 +66,37 @@ pub(crate) struct Watchdog {
     pub(crate) transfer: Transfer,
     clock: Clock,
     timer: Pin<Box<Sleep>>,
+    /// When the timer is to fire, while it is waited for.
+    due_at: Option<u64>,
 }
 
 impl Watchdog {
     pub(crate) fn new(transfer: Transfer, clock: Clock) -> Self {
-        Self { timer: Box::pin(sleep_until(clock.instant(transfer.wake_at(clock.now())))), transfer, clock }
+        Self {
+            timer: Box::pin(sleep_until(clock.instant(transfer.wake_at(clock.now())))),
+            transfer,
+            clock,
+            due_at: None,
+        }
+    }
+
+    /// The time. If the timer is overdue, its task was not run, and the server is not to blame for that.
+    pub(crate) fn now(&mut self) -> u64 {
+        let now = self.clock.now();
+        if let Some(due_at) = self.due_at.take().filter(|&at| at < now) {
+            self.transfer.handle_stall(now - due_at, now);
+        }
+        now
     }
 
     pub(crate) fn poll_expiry(&mut self, cx: &mut Context<'_>) -> Poll<Expiry> {
         loop {
-            let now = self.clock.now();
+            let now = self.now();
             if let Some(expiry) = self.transfer.expiry(now) {
                 return Poll::Ready(expiry);
             }
-            self.timer.as_mut().reset(self.clock.instant(self.transfer.wake_at(now)));
+            let due_at = *self.due_at.insert(self.transfer.wake_at(now));
+            self.timer.as_mut().reset(self.clock.instant(due_at));
             ready!(self.timer.as_mut().poll(cx));
         }
     }
@@ -191,7 +208,7 @@ impl Body {
             let Rest::Broken(broken) = mem::replace(&mut self.rest, Rest::Ended) else { return Poll::Ready(None) };
             return Poll::Ready(Some(Err(broken)));
         };
-        let (now, transfer) = (self.watchdog.clock.now(), &mut self.watchdog.transfer);
+        let (now, transfer) = (self.watchdog.now(), &mut self.watchdog.transfer);
         if !mem::replace(is_reading, true)
             && let Some(expiry) = transfer.handle_read(now)
         {

@@ -84,6 +84,7 @@ pub(crate) async fn exchange<F: Future<Output = Result<reqwest::Response, BoxErr
         answer = sending => answer.map_err(Break::Client),
         expiry = poll_fn(|cx| watchdog.poll_expiry(cx)) => Err(Break::Expired(expiry)),
     };
+    let now = watchdog.now();
     let mishap = |broken: Break, transfer: &mut Transfer, held: Option<u64>| {
         let outcome = if receipt.is_sent { broken.outcome().sent(true) } else { broken.outcome() };
         let outcome = held.into_iter().fold(outcome, Outcome::bytes);
@@ -99,7 +100,7 @@ pub(crate) async fn exchange<F: Future<Output = Result<reqwest::Response, BoxErr
         body.watchdog.transfer.handle_stated_length();
     }
     let content_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    if let Some(ahead) = body.watchdog.transfer.handle_head(head.status.as_u16(), content_type, clock.now())
+    if let Some(ahead) = body.watchdog.transfer.handle_head(head.status.as_u16(), content_type, now)
         && let Err(broken) = body.read_ahead(ahead).await
     {
         let held = is_resumable.then(|| download.hold(&head, &mut body));

@@ -40,6 +40,15 @@ async fn the_timers_run_to_the_end_of_the_body() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_stall_of_our_own_is_not_the_servers() {
+    let site = Site::new(|_| answer(200, &[], script([Wait(1), bytes(5000), Wait(1), bytes(5000)])));
+    let mut crawl = site.crawl([URL]);
+    assert!(tokio::time::timeout(LATENCY * 2, crawl.next()).await.is_err());
+    tokio::time::advance(Duration::from_secs(601)).await;
+    assert_eq!(crawl.next().await.unwrap().unwrap().attempts(), 1);
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_error_page_that_never_ends_does_not_delay_its_retry() {
     let site = Site::new(|seen| if seen.repeats == 0 { answer(500, &[], script([Wait(999)])) } else { page() });
     site.crawl([URL]).next().await.unwrap().unwrap();
