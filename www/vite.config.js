@@ -12,7 +12,7 @@ export default defineConfig({
       { find: /^forbear\/testing$/, replacement: built('testing/index.js') },
     ],
   },
-  server: { fs: { allow: ['.', built('')] } },
+  server: { fs: { allow: ['.', '../package.json', built('')] } },
   worker: { format: 'es' },
   // The engine's wasm and the plotting library are both needed for the first screen.
   build: { chunkSizeWarningLimit: 1000 },

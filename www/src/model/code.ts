@@ -10,7 +10,7 @@ function source(value: unknown, indent = ''): string {
   const inner = `${indent}  `;
   const list = Array.isArray(value);
   const parts = Object.entries(value).map(([key, item]) =>
-    list ? source(item, inner) : `${/^\w+$/.test(key) ? key : source(key)}: ${source(item, inner)}`,
+    list ? source(item, inner) : `${/^[a-z]\w*$/i.test(key) ? key : source(key)}: ${source(item, inner)}`,
   );
   const flat = list ? `[${parts.join(', ')}]` : parts.length > 0 ? `{ ${parts.join(', ')} }` : '{}';
   if (inner.length + flat.length <= LINE && !flat.includes('\n')) return flat;
@@ -19,16 +19,18 @@ function source(value: unknown, indent = ''): string {
 
 export function policyCode({ policy }: World): string {
   const note = Object.keys(policy).length === 0 ? ' // the defaults' : '';
+  const isGuarded = policy.preset === 'userUrl';
   return `import { crawl } from 'forbear';
-
+${isGuarded ? "import { nodeTransport } from 'forbear/node';\n" : ''}
 const policy = ${source(policy)};${note}
 
 await crawl(['https://example.com/'], {
   ...policy,
-  concurrency: ${CONCURRENCY},
+  concurrency: ${CONCURRENCY},${isGuarded ? '\n  transport: nodeTransport(), // it refuses private addresses' : ''}
   async onPage(response, { url }) {
     console.log(url, await response.text());
   },
+  onFailure: ({ url, reason }) => console.error(url, reason),
 });
 `;
 }

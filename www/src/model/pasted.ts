@@ -2,6 +2,7 @@
 import { readHeaderLines } from './header-lines';
 import { numberProblem } from './hosts';
 import { type Head, readTranscript } from './transcript';
+import { numberOf } from './typed';
 
 export const USUAL_URL = 'https://example.com/page';
 
@@ -62,7 +63,7 @@ export function readPasted(pasted: Pasted) {
       (HEADER_FIRST.test(pasted.body) ? 'This begins with headers. Put them in the box above.' : undefined),
   };
   const responses = heads.map(({ head, headers }) => ({
-    status: Number(head.status),
+    status: numberOf(head.status),
     headers,
     body: head === pasted ? pasted.body : '',
   }));

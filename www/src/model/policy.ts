@@ -1,5 +1,6 @@
 // The policy's controls. The engine itself supplies their defaults and judges their values.
 import { Engine, type Policy } from 'forbear';
+import { numberOf } from './typed';
 
 export const PRESETS = { default: 'Default', crawler: 'Crawler', polite: 'Polite', userUrl: 'User URL' };
 
@@ -65,7 +66,7 @@ type Options = Record<string, unknown>;
 function optionValue(field: string, given: string | boolean): unknown {
   if (typeof given === 'boolean') return given;
   if (given.trim() === '' && CONTROLS.find((control) => control.field === field)?.blank) return false;
-  return given.trim() !== '' && Number.isFinite(Number(given)) ? Number(given) : given;
+  return given.trim() !== '' && Number.isFinite(numberOf(given)) ? numberOf(given) : given;
 }
 
 export function policyOf(preset: Preset, changes: Changes): Policy {

@@ -12,6 +12,7 @@ import {
 } from './hosts';
 import { type Changes, CONTROLS, PRESETS, type Preset, policyOf, policyProblems } from './policy';
 import { SITUATIONS, type Situation } from './situations';
+import { hostOf, numberOf } from './typed';
 
 export interface Setup {
   hosts: HostForm[];
@@ -39,10 +40,10 @@ export type Problems = ReturnType<typeof problemsOf>;
 
 /** A setup without problems, ready to run. */
 export const worldOf = ({ hosts, preset, changes, seed }: Setup): World => ({
-  hosts: Object.fromEntries(hosts.map((host) => [host.name, simulatedHost(host)])),
-  pages: Object.fromEntries(hosts.map((host) => [host.name, Number(host.pages)])),
+  hosts: Object.fromEntries(hosts.map((host) => [hostOf(host.name), simulatedHost(host)])),
+  pages: Object.fromEntries(hosts.map((host) => [hostOf(host.name), numberOf(host.pages)])),
   policy: policyOf(preset, changes),
-  seed: Number(seed),
+  seed: numberOf(seed),
 });
 
 /** The part of a link after `#`, such as `situation=outage&retry.attempts=2`. Defaults are left out. */

@@ -53,6 +53,31 @@ export const SITUATIONS: [Situation, ...Situation[]] = [
     hosts: [hostForm('slow.example', { pages: '200', latency: '400', stalls: '10' })],
   },
   {
+    id: 'night',
+    title: 'Hourly quota',
+    blurb: 'A whole night, 100 an hour',
+    tip: 'Under Hosts, make it refuse with no hint: the hour must then be learned.',
+    icon: 'M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5',
+    hosts: [hostForm('api.example', { pages: '800', quota: '100', quotaPer: '60' })],
+  },
+  {
+    id: 'ban',
+    title: 'Ban',
+    blurb: 'Keep pushing and you are out',
+    tip: 'Switch off “Learn the rate”, or under Hosts let it ban after 1 refusal.',
+    icon: 'M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3',
+    hosts: [
+      hostForm('shop.example', {
+        pages: '400',
+        limit: '1',
+        burst: '20',
+        refusal: 'bare429',
+        banFor: '30',
+        strikes: '30',
+      }),
+    ],
+  },
+  {
     id: 'mixed',
     title: 'Mixed crawl',
     blurb: 'Four hosts, four troubles',

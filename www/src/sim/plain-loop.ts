@@ -1,5 +1,5 @@
 // The yardstick: what a careful person writes without forbear. Each request is retried by itself.
-import { Recorder } from './recorder';
+import { pageOf, Recorder } from './recorder';
 import { type Attempt, CONCURRENCY, type Run, urlsOf, type World } from './world';
 
 export const PLAIN = { attempts: 5, firstWaitMs: 500, timeoutMs: 30_000 };
@@ -35,7 +35,8 @@ async function fetchWithRetries(recorder: Recorder, url: string): Promise<void> 
       return recorder.keep(url, body);
     }
     if (attempt === PLAIN.attempts) {
-      return recorder.attempt(url, { attempt, outcome, action: 'give_up', reason: 'attempts_spent' });
+      recorder.attempt(url, { attempt, outcome, action: 'give_up', reason: 'attempts_spent' });
+      return recorder.fail(url, 'attempts_spent');
     }
     const waitMs = retryAfterMs || PLAIN.firstWaitMs * 2 ** (attempt - 1);
     const reason = retryAfterMs ? 'plain_retry_after' : 'plain_backoff';
@@ -47,7 +48,6 @@ async function fetchWithRetries(recorder: Recorder, url: string): Promise<void> 
 export function runPlainLoop(world: World): Promise<Run> {
   const recorder = new Recorder(world);
   // The hosts take turns, so that one in trouble does not hold every worker.
-  const pageOf = (url: string): number => Number(url.split('/').at(-1));
   const queue = urlsOf(world)
     .sort((a, b) => pageOf(a) - pageOf(b))
     .values();

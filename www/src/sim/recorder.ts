@@ -9,11 +9,21 @@ function kindOf({ answer, refused }: SimulatedRequest, outcome: Attempt['outcome
   return outcome === 200 ? 'page' : 'error';
 }
 
+export const pageOf = (url: string): number => Number(url.split('/').at(-1));
+
 /** A fresh copy of the world, and the record of one client's run through it. */
 export class Recorder {
   readonly clock = virtualClock();
   readonly transport;
-  readonly run: Run = { attempts: [], spans: [], rates: [], totals: { pages: 0, junk: 0, requests: 0, ms: 0 } };
+  readonly run: Run = {
+    drops: [],
+    attempts: [],
+    spans: [],
+    rates: [],
+    totals: { pages: 0, junk: 0, requests: 0, ms: 0 },
+  };
+  /** The URLs that have failed and not been got since, with the latest reason. */
+  readonly #failed = new Map<string, string>();
   readonly #start = this.clock.now();
 
   constructor({ hosts, seed }: World) {
@@ -31,7 +41,8 @@ export class Recorder {
     this.run.attempts.push({
       ...seen,
       host: request.host,
-      page: Number(url.split('/').at(-1)),
+      page: pageOf(url),
+      isSecondPass: this.#failed.has(url),
       start: request.at - this.#start,
       end: this.elapsed,
       kind: kindOf(request, seen.outcome),
@@ -39,8 +50,13 @@ export class Recorder {
     });
   }
 
+  fail(url: string, reason: string): void {
+    this.#failed.set(url, reason);
+  }
+
   /** Counts a body that the client kept. A real page names its URL. */
   keep(url: string, body: string): void {
+    this.#failed.delete(url);
     this.run.totals[body.includes(url) ? 'pages' : 'junk'] += 1;
   }
 
@@ -48,6 +64,13 @@ export class Recorder {
     await this.clock.run(work);
     Object.assign(this.run.totals, { requests: this.transport.requests.length, ms: this.elapsed });
     for (const span of this.run.spans) span.end = Math.min(span.end, this.elapsed);
+    this.run.drops = [...this.#failed].map(([url, reason]) => ({ host: new URL(url).host, page: pageOf(url), reason }));
+    const again = this.run.attempts.filter(({ isSecondPass }) => isSecondPass);
+    for (const host of new Set(again.map(({ host }) => host))) {
+      const own = again.filter((attempt) => attempt.host === host);
+      const start = own.reduce((least, { start }) => Math.min(least, start), this.elapsed);
+      this.run.spans.push({ host, kind: 'second', start, end: own.at(-1)?.end ?? start });
+    }
     return this.run;
   }
 }

@@ -62,6 +62,7 @@ export async function runForbear(world: World): Promise<Run> {
       seed: world.seed,
       signal: tooLong.signal,
       onPage: async (response, { url }) => recorder.keep(url, await response.text()),
+      onFailure: ({ url, reason }) => recorder.fail(url, reason),
       onEvent(event) {
         const effect = note(recorder, event);
         if (effect) run.attempts.at(-1)?.effects.push(effect);

@@ -19,6 +19,8 @@ export interface Attempt {
   host: string;
   page: number;
   attempt: number;
+  /** Its page had been set aside, and this is the pass that it gets when all else has ended. */
+  isSecondPass: boolean;
   start: number;
   end: number;
   /** What the server really did. */
@@ -36,12 +38,20 @@ export interface Attempt {
 
 export interface Span {
   host: string;
-  kind: 'paused' | 'breaker';
+  kind: 'paused' | 'breaker' | 'second';
   start: number;
   end: number;
 }
 
+/** A page that the client ended without. */
+export interface Drop {
+  host: string;
+  page: number;
+  reason: string;
+}
+
 export interface Run {
+  drops: Drop[];
   attempts: Attempt[];
   spans: Span[];
   /** Each change of a host's learned rate; `null` for no limit. */

@@ -40,12 +40,21 @@ export function App() {
     return () => clearTimeout(timer);
   }, [setup]);
 
+  /** A step gets an entry of its own in the history, so that Back returns from it. */
+  function change(next: Setup, kind?: 'step'): void {
+    if (kind === 'step') {
+      if (setup) history.replaceState(null, '', link(setup));
+      history.pushState(null, '', link(next));
+    }
+    setSetup(next);
+  }
+
   return (
     <>
       <header class="top">
         <p class="brand">
           <img src="./icon.svg" alt="" width="28" height="28" />
-          <b>forbear</b> playground
+          <b>forbear</b> <span>playground</span>
         </p>
         <nav>
           <Segmented label="View" value={view} choices={VIEWS} onChange={setView} />
@@ -67,7 +76,7 @@ export function App() {
               This link is damaged, so you are looking at the first situation instead.
             </p>
           )}
-          <Simulation setup={setup ?? FIRST_SETUP} onChange={setSetup} />
+          <Simulation setup={setup ?? FIRST_SETUP} onChange={change} />
         </div>
         <div hidden={view !== 'check'}>
           <ResponseChecker />

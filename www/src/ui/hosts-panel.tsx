@@ -8,6 +8,7 @@ import {
   MOST_HOSTS,
   OUTAGES,
   REFUSALS,
+  USUAL,
 } from '../model/hosts';
 import type { Problems } from '../model/setup';
 import { SelectField, TextField } from './controls';
@@ -19,7 +20,15 @@ interface HostProps {
   onChange(change: Partial<HostForm>): void;
 }
 
-const PLACEHOLDERS: Partial<Record<HostNumber, string>> = { limit: 'none', burst: 'auto', laterLimit: 'same' };
+const PLACEHOLDERS: Partial<Record<HostNumber, string>> = {
+  limit: 'none',
+  burst: 'auto',
+  laterLimit: 'same',
+  quota: 'none',
+  quotaPer: `${USUAL.quotaPer} min`,
+  banFor: 'no ban',
+  strikes: `${USUAL.strikes}`,
+};
 
 function HostFields({ host, problems, onChange }: HostProps) {
   const number = (key: HostNumber) => (
@@ -53,6 +62,10 @@ function HostFields({ host, problems, onChange }: HostProps) {
           {number('burst')}
           {number('laterLimit')}
           {number('changeAt')}
+          {number('quota')}
+          {number('quotaPer')}
+          {number('banFor')}
+          {number('strikes')}
           <SelectField
             label="Refuses with"
             value={host.refusal}
@@ -101,6 +114,10 @@ export function HostsPanel({ setup, problems, onChange }: SetupProps & { problem
     setHosts([...hosts, hostForm(unusedName(hosts))]);
     open(hosts.length);
   };
+  // The second click of a double one lands on the next host's button, which has moved up.
+  const remove = (index: number, { detail }: MouseEvent): void => {
+    if (detail <= 1) onChange({ ...setup, hosts: hosts.toSpliced(index, 1) }, 'step');
+  };
   return (
     <>
       {hosts.map((host, index) => {
@@ -119,7 +136,7 @@ export function HostsPanel({ setup, problems, onChange }: SetupProps & { problem
               onChange={(change) => setHosts(hosts.with(index, { ...host, ...change }))}
             />
             {hosts.length > 1 && (
-              <button type="button" class="button" onClick={() => setHosts(hosts.toSpliced(index, 1))}>
+              <button type="button" class="button" onClick={(event) => remove(index, event)}>
                 Remove this host
               </button>
             )}

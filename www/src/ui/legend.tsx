@@ -34,7 +34,7 @@ function Swatch({ label, ...paint }: { label: string; fill?: string; stroke?: st
 /** The key to what the plots show, and the patterns with which they fill their spans. */
 export function Legend({ comparison: { world, forbear, plain } }: { comparison: Comparison }) {
   const drawn = new Set<string>([...forbear.attempts, ...plain.attempts, ...forbear.spans].map(({ kind }) => kind));
-  const limited = Object.values(world.hosts).some(({ limit, changes }) => limit ?? changes);
+  const limited = Object.values(world.hosts).some(({ limit, limits, changes }) => limit ?? limits ?? changes);
   return (
     <>
       <svg class="patterns" aria-hidden="true">
@@ -45,6 +45,9 @@ export function Legend({ comparison: { world, forbear, plain } }: { comparison: 
         <pattern id="breaker" width="5" height="5" patternUnits="userSpaceOnUse">
           <rect width="5" height="5" fill="var(--error)" opacity="0.08" />
           <circle cx="2.5" cy="2.5" r="0.9" fill="var(--error)" opacity="0.45" />
+        </pattern>
+        <pattern id="second" width="5" height="5" patternUnits="userSpaceOnUse">
+          <rect width="5" height="5" fill="var(--learned)" opacity="0.16" />
         </pattern>
       </svg>
       <ul class="legend" aria-label="Key">

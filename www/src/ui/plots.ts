@@ -1,6 +1,6 @@
 // The two plots of a lane. Colours are CSS variables, so a change of theme needs no redraw.
 import * as Plot from '@observablehq/plot';
-import type { SimulatedHost } from 'forbear/testing';
+import type { RateLimit, SimulatedHost } from 'forbear/testing';
 import type { Attempt, AttemptKind, Run, Span } from '../sim/world';
 
 export const KINDS: Record<AttemptKind, { label: string; symbol: Plot.SymbolName; size: number }> = {
@@ -10,7 +10,11 @@ export const KINDS: Record<AttemptKind, { label: string; symbol: Plot.SymbolName
   block: { label: 'Block page', symbol: 'square', size: 2.8 },
 };
 
-export const SPANS: Record<Span['kind'], string> = { paused: 'Host paused', breaker: 'Breaker open' };
+export const SPANS: Record<Span['kind'], string> = {
+  paused: 'Host paused',
+  breaker: 'Breaker open',
+  second: 'Second pass',
+};
 
 /** What the plots of one host share, so that its two lanes can be compared by eye. */
 export interface Frame {
@@ -58,7 +62,12 @@ function waitsOf(attempts: Attempt[]): { page: number; start: number; end: numbe
 
 /** One row for each page, with its attempts along the time axis. */
 export function attemptsPlot({ attempts, spans }: Run, { pages, endMs, compact }: Frame, width: number) {
-  const wide = spans.filter(({ start, end }) => ((end - start) / endMs) * width > 90);
+  const [second, pauses] = [
+    spans.filter(({ kind }) => kind === 'second'),
+    spans.filter(({ kind }) => kind !== 'second'),
+  ];
+  const wide = pauses.filter(({ start, end }) => ((end - start) / endMs) * width > 90);
+  const label = { text: ({ kind }: Span) => SPANS[kind], fill: 'var(--text)', stroke: 'var(--card)', fontWeight: 600 };
   return Plot.plot({
     ...MARGINS,
     width,
@@ -68,6 +77,7 @@ export function attemptsPlot({ attempts, spans }: Run, { pages, endMs, compact }
     y: { ...countAxis(pages, 'page number', Math.min(pages, compact ? 2 : 4)), insetTop: 4 },
     marks: [
       Plot.rect(spans, { x1: 'start', x2: 'end', fill: ({ kind }: Span) => `url(#${kind})` }),
+      Plot.ruleX(second, { x: 'start', stroke: 'var(--learned)' }),
       Plot.ruleY(waitsOf(attempts), {
         y: 'page',
         x1: 'start',
@@ -84,14 +94,12 @@ export function attemptsPlot({ attempts, spans }: Run, { pages, endMs, compact }
           Plot.dot(ofKind, { x: 'end', y: 'page', symbol, r: size, ...paint }),
         ];
       }),
-      Plot.text(wide, {
-        x: ({ start, end }: Span) => (start + end) / 2,
-        text: ({ kind }: Span) => SPANS[kind],
-        frameAnchor: 'top',
-        dy: 6,
-        fill: 'var(--text)',
-        stroke: 'var(--card)',
-        fontWeight: 600,
+      Plot.text(wide, { ...label, x: ({ start, end }: Span) => (start + end) / 2, frameAnchor: 'top', dy: 6 }),
+      // A pass may be short, so its name stands beside it, on the side that has room.
+      second.map((span) => {
+        const side =
+          span.start > endMs / 2 ? ({ textAnchor: 'end', dx: -4 } as const) : ({ textAnchor: 'start', dx: 4 } as const);
+        return Plot.text([span], { ...label, ...side, x: 'start', frameAnchor: 'bottom', dy: -6 });
       }),
     ],
   });
@@ -112,12 +120,15 @@ export function sentRates(attempts: Attempt[], endMs: number): { start: number; 
   }));
 }
 
-export function trueLimits({ limit, changes = [] }: SimulatedHost): Run['rates'] {
-  return [{ afterMs: 0, limit }, ...changes].map(({ afterMs, limit }) => ({
-    host: '',
-    at: afterMs,
-    perSecond: limit && 'perSecond' in limit ? limit.perSecond : null,
-  }));
+const rateOf = (limit: RateLimit): number =>
+  'perSecond' in limit ? limit.perSecond : (1000 * limit.requests) / limit.windowMs;
+
+/** The rate that can be kept up: that of the tightest limit. */
+export function trueLimits({ limit, limits = [], changes = [] }: SimulatedHost): Run['rates'] {
+  return [{ afterMs: 0, limit }, ...changes].map(({ afterMs, limit }) => {
+    const rates = [...(limit ? [limit] : []), ...limits].map(rateOf);
+    return { host: '', at: afterMs, perSecond: rates.length > 0 ? Math.min(...rates) : null };
+  });
 }
 
 function stepLine(rates: Run['rates'], endMs: number, style: Plot.LineOptions) {
@@ -131,13 +142,17 @@ function stepLine(rates: Run['rates'], endMs: number, style: Plot.LineOptions) {
 
 /** The rate sent, the rate learned, and the rate that the host really allows. */
 export function ratePlot({ attempts, rates }: Run, { host, endMs, topRate, compact }: Frame, width: number) {
+  const [unit, scale] = topRate < 0.5 ? ['minute', 60] : ['second', 1];
   return Plot.plot({
     ...MARGINS,
     width,
     height: compact ? 100 : 140,
     marginBottom: 22,
     x: timeAxis(endMs, width),
-    y: countAxis(topRate, 'requests a second', compact ? 2 : 3),
+    y: {
+      ...countAxis(topRate * scale, `requests a ${unit}`, compact ? 2 : 3),
+      transform: (rate: number | null) => rate && rate * scale,
+    },
     marks: [
       Plot.rectY(sentRates(attempts, endMs), {
         x1: 'start',

@@ -1,6 +1,7 @@
 import { useMemo } from 'preact/hooks';
 import { CONTROL_GROUPS, type Control, PRESETS, presetValues } from '../model/policy';
 import { type Problems, situationOf } from '../model/setup';
+import { numberOf } from '../model/typed';
 import { Segmented, TextField } from './controls';
 import type { SetupProps } from './simulation';
 
@@ -24,7 +25,7 @@ function PolicyControl({ control, value, changed, problem, onChange }: ControlPr
     );
   }
   const stops = [...control.stops.map(String), ...(blank ? [''] : [])];
-  const reached = value === '' ? -1 : control.stops.findIndex((stop) => stop >= Number(value));
+  const reached = value === '' ? -1 : control.stops.findIndex((stop) => stop >= numberOf(String(value)));
   const position = reached < 0 ? stops.length - 1 : reached;
   return (
     <TextField class={`dial ${mark}`} {...{ label, unit, problem, onChange }} value={String(value)} placeholder={blank}>
@@ -63,7 +64,7 @@ export function PolicyPanel({ setup, problems, onChange }: SetupProps & { proble
           label="Preset"
           value={preset}
           choices={PRESETS}
-          onChange={(preset) => onChange({ ...setup, preset, changes: {} })}
+          onChange={(preset) => onChange({ ...setup, preset, changes: {} }, 'step')}
         />
       </fieldset>
       {CONTROL_GROUPS.map(({ title, controls }) => (
@@ -85,7 +86,7 @@ export function PolicyPanel({ setup, problems, onChange }: SetupProps & { proble
         type="button"
         class="button"
         disabled={Object.keys(changes).length === 0}
-        onClick={() => onChange({ ...setup, changes: {} })}
+        onClick={() => onChange({ ...setup, changes: {} }, 'step')}
       >
         Reset to the preset
       </button>

@@ -10,6 +10,7 @@ function Verdict({ exchange }: { exchange: Exchange }) {
   const { url, response, block, decision } = judged;
   const isFollowed = decision.action === 'follow';
   const pause = decision.events.find((event) => event.type === 'host_paused');
+  const title = block ? 'This is a block page' : isFollowed ? 'A redirect' : 'Not a block page';
   const rows = {
     Judged: exchange.responses.length > 1 && `The ${response.status} from ${url}`,
     Kind: block?.kind.replaceAll('_', ' '),
@@ -29,7 +30,7 @@ function Verdict({ exchange }: { exchange: Exchange }) {
     <>
       <h2 class={block ? 'blocked' : 'clear'}>
         <Icon path={block ? 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M5.7 5.7l12.6 12.6' : 'M5 13l4 4L19 7'} />
-        {block ? 'This is a block page' : isFollowed ? 'A redirect' : 'Not a block page'}
+        {title}
       </h2>
       <dl>
         {Object.entries(rows).map(
@@ -42,6 +43,11 @@ function Verdict({ exchange }: { exchange: Exchange }) {
             ),
         )}
       </dl>
+      <div class="dock" aria-hidden="true">
+        <p class="tally">
+          <b>{title}</b> {rows.Decision}
+        </p>
+      </div>
     </>
   );
 }

@@ -42,13 +42,3 @@ export function Scoreboard({ comparison: { world, forbear, plain } }: { comparis
     </section>
   );
 }
-
-/** The totals in one line: for screen readers, and for narrow screens, where the settings are far from the plots. */
-export function Tally({ run: { totals } }: { run: Run }) {
-  return (
-    <output class="tally">
-      {count(totals.pages)} pages · {count(totals.junk)} junk · {count(totals.requests)} requests ·{' '}
-      {duration(totals.ms)}
-    </output>
-  );
-}

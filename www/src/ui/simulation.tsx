@@ -2,16 +2,19 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import { problemsOf, type Setup, situationOf, worldOf } from '../model/setup';
 import { SITUATIONS } from '../model/situations';
 import { Icon, Segmented } from './controls';
+import { Dock } from './dock';
 import { HostsPanel } from './hosts-panel';
 import { PolicyPanel } from './policy-panel';
-import { Scoreboard, Tally } from './scoreboard';
+import { Scoreboard } from './scoreboard';
 import { Snippets } from './snippets';
 import { Timelines } from './timelines';
 import { useSimulation } from './use-simulation';
+import { useUndo } from './use-undo';
 
 export interface SetupProps {
   setup: Setup;
-  onChange(setup: Setup): void;
+  /** A `step` replaces what was there, where other changes only adjust it. */
+  onChange(setup: Setup, kind?: 'step'): void;
 }
 
 function SituationPicker({ setup, onChange }: SetupProps) {
@@ -24,7 +27,7 @@ function SituationPicker({ setup, onChange }: SetupProps) {
             type="radio"
             name="situation"
             checked={situation === chosen}
-            onChange={() => onChange({ ...setup, hosts: situation.hosts })}
+            onChange={() => onChange({ ...setup, hosts: situation.hosts }, 'step')}
           />
           <Icon path={situation.icon} />
           <b>{situation.title}</b>
@@ -35,7 +38,8 @@ function SituationPicker({ setup, onChange }: SetupProps) {
   );
 }
 
-export function Simulation({ setup, onChange }: SetupProps) {
+export function Simulation({ setup, onChange: change }: SetupProps) {
+  const { onChange, undo } = useUndo({ setup, onChange: change });
   const [panel, setPanel] = useState<'policy' | 'hosts'>('policy');
   const settings = useRef<HTMLElement>(null);
   const problems = useMemo(() => problemsOf(setup), [setup]);
@@ -58,7 +62,6 @@ export function Simulation({ setup, onChange }: SetupProps) {
       <SituationPicker setup={setup} onChange={onChange} />
       <div class="workspace">
         <aside class="card settings" aria-label="Settings" ref={settings} tabIndex={-1}>
-          {comparison && <Tally run={comparison.forbear} />}
           <Segmented
             label="Settings"
             value={panel}
@@ -68,7 +71,6 @@ export function Simulation({ setup, onChange }: SetupProps) {
           <Panel setup={setup} problems={problems} onChange={onChange} />
         </aside>
         <div class="results" aria-busy={!current && !problems.any && !failure} data-current={current}>
-          {problems.any && <p class="notice floating">Fix the marked value under {faulty} to run again.</p>}
           {failure && (
             <p class="notice" role="alert">
               The simulation stopped: {failure}
@@ -88,6 +90,7 @@ export function Simulation({ setup, onChange }: SetupProps) {
           )}
         </div>
       </div>
+      <Dock {...{ comparison, current, undo }} faulty={problems.any ? faulty : undefined} />
     </>
   );
 }

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { version } from '../../../package.json';
 import { policyCode, testCode } from '../model/code';
 import type { Comparison } from '../sim/world';
 import { CopyButton, Segmented } from './controls';
@@ -28,14 +29,18 @@ export function Snippets({ comparison, title, current }: { comparison: Compariso
       <header>
         <Segmented label="Snippet" value={kind} choices={KINDS} onChange={setKind} />
         <p>
-          {kind === 'policy' ? 'Install with ' : 'Save as crawl.test.mjs and run '}
-          <code>{kind === 'policy' ? 'npm install forbear' : 'node --test'}</code>
+          Save as <code>{kind === 'policy' ? 'crawl.mjs' : 'crawl.test.mjs'}</code> and run{' '}
+          <code>{kind === 'policy' ? 'node crawl.mjs' : 'node --test'}</code>
         </p>
         <CopyButton label={`Copy ${kind}`} text={() => code} disabled={!current} />
       </header>
       <pre>
         <code>{coloured(code)}</code>
       </pre>
+      <p class="footnote">
+        forbear is on no registry yet. In a clone, run <code>npm ci && npm pack</code>; then, in your project,{' '}
+        <code>npm install /path/to/forbear-{version}.tgz</code>.
+      </p>
     </section>
   );
 }

@@ -2,6 +2,7 @@ import { Fragment } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { PLAIN, workersFor } from '../sim/plain-loop';
 import type { Attempt, Comparison, Run } from '../sim/world';
+import { Drops } from './drops';
 import { Inspector } from './inspector';
 import { Lane } from './lane';
 import { Legend } from './legend';
@@ -15,7 +16,13 @@ const CLIENTS = [
 
 function partOf(run: Run, name: string): Run {
   const here = ({ host }: { host: string }): boolean => host === name;
-  return { ...run, attempts: run.attempts.filter(here), spans: run.spans.filter(here), rates: run.rates.filter(here) };
+  return {
+    ...run,
+    drops: run.drops.filter(here),
+    attempts: run.attempts.filter(here),
+    spans: run.spans.filter(here),
+    rates: run.rates.filter(here),
+  };
 }
 
 function rowsOf({ world, forbear, plain }: Comparison) {
@@ -63,9 +70,10 @@ export function Timelines({ comparison }: { comparison: Comparison }) {
                   {...{ frame, selected }}
                   onSelect={select}
                 />
+                <Drops drops={runs[client].drops} />
               </div>
               {selected && runs[client].attempts.includes(selected) && (
-                <Inspector client={title} attempts={runs[client].attempts} selected={selected} onSelect={select} />
+                <Inspector client={title} run={runs[client]} selected={selected} onSelect={select} />
               )}
             </Fragment>
           ))}

@@ -12,7 +12,8 @@ export function duration(ms: number): string {
   return `${whole} ${units[0]}${rest ? ` ${rest} ${units[1]}` : ''}`;
 }
 
-export const rate = (perSecond: number): string => `${Number(perSecond.toPrecision(2))}/s`;
+export const rate = (perSecond: number): string =>
+  perSecond < 0.1 ? `${Number((60 * perSecond).toPrecision(2))}/min` : `${Number(perSecond.toPrecision(2))}/s`;
 
 export const count = (value: number): string => value.toLocaleString('en');
 
@@ -20,6 +21,7 @@ const sentence = (code: string): string => code.charAt(0).toUpperCase() + code.s
 
 const STATUSES: Record<number, string> = {
   200: 'OK',
+  403: 'Forbidden',
   429: 'Too Many Requests',
   502: 'Bad Gateway',
   503: 'Service Unavailable',
@@ -52,6 +54,7 @@ const REASONS: Record<string, string> = {
   attempts_spent: 'This URL has had all its attempts.',
   server_wait: 'The server asked for a wait, which holds for the whole host.',
   breaker_open: 'The host is down, so its work is parked.',
+  quota_spent: 'The host’s quota is used up for now.',
   retry_budget: 'The host has had its share of retries for now.',
   plain_ok: 'The status is 200, and the loop looks no further.',
   plain_backoff: 'This request backs off. The other workers carry on.',
@@ -60,8 +63,20 @@ const REASONS: Record<string, string> = {
 
 export const reasonWords = (reason: string): string => REASONS[reason] ?? `${sentence(reason)}.`;
 
+/** Where a reason means more for a page that has ended than for one that waits. */
+const DROPS: Record<string, string> = {
+  blocked: 'The host kept blocking for longer than the patience.',
+  breaker_open: 'The host stayed down for longer than the patience.',
+  rate_limited: 'The host kept refusing for longer than the patience.',
+  server_wait: 'The server asked for a longer wait than the policy sits out.',
+  quota_spent: 'The quota returns later than the policy waits for.',
+  attempts_spent: 'Every attempt failed.',
+};
+
+export const dropWords = (reason: string): string => DROPS[reason] ?? reasonWords(reason);
+
 /** What is special about a host, in a few words. */
-export function describeHost({ limit, changes, outages, faults }: SimulatedHost, pages: number): string {
+export function describeHost({ limit, limits, ban, changes, outages, faults }: SimulatedHost, pages: number): string {
   const traits: string[] = [];
   const [change, outage] = [changes?.[0], outages?.[0]];
   if (limit && 'perSecond' in limit)
@@ -69,12 +84,16 @@ export function describeHost({ limit, changes, outages, faults }: SimulatedHost,
   if (change?.limit && 'perSecond' in change.limit) {
     traits.push(`${change.limit.perSecond}/s after ${duration(change.afterMs)}`);
   }
-  const refusing = limit ?? change?.limit;
+  const [quota] = limits ?? [];
+  if (quota && 'requests' in quota) traits.push(`allows ${count(quota.requests)} every ${duration(quota.windowMs)}`);
+  const refusing = limit ?? change?.limit ?? quota;
   if (refusing) {
     const { refuseWith = 429, retryAfter } = refusing;
     const status = retryAfter ? `${refuseWith} and Retry-After` : `a bare ${refuseWith}`;
-    traits.push(`refuses with ${typeof refuseWith === 'number' ? status : 'a block page'}`);
+    const fault = refuseWith === 'reset' ? 'a reset' : 'a block page';
+    traits.push(`refuses with ${typeof refuseWith === 'number' ? status : fault}`);
   }
+  if (ban) traits.push(`bans for ${duration(Number(ban.forMs))} at refusal ${ban.strikes}`);
   if (outage) traits.push(`down for ${duration(outage.forMs ?? 0)} after ${duration(outage.afterMs ?? 0)}`);
   const faulty = Object.values(faults ?? {}).reduce((sum: number, chance = 0) => sum + chance, 0);
   if (faulty) traits.push(`${Number((100 * faulty).toFixed(1))}% of requests fail`);
