@@ -19,6 +19,8 @@ export interface Attempt {
   signal: AbortSignal;
   /** forbear keeps the total timer. Only the client can keep the others. */
   timeouts: Timeouts;
+  /** Set if the answer must be the server's own, as a probe's must. Turn off any cache that the client has. */
+  bypassCache?: true;
 }
 
 /** An outcome, with what the library's own call resolved to or threw. */
@@ -45,7 +47,7 @@ export function jobUrl(url: string): string {
 /** Runs `work` under the total timer, even if it pays no heed to its signal. */
 export async function timed<T>(
   { clock }: Session,
-  { job, timeouts }: Sent,
+  { job, timeouts, bypassCache }: Sent,
   signal: AbortSignal | null | undefined,
   work: (attempt: Attempt) => Promise<Settled<T>>,
 ): Promise<Settled<T>> {
@@ -55,7 +57,8 @@ export async function timed<T>(
     controller.abort(new TimeoutError('total', timeouts.totalMs)),
   );
   try {
-    const attempt = { url: job.url, attempt: (job.attempts ?? 0) + 1, signal: controller.signal, timeouts };
+    const attempt: Attempt = { url: job.url, attempt: (job.attempts ?? 0) + 1, signal: controller.signal, timeouts };
+    if (bypassCache) attempt.bypassCache = true;
     return await unlessAborted(controller.signal, work(attempt));
   } catch (error) {
     if (signal?.aborted || !controller.signal.aborted) throw error;

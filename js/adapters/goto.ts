@@ -3,7 +3,7 @@ import type { DriverOptions } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
 import type { Engine } from '../engine.js';
 import type { Attempt, Settled } from './attempt.js';
-import { type BrowserPage, inNewTab, navigate, onceStill } from './navigate.js';
+import { type BrowserPage, inNewTab, navigateFor, onceStill } from './navigate.js';
 import { type JobOptions, openCalls, runJob } from './runner.js';
 
 type PageOptions<P extends BrowserPage> = NonNullable<Parameters<P['goto']>[1]>;
@@ -43,13 +43,14 @@ export function createGoto(options: DriverOptions = {}): Goto {
     if (/^(about|blob|data|file):/i.test(String(url))) return page.goto(String(url), own);
 
     const discard = (): void => leave(page);
-    const work = async ({ url, signal, timeouts }: Attempt): Promise<Settled<unknown>> => {
+    const work = async (attempt: Attempt): Promise<Settled<unknown>> => {
+      const { url, signal, timeouts } = attempt;
       if (failed.has(page)) leave(page);
       await leaving.get(page);
       signal.throwIfAborted();
       const unwatch = onAbort(signal, discard);
       const timeout = timeouts.connectMs + timeouts.silenceMs;
-      const settled = await navigate(page, () => page.goto(url, { timeout, ...own }));
+      const settled = await navigateFor(attempt, page, () => page.goto(url, { timeout, ...own }));
       unwatch();
       if ('error' in settled && !signal.aborted) failed.add(page);
       return { ...settled, discard };

@@ -51,7 +51,7 @@ function headOf(response: PageResponse): ResponseOutcome {
 }
 
 /** Calls `go`, and describes the page as it is rendered afterwards. */
-export async function navigate<T>(page: BrowserPage, go: () => Promise<T>): Promise<Settled<T>> {
+async function navigate<T>(page: BrowserPage, go: () => Promise<T>): Promise<Settled<T>> {
   const isDocument = (request: PageRequest): boolean =>
     request.isNavigationRequest() && request.frame() === page.mainFrame();
   let latest: PageResponse | undefined;
@@ -89,16 +89,39 @@ export async function navigate<T>(page: BrowserPage, go: () => Promise<T>): Prom
   }
 }
 
+interface Caching {
+  /** Puppeteer's. */
+  setCacheEnabled?(enabled: boolean): Promise<unknown>;
+  /** Playwright's, whose cache is off while a page has any route. */
+  route(matches: () => boolean, handler: () => void): Promise<unknown>;
+  unroute(matches: () => boolean): Promise<unknown>;
+}
+
+/** `navigate`, past the browser's cache if the attempt asks for that. Puppeteer cannot say if it was on, so it stays off. */
+export async function navigateFor<T>({ bypassCache }: Attempt, page: BrowserPage, go: () => Promise<T>): Promise<Settled<T>> {
+  const caching = page as unknown as Caching;
+  if (bypassCache) await caching.setCacheEnabled?.(false);
+  if (!bypassCache || caching.setCacheEnabled) return navigate(page, go);
+  const nothing = (): boolean => false;
+  await caching.route(nothing, () => {});
+  try {
+    return await navigate(page, go);
+  } finally {
+    await caching.unroute(nothing).catch(() => {});
+  }
+}
+
 interface Tabs {
   newPage(): Promise<BrowserPage & { close(): Promise<unknown> }>;
 }
 
 /** Opens a URL beside a page, with its cookies, and leaves that page as it is. */
-export async function inNewTab(page: BrowserPage, { url, timeouts }: Attempt): Promise<Settled<unknown>> {
+export async function inNewTab(page: BrowserPage, attempt: Attempt): Promise<Settled<unknown>> {
+  const { url, timeouts } = attempt;
   const owner = page as unknown as { context?(): Tabs; browserContext(): Tabs };
   const tab = await (owner.context?.() ?? owner.browserContext()).newPage();
   try {
-    return await navigate(tab, () => tab.goto(url, { timeout: timeouts.connectMs + timeouts.silenceMs }));
+    return await navigateFor(attempt, tab, () => tab.goto(url, { timeout: timeouts.connectMs + timeouts.silenceMs }));
   } finally {
     await tab.close();
   }

@@ -5,7 +5,7 @@ import { Body, type Source, streamOf } from './body.js';
 import type { Tried } from './call.js';
 import type { Sent } from './caller.js';
 import type { Download } from './download.js';
-import { hidesRedirects, resendsOnReuse, runtimeFetch } from './open.js';
+import { hidesRedirects, resendsOnReuse, runtimeFetch, takesCacheMode } from './open.js';
 import type { Outgoing } from './request.js';
 import { toResponse } from './response.js';
 import { type Resend, Rest } from './rest.js';
@@ -66,6 +66,7 @@ function initFor(
   const redirect = follows ? rest.redirect : 'manual';
   const init: TransportInit = { ...rest, method, headers, body, redirect, signal: watchdog.signal };
   if (request.once) Object.assign(init, { duplex: 'half' });
+  if (sent.bypassCache && takesCacheMode() && init.cache !== 'only-if-cached') init.cache = 'no-store';
   if (resendsOnReuse()) init.keepalive ??= false;
   if (transport.capabilities) {
     const { guard } = engine.policyFor(request.url);

@@ -27,6 +27,11 @@ export function resendsOnReuse(): boolean {
   return 'Bun' in globalThis;
 }
 
+/** Cloudflare Workers with a compatibility date before 2024-11-11 throw at `cache`, and do not have the property. */
+export function takesCacheMode(): boolean {
+  return typeof Request === 'function' && 'cache' in Request.prototype;
+}
+
 /** A browser shows these answers as status 0. The engine is told the nearest status, so that it does not retry them. */
 const HIDDEN_STATUS: Partial<Record<ResponseType, number>> = { opaqueredirect: 300, opaque: 204 };
 

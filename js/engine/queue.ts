@@ -62,6 +62,7 @@ export interface Send {
   resume?: Resume;
   mustRecord: boolean;
   proxy?: number;
+  bypassCache?: boolean;
   timeouts: Timeouts;
   maxBodyBytes?: number;
 }

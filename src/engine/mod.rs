@@ -10,6 +10,7 @@ mod lessons;
 pub(crate) mod network;
 pub(crate) mod obstacle;
 mod permits;
+mod probe;
 pub(crate) mod report;
 mod reprieve;
 mod rest;

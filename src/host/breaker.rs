@@ -165,6 +165,14 @@ impl Breaker {
         self.mark(change);
     }
 
+    /// Makes the probe due at once. Returns when it would have been.
+    pub(crate) fn cut_short(&mut self, change: Change) -> f64 {
+        let Some(open) = self.open_mut().filter(|open| open.until > change.at) else { return change.at };
+        let until = std::mem::replace(&mut open.until, change.at);
+        self.mark(change);
+        until
+    }
+
     /// The probe ended without showing anything, so another may go.
     pub(crate) fn withdraw_probe(&mut self, change: Change) {
         if !self.is_closed() {

@@ -127,6 +127,8 @@ pub(super) struct Extra {
     pub(super) may_have_effect: bool,
     pub(super) pass: Pass,
     pub(super) earlier_attempts: u32,
+    /// It goes again for a block page or a sign-in page, which a cache may have kept.
+    pub(super) was_refused: bool,
     /// Its last failure may pass with time.
     pub(super) is_retryable: bool,
     /// When its last attempt ended, if that reached nobody.
@@ -167,6 +169,7 @@ const BLANK: Extra = Extra {
     may_have_effect: false,
     pass: Pass::First,
     earlier_attempts: 0,
+    was_refused: false,
     is_retryable: false,
     unreached_at: None,
     is_excused: false,

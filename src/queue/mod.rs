@@ -18,6 +18,7 @@ mod output;
 mod passes;
 mod places;
 mod proxies;
+mod probes;
 mod report;
 mod restore;
 mod robots;

@@ -162,6 +162,9 @@ pub struct Attempt {
     /// The proxy to send it through, by its place among the pump's [`proxies`](crate::QueueOptions::proxies).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proxy: Option<u32>,
+    /// The answer must be the server's own, and not that of an HTTP cache.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub bypass_cache: bool,
     /// The timers to run it under: see [`Transfer`](crate::Transfer).
     pub timeouts: Timeouts,
     /// The largest body to take.

@@ -127,6 +127,7 @@ impl Queue {
         if self.postpones(index, wait_ms) {
             return self.postpone(index, wait_ms);
         }
+        self.entries[index].edit().was_refused |= matches!(reason, Reason::Blocked | Reason::LoginRequired);
         self.enqueue(index, wait_ms, reason);
         if !self.entries[index].is_errand() {
             self.outputs.push_back(Output::Again { id: self.id(index), reason, progress: self.progress_of(index) });

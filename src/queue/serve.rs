@@ -134,6 +134,7 @@ impl Queue {
         self.start_crawl_delay(index);
         let proxy = self.take_proxy(index);
         self.number_request(index);
+        let bypass_cache = self.must_bypass_cache(index, now);
         let entry = &mut self.entries[index];
         let (resume, streamed) = entry.begin_attempt();
         if self.callers[entry.caller].options.postpones {
@@ -152,6 +153,7 @@ impl Queue {
             robots_for,
             drop_headers: hop::dropped_headers(&job, fetch, self.engine.policy()),
             has_body: !job.has_become_get() && fetch.is_none(),
+            bypass_cache,
             cookies,
             resume,
             must_record,

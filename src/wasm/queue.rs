@@ -217,6 +217,11 @@ impl Core {
         Job::new(url).ok().is_none_or(|job| self.0.is_due(&job, not_before, now as u64))
     }
 
+    #[wasm_bindgen(js_name = tryNow)]
+    pub fn try_now(&mut self, host: &str, now: f64) -> Result<bool, JsValue> {
+        Ok(self.0.try_now(host, now as u64)?)
+    }
+
     #[wasm_bindgen(js_name = nextSendAt)]
     pub fn next_send_at(&self, caller: u32, now: f64) -> Option<f64> {
         self.0.next_send_at(caller, now as u64).map(|at| at as f64)

@@ -6,6 +6,7 @@ mod downloads;
 mod holds;
 mod jobs;
 mod logins;
+mod probes;
 mod rig;
 mod robots;
 mod robots_file;

@@ -1,6 +1,6 @@
 import type { DriverOptions } from '../../driver/session.js';
 import { openSession, timed } from '../attempt.js';
-import { inNewTab, navigate } from '../navigate.js';
+import { inNewTab, navigateFor } from '../navigate.js';
 import { ADAPTED, checkCrawler, METHODS, SENDERS } from './check.js';
 import { sendHttp } from './http.js';
 import { overriddenOptions } from './overridden.js';
@@ -71,7 +71,7 @@ export function adaptCrawlee<C extends { run(): Promise<unknown> }>(target: C, o
       const go = (): Promise<unknown> => original._navigationHandler(context, own);
       if (!turn) return go();
       turn.parked.canary = (sent) => timed(session, sent, undefined, (attempt) => inNewTab(context.page, attempt));
-      return turn.send((sent, signal) => timed(session, sent, signal, () => navigate(context.page, go)));
+      return turn.send((sent, signal) => timed(session, sent, signal, (attempt) => navigateFor(attempt, context.page, go)));
     },
 
     async _requestFunctionErrorHandler(thrown, context, source) {

@@ -1,0 +1,35 @@
+//! Probes: the one request that finds out whether a pause of our own choosing can end.
+
+use super::Engine;
+use crate::{
+    host::pause,
+    model::{Job, hash, time::ms},
+};
+
+impl Engine {
+    /// Whether the job, which has just been admitted, goes to a host that is still taken to be down or blocking.
+    pub(crate) fn is_probe(&self, job: &Job, now: u64) -> bool {
+        let is_shut = |id| {
+            let host = &self.hosts[id].host;
+            !host.breaker.is_closed() || host.lane(job.identity()).is_some_and(|lane| !lane.blocks.gate.is_closed())
+        };
+        self.hosts.find(job.host(), job.host_hash).is_some_and(is_shut)
+            || self.network.is_down(ms(now), ms(self.rules.base().patience_ms))
+    }
+
+    /// Makes a host's probes due now. Returns when the last of them would have been, or `None`, with nothing changed,
+    /// while the server's own wait runs.
+    pub(crate) fn bring_probes_forward(&mut self, name: &str, now: u64) -> Option<u64> {
+        let Some(id) = self.hosts.find(name, hash::text(name)) else { return Some(now) };
+        let (seed, now) = (self.seed(), ms(now));
+        self.follow_clock(id, now);
+        let host = &mut self.hosts[id].host;
+        let is_asked = |pause| pause::running(pause, now).is_some();
+        if is_asked(&host.pause) || host.lanes().any(|(_, lane)| is_asked(&lane.pause)) {
+            return None;
+        }
+        let change = Self::change(seed, 0, hash::text(name), now);
+        let outage = host.breaker.cut_short(change);
+        Some(host.lanes_mut().map(|lane| lane.blocks.gate.cut_short(change)).fold(outage, f64::max) as u64)
+    }
+}
