@@ -5,20 +5,38 @@ const WORDS = {
   server_wait: 'asked us to wait',
   rate_limited: 'rate limited',
   breaker_open: 'host is down',
+  quota_spent: 'quota used up',
   blocked: 'blocked us',
+  login_required: 'needs a sign-in',
 };
+/** Waits that the server asked for, which nothing cuts short. */
+const ASKED = ['server_wait', 'quota_spent'];
 
 const store = extensionStore();
 const $ = (selector) => document.querySelector(selector);
 const words = (reason) => WORDS[reason] ?? reason.replaceAll('_', ' ');
-const clock = (seconds) => `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, '0')}`;
+const clock = (seconds) =>
+  seconds < 7200
+    ? `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, '0')}`
+    : `${Math.round(seconds / 3600)} h`;
+
+const mayWork = ({ retryable, reason, status }) => retryable || reason === 'login_required' || status === 401;
 
 function say(text, isError = false) {
   $('#message').textContent = text;
   $('#message').classList.toggle('error', isError);
 }
 
-/** Rows that stay are reused, so that a selection or a tooltip outlives the next refresh. */
+/** A cell is its text, or the `tag` and properties of an element. One that stays is reused, and keeps its focus. */
+function showCell(item, column, given) {
+  const { tag, ...properties } = typeof given === 'string' ? { tag: 'span', textContent: given, title: given } : given;
+  const old = item.children[column];
+  const cell = old?.localName === tag ? old : document.createElement(tag);
+  if (!old) item.append(cell);
+  else if (old !== cell) old.replaceWith(cell);
+  for (const [name, value] of Object.entries(properties)) if (cell[name] !== value) cell[name] = value;
+}
+
 function showList(section, rows) {
   const shown = rows.slice(0, MOST_ROWS);
   if (rows.length > MOST_ROWS) shown.push([`and ${rows.length - MOST_ROWS} more`, 'see the export']);
@@ -27,11 +45,21 @@ function showList(section, rows) {
   while (list.children.length > shown.length) list.lastChild.remove();
   for (const [index, cells] of shown.entries()) {
     const item = list.children[index] ?? list.appendChild(document.createElement('li'));
-    for (const [column, text] of cells.entries()) {
-      const cell = item.children[column] ?? item.appendChild(document.createElement('span'));
-      if (cell.title !== text) Object.assign(cell, { textContent: text, title: text });
-    }
+    while (item.children.length > cells.length) item.lastChild.remove();
+    for (const [column, cell] of cells.entries()) showCell(item, column, cell);
   }
+}
+
+function pauseRow({ host, reason, waitMs, url }) {
+  const button = (textContent) => ({
+    tag: 'button',
+    type: 'button',
+    textContent,
+    onclick: handler(() => tryNow(host)),
+  });
+  if (url) return [host, { tag: 'a', textContent: 'Sign in', href: url, target: '_blank' }, button('Go on')];
+  const row = [host, `${words(reason)} · ${clock(Math.ceil(waitMs / 1000))} left`];
+  return ASKED.includes(reason) ? row : [...row, button('Try now')];
 }
 
 function failureRow({ url, reason, cause = reason, status }) {
@@ -41,16 +69,16 @@ function failureRow({ url, reason, cause = reason, status }) {
 async function refresh() {
   const [status, failures] = await Promise.all([store.status(), store.failures()]);
   const { total, pending, paused } = status;
-  $('#state').textContent = total === 0 ? '' : pending > 0 ? 'You can close this window' : 'Finished';
+  const going = paused.some(({ url }) => url) ? 'Waiting for you to sign in' : 'You can close this window';
+  $('#state').textContent = total === 0 ? '' : pending > 0 ? going : 'Finished';
   $('#progress').hidden = $('footer').hidden = total === 0;
   for (const name of ['done', 'failed', 'pending']) {
     $(`#${name}`).textContent = status[name].toLocaleString();
     $(`.bar .${name}`).style.flexGrow = status[name];
   }
-  const pauseRow = ({ host, reason, waitMs }) => [host, `${words(reason)} · ${clock(Math.ceil(waitMs / 1000))} left`];
   showList($('#paused'), paused.map(pauseRow));
-  showList($('#dead'), failures.filter(({ retryable }) => retryable).map(failureRow));
-  showList($('#final'), failures.filter(({ retryable }) => !retryable).map(failureRow));
+  showList($('#dead'), failures.filter(mayWork).map(failureRow));
+  showList($('#final'), failures.filter((each) => !mayWork(each)).map(failureRow));
 }
 
 async function send(command, details) {
@@ -84,6 +112,10 @@ async function retry() {
   await send('retry');
   const left = (await store.failures()).filter(({ retryable, notBefore }) => retryable && notBefore > Date.now());
   return left.length > 0 ? `${left.length} left out: the host's pause is still too long.` : 'Queued again.';
+}
+
+async function tryNow(host) {
+  return (await send('tryNow', { host })) ? `Trying ${host} now.` : `${host} asked us to wait, so nothing was sent.`;
 }
 
 async function clear() {

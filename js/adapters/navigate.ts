@@ -98,7 +98,11 @@ interface Caching {
 }
 
 /** `navigate`, past the browser's cache if the attempt asks for that. Puppeteer cannot say if it was on, so it stays off. */
-export async function navigateFor<T>({ bypassCache }: Attempt, page: BrowserPage, go: () => Promise<T>): Promise<Settled<T>> {
+export async function navigateFor<T>(
+  { bypassCache }: Attempt,
+  page: BrowserPage,
+  go: () => Promise<T>,
+): Promise<Settled<T>> {
   const caching = page as unknown as Caching;
   if (bypassCache) await caching.setCacheEnabled?.(false);
   if (!bypassCache || caching.setCacheEnabled) return navigate(page, go);

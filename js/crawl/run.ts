@@ -5,7 +5,7 @@ import { Caller, type Heard } from '../driver/caller.js';
 import { Client, type FetchOptions } from '../driver/client.js';
 import { type AttemptRecord, RECORD_VERSION } from '../driver/events.js';
 import { payloadId } from '../driver/pump.js';
-import type { CallerOutput } from '../engine/queue.js';
+import type { CallerOutput, LoginWanted } from '../engine/queue.js';
 import { wasm } from '../engine/wasm.js';
 import type { ResolvedPolicy } from '../engine.js';
 import { signInFetch } from '../fetch.js';
@@ -34,9 +34,15 @@ function warnOnce(): Shared['handlerThrew'] {
   };
 }
 
+export interface RunSetup {
+  /** With it, the jobs of a host that only a person can sign in to wait, and do not become dead letters. */
+  awaitLogin?(wanted: LoginWanted): void;
+}
+
 export class Run {
   readonly #shared: Shared;
   readonly #stop = new AbortController();
+  readonly #setup: RunSetup;
   #intake: Intake<CrawlInput> | undefined;
   #working = 0;
   #endings = 0;
@@ -44,7 +50,8 @@ export class Run {
   #failure: { error: unknown } | undefined;
   #finish: (() => void) | undefined;
 
-  constructor(options: CrawlOptions) {
+  constructor(options: CrawlOptions, setup: RunSetup = {}) {
+    this.#setup = setup;
     const { store, concurrency, requeue } = options;
     const robots = options.robots === true ? '*' : options.robots || undefined;
     const theirs = Object.entries(options).filter(([name]) => !OWN_OPTIONS.includes(name));
@@ -56,7 +63,15 @@ export class Run {
     });
     const caller = new Caller<Payload>(
       client.session,
-      { ...client.queueOptions, isCrawl: true, concurrency, secondPass: requeue, storesInput: !!store, robots },
+      {
+        ...client.queueOptions,
+        isCrawl: true,
+        concurrency,
+        secondPass: requeue,
+        storesInput: !!store,
+        robots,
+        awaitsLogins: !!setup.awaitLogin,
+      },
       {
         job: (output, payload) =>
           this.#hear(output, typeof payload === 'number' ? this.#taskOf(output, payload) : payload),
@@ -136,6 +151,18 @@ export class Run {
     return items.filter((item) => ledger.add(prepare(item, isSecret))).length;
   }
 
+  /** Lets a paused host's probe go at once. Returns `false` inside a wait that the server asked for. */
+  tryNow(host: string): boolean {
+    const { client, caller, options } = this.#shared;
+    const { engine, clock } = client.session;
+    const now = clock.now();
+    const isTried = caller.pump.core.tryNow(host, now);
+    const state = engine.exportHost(host, now);
+    if (state) options.store?.host(state, now);
+    caller.pump.runSoon();
+    return isTried;
+  }
+
   /** Sends nothing more, and lets what is under way end. The signal must still be aborted to end the run. */
   drain(): void {
     this.#shared.caller.drain();
@@ -212,6 +239,7 @@ export class Run {
     if (output.type === 'finished') void this.#track(() => ledger.failOrphans());
     else if (output.type === 'long_wait') caller.session.emit(longWaitEvent(output, caller.pump.now));
     else if (output.type !== 'pull') {
+      if (output.type === 'login' && output.pattern === undefined) this.#guard(() => this.#setup.awaitLogin?.(output));
       // A session may be tied to the user agent that began it.
       const common = typeof options.headers === 'function' ? [] : [...new Headers(options.headers)];
       const open = common.filter(([name]) => !isSecret(name));

@@ -105,6 +105,9 @@ export class Visit {
       });
       this.mustBeSettled = isUnrepeatable;
       this.#note(tried, sent, caller.report(sent, tried.outcome, this.#task.stored.key)?.decision);
+      // One that waits for a sign-in hears nothing more until then, and a stop meanwhile must not make it unknown.
+      const progress = sent.mustRecord && tried.head?.status === 401 && caller.progress(sent.id);
+      if (progress && !progress.mayHaveEffect) await this.#mark(false);
     } catch (error) {
       // At once, or the queue would send it again into the same fault, without end.
       const isOurs = [signal, deadline.signal].some((each) => each?.aborted && error === each.reason);

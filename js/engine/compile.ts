@@ -4,6 +4,9 @@ import { BYTES, LETTERS, TEXT } from '../generated/embedded.js';
 const FIRST_PREFIX = 0x7d;
 const POLICY_LINE = `"content_security_policy": { "extension_pages": "script-src 'self' 'wasm-unsafe-eval'; object-src 'self'" }`;
 
+const CONTENT_SCRIPT =
+  "a content script, the page's Content-Security-Policy forbids it and the manifest cannot help: use forbear in the extension's worker, and send that a message";
+
 /** Undoes `embed` in scripts/wasm.mjs, in place. */
 function decode(): Uint8Array<ArrayBuffer> {
   const table = new Uint8Array(3 * 128);
@@ -26,9 +29,12 @@ function remedy(error: unknown): string | undefined {
   const text = String(error);
   if (/disallowed by embedder/i.test(text) && !globalThis.location) return 'Bundle with the export condition "workerd"';
   if (!/content.security.policy|\bCSP\b|disallowed by embedder/i.test(text)) return undefined;
-  return globalThis.location?.protocol.endsWith('-extension:')
-    ? `Add this line to manifest.json: ${POLICY_LINE}`
-    : "Add 'wasm-unsafe-eval' to script-src in the Content-Security-Policy";
+  if (globalThis.location?.protocol.endsWith('-extension:')) return `Add this line to manifest.json: ${POLICY_LINE}`;
+  // A content script in the page's own world looks like any script of the page.
+  const isContentScript = (globalThis as { chrome?: { runtime?: { id?: string } } }).chrome?.runtime?.id;
+  return isContentScript
+    ? `In ${CONTENT_SCRIPT}`
+    : `Add 'wasm-unsafe-eval' to script-src in the Content-Security-Policy. Or, in ${CONTENT_SCRIPT}`;
 }
 
 export function compile(): WebAssembly.Module {

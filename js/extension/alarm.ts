@@ -11,7 +11,7 @@ interface BrowserEvent<Listener> {
 interface Browser {
   runtime?: { id?: string; onStartup: BrowserEvent<() => void>; onInstalled: BrowserEvent<() => void> };
   alarms?: {
-    create(name: string, info: { when: number; periodInMinutes: number }): Promise<void>;
+    create(name: string, info: { when: number; periodInMinutes: number }): Promise<void> | undefined;
     clear(name: string): Promise<boolean>;
     onAlarm: BrowserEvent<(alarm: { name: string }) => void>;
   };
@@ -34,9 +34,9 @@ export class Alarm {
   }
 
   /** It repeats until it is set again, in case the worker that it wakes is stopped before it can do that. */
-  set(at = 0): Promise<void> {
+  async set(at = 0): Promise<void> {
     const when = Math.max(at, Date.now() + FLOOR_MS);
-    return this.#alarms.create(this.#name, { when, periodInMinutes: FLOOR_MS / 60_000 });
+    await this.#alarms.create(this.#name, { when, periodInMinutes: FLOOR_MS / 60_000 });
   }
 
   async clear(): Promise<void> {

@@ -3,10 +3,12 @@
 import { checkOptions, checkUrls } from '../crawl/check.js';
 import type { CrawlInput, CrawlOptions } from '../crawl/options.js';
 import { Run } from '../crawl/run.js';
+import type { Failure } from '../crawl/store.js';
 import { checkFunctions } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
+import { Engine } from '../engine.js';
 import { Alarm } from './alarm.js';
-import { Slice } from './slice.js';
+import { Slice, type SliceSetup } from './slice.js';
 import { type ExtensionStore, extensionStore } from './store.js';
 import { withShortTimers } from './timers.js';
 
@@ -17,6 +19,10 @@ const HEARTBEAT_MS = 10_000;
 const AFTER_ERROR_MS = 300_000;
 
 const NOT_TAKEN = ['signal', 'maxTimeMs', 'retryFailed', 'engine', 'clock'] as const;
+
+/** A page that was refused for want of a login may be served now: the user may have signed in since. */
+const mayWorkNow = ({ retryable, reason, status }: Failure): boolean =>
+  retryable || (reason !== 'outcome_unknown' && (reason === 'login_required' || status === 401));
 
 export interface ExtensionCrawlerOptions extends Omit<CrawlOptions, 'store' | (typeof NOT_TAKEN)[number]> {
   /** Default: `extensionStore()`. */
@@ -31,8 +37,13 @@ export interface ExtensionCrawler {
   readonly store: ExtensionStore;
   /** Queues URLs. Resolves once they are stored, to how many of them were new. */
   add(urls: Iterable<CrawlInput>): Promise<number>;
-  /** Queues the dead letters again. It first lets the requests under way end. */
+  /** Queues the dead letters again, and the pages that wanted a login. It first lets the requests under way end. */
   retryFailed(): Promise<void>;
+  /**
+   * Tries a paused host now, as when the user has signed in or passed a check. It takes a name or a URL, and first lets
+   * the requests under way end. Resolves to `false`, with nothing sent, inside a wait that the server asked for.
+   */
+  tryNow(host: string): Promise<boolean>;
   /** Stops the crawl and forgets every URL. Hosts stay paused. */
   clear(): Promise<void>;
 }
@@ -76,8 +87,23 @@ class Crawler implements ExtensionCrawler {
   retryFailed(): Promise<void> {
     return this.#inTurn(async () => {
       this.#current?.slice.finish();
-      await this.#start([], { retryFailed: true });
+      await this.#start([], { retryFailed: mayWorkNow });
       await this.store.flush();
+    });
+  }
+
+  async tryNow(host: string): Promise<boolean> {
+    if (typeof host !== 'string') throw new TypeError(`host must be a name or a URL, not ${describe(host)}`);
+    // It throws for a name that is none, which must not end a slice.
+    new Engine().host(host, Date.now());
+    return this.#inTurn(async () => {
+      let isTried = false;
+      this.#current?.slice.finish();
+      await this.#start([], {}, (run) => {
+        isTried = run.tryNow(host);
+      });
+      await this.store.flush();
+      return isTried;
     });
   }
 
@@ -101,14 +127,22 @@ class Crawler implements ExtensionCrawler {
     return done;
   }
 
-  async #start(urls: CrawlInput[], extra?: CrawlOptions): Promise<number> {
+  async #start(urls: CrawlInput[], extra?: CrawlOptions, onBegin?: SliceSetup['onBegin']): Promise<number> {
     await this.#current?.over;
     // First, so that there is never work in the store and no alarm.
     await this.#alarm.set().catch((error) => {
       this.#onError(error);
       throw error;
     });
-    const slice = new Slice({ ...this.#options, ...extra }, this.#sliceMs, urls);
+    const slice = new Slice(
+      { ...this.#options, ...extra },
+      {
+        ms: this.#sliceMs,
+        first: urls,
+        onBegin,
+        awaitLogin: (wanted) => this.store.awaitLogin(wanted),
+      },
+    );
     this.#current = { slice, over: this.#attend(slice) };
     return slice.begun;
   }

@@ -12,8 +12,20 @@ export interface Rows {
   sending: true;
   tries: Tries;
   evidence: { head: ResponseHead; body: Blob };
-  hosts: { at: number; state: HostState };
+  /** Under `signInKey(host)`, a host that waits for the user to sign in. */
+  hosts: { at: number; state: HostState } | { signIn: SignIn };
 }
+
+export interface SignIn {
+  host: string;
+  identity?: string;
+  /** A page that was refused. */
+  url: string;
+}
+
+const SIGN_IN = ' sign-in ';
+export const signInKey = ({ host, identity = '' }: SignIn): string => `${SIGN_IN}${host} ${identity}`;
+export const signInKeys = (): IDBKeyRange => IDBKeyRange.bound(SIGN_IN, `${SIGN_IN}\uffff`);
 
 export type Tables = Record<keyof Rows, IDBObjectStore>;
 

@@ -1,10 +1,17 @@
 // One bounded stretch of a crawl. It ends when the work does, before a long wait, or when its time is up.
 import type { CrawlInput, CrawlOptions, CrawlSummary } from '../crawl/options.js';
-import { Run } from '../crawl/run.js';
+import { Run, type RunSetup } from '../crawl/run.js';
 
 /** A longer wait is left to the alarm. */
 const LONGEST_WAIT_MS = 20_000;
 const REVIEW_MS = 1000;
+
+export interface SliceSetup extends RunSetup {
+  ms: number;
+  first: CrawlInput[];
+  /** Called when the store has been read, and before anything is sent. */
+  onBegin?(run: Run): void;
+}
 
 export class Slice {
   /** Resolves once the store has been read, to how many of the first URLs were new. */
@@ -14,14 +21,15 @@ export class Slice {
   readonly #stop = new AbortController();
   #endsAt: number;
 
-  constructor(options: CrawlOptions, ms: number, first: CrawlInput[]) {
-    const run = new Run({ ...options, signal: this.#stop.signal });
+  constructor(options: CrawlOptions, { ms, first, onBegin, ...setup }: SliceSetup) {
+    const run = new Run({ ...options, signal: this.#stop.signal }, setup);
     this.#run = run;
     this.#endsAt = Date.now() + ms;
     let begin: (added: number) => void;
     // Ordinary input is read only as it is needed, and these have to reach the store now.
     const input = {
       [Symbol.iterator](): Iterator<CrawlInput> {
+        onBegin?.(run);
         begin(run.add(first) ?? 0);
         return [].values();
       },

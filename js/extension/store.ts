@@ -6,7 +6,18 @@ import { toResponse } from '../driver/response.js';
 import { describe } from '../engine/convert.js';
 import { Engine } from '../engine.js';
 import type { HostState, Stats } from '../types.js';
-import { Database, keysOf, type Rows, result, rowsOf, type Tables, Writer } from './database.js';
+import {
+  Database,
+  keysOf,
+  type Rows,
+  result,
+  rowsOf,
+  type SignIn,
+  signInKey,
+  signInKeys,
+  type Tables,
+  Writer,
+} from './database.js';
 
 /** A worker that has just been stopped may hold its lock for a moment longer. */
 const LOCK_WAIT_MS = 2000;
@@ -18,8 +29,8 @@ export interface ExtensionStoreOptions {
 }
 
 export interface ExtensionStatus extends Omit<CrawlSummary, 'wakeAt'> {
-  /** The hosts to which nothing may go now. */
-  paused: Stats['paused'];
+  /** The hosts to which nothing may go now. One that waits for a sign-in has the `url` of a page that was refused. */
+  paused: (Stats['paused'][number] & { url?: string })[];
 }
 
 export interface StoredPage {
@@ -46,6 +57,8 @@ export interface ExtensionStore extends Store {
   clear(): Promise<void>;
   /** @internal Resolves when every change so far is stored. */
   flush(): Promise<void>;
+  /** @internal Shows the host as paused until the store is next opened, when it is tried again. */
+  awaitLogin(wanted: SignIn): void;
 }
 
 const responseOf = (head: ResponseHead, body: Blob | undefined, url = head.url): Response =>
@@ -99,6 +112,7 @@ class IndexedStore implements ExtensionStore {
     try {
       const saved = await this.#database.read((tables) => this.#load(tables));
       [this.#writer, this.#release] = [new Writer(this.#database), release];
+      void this.#change(({ hosts }) => hosts.delete(signInKeys()));
       return saved;
     } catch (error) {
       await release();
@@ -116,7 +130,7 @@ class IndexedStore implements ExtensionStore {
       pending: pending.map(({ job }) => job),
       sending: new Set(await keysOf(tables.sending)),
       tries: new Map(tried.map((key, index) => [key, tries[index] as Tries])),
-      hosts: await rowsOf(tables, 'hosts'),
+      hosts: (await rowsOf(tables, 'hosts')).filter((row) => 'state' in row),
     };
   }
 
@@ -139,6 +153,11 @@ class IndexedStore implements ExtensionStore {
 
   host(state: HostState, at: number): void {
     void this.#put('hosts', state.host, { at, state });
+  }
+
+  awaitLogin({ host, identity, url }: SignIn): void {
+    const signIn = { host, ...(identity !== undefined && { identity }), url };
+    void this.#put('hosts', signInKey(signIn), { signIn });
   }
 
   sending(key: string, mayTakeEffect: boolean): Promise<void> {
@@ -205,8 +224,13 @@ class IndexedStore implements ExtensionStore {
       };
     });
     const engine = new Engine();
-    for (const { state, at } of hosts) engine.restoreHost(state, at);
-    return { total, done, failed, pending: total - done - failed, paused: engine.stats(Date.now()).paused };
+    const paused: ExtensionStatus['paused'] = [];
+    for (const row of hosts) {
+      if ('state' in row) engine.restoreHost(row.state, row.at);
+      else paused.push({ ...row.signIn, reason: 'login_required', waitMs: 0 });
+    }
+    paused.push(...engine.stats(Date.now()).paused);
+    return { total, done, failed, pending: total - done - failed, paused };
   }
 
   failures(): Promise<Failure[]> {
@@ -233,7 +257,8 @@ class IndexedStore implements ExtensionStore {
   async clear(): Promise<void> {
     const release = await this.#lock();
     try {
-      await this.#database.write(({ hosts: _kept, ...tables }) => {
+      await this.#database.write(({ hosts, ...tables }) => {
+        hosts.delete(signInKeys());
         for (const table of Object.values(tables)) table.clear();
       });
     } finally {

@@ -10,6 +10,10 @@ use super::{
 };
 use crate::model::{Job, Reason};
 
+/// How soon a pump that can stop should look again whether a person has signed in. Each look costs a few refusals.
+#[cfg(feature = "wasm")]
+const SIGN_IN_LOOK_MS: u64 = 300_000;
+
 /// The jobs that wait in line for one host.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -103,13 +107,18 @@ impl Queue {
         if own.unfinished == 0 || own.busy > 0 {
             return (own.unfinished > 0 || owed).then_some(now);
         }
+        let awaited: Vec<_> = self.awaited_logins(caller).collect();
+        let may_go = |&(_, index): &(u64, u32)| {
+            let entry = &self.entries[index];
+            entry.caller == caller && !awaited.contains(&(entry.job.host_hash, entry.job.identity()))
+        };
         let heads = self.lines.iter().filter_map(|(_, line)| Some((now, line.jobs().next()?)));
         let delayed = self.timers.iter().filter_map(|(at, alarm)| match alarm {
             Alarm::Delay(index) => Some((at, index)),
             _ => None,
         });
-        let mut earliest = None;
-        for (at, index) in heads.chain(delayed).filter(|&(_, index)| self.entries[index].caller == caller) {
+        let mut earliest = (!awaited.is_empty()).then_some(now + SIGN_IN_LOOK_MS);
+        for (at, index) in heads.chain(delayed).filter(may_go) {
             if earliest.is_some_and(|earliest| earliest <= at) {
                 break;
             }

@@ -95,7 +95,7 @@ impl Queue {
     }
 
     /// The engine lets an unsafe request go on or again only if it had no effect, or as the GET after a 303.
-    fn clear_effect(&mut self, index: u32) {
+    pub(super) fn clear_effect(&mut self, index: u32) {
         let entry = &mut self.entries[index];
         if !entry.job.is_idempotent() && !entry.job.memo().answered {
             entry.edit().may_have_effect = false;

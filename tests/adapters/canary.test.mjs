@@ -29,3 +29,19 @@ test('createGoto sends its canary in a tab of its own', { skip: chromium.skip },
   }
   assert.equal(server.requests[3].path, '/1');
 });
+
+for (const library of ['playwright-core', 'puppeteer-core']) {
+  test(`the browser's cache answers no canary and no probe of ${library}`, { skip: chromium.skip }, async (t) => {
+    const { chromium: launcher, default: puppeteer } = await import(library);
+    const browser = await (launcher ?? puppeteer).launch(launchOptions());
+    t.after(() => browser.close());
+    const headers = { 'cache-control': 'max-age=3600' };
+    const server = await host(t, (count) => ({ ...(briefly(count) === QUIET && QUIET), headers }));
+    const page = await (launcher ? await browser.newContext() : browser).newPage();
+    const goto = createGoto({ ...QUICK, ...POLICY });
+    for (const url of server.urls(3)) {
+      await goto(page, url);
+      assert.equal(await page.title(), 'Catalogue');
+    }
+  });
+}

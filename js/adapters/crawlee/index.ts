@@ -71,7 +71,9 @@ export function adaptCrawlee<C extends { run(): Promise<unknown> }>(target: C, o
       const go = (): Promise<unknown> => original._navigationHandler(context, own);
       if (!turn) return go();
       turn.parked.canary = (sent) => timed(session, sent, undefined, (attempt) => inNewTab(context.page, attempt));
-      return turn.send((sent, signal) => timed(session, sent, signal, (attempt) => navigateFor(attempt, context.page, go)));
+      return turn.send((sent, signal) =>
+        timed(session, sent, signal, (attempt) => navigateFor(attempt, context.page, go)),
+      );
     },
 
     async _requestFunctionErrorHandler(thrown, context, source) {

@@ -269,6 +269,14 @@ impl Queue {
         self.login(id).parked.retain(|parked| parked.index != index);
     }
 
+    /// The hosts and identities on which a caller's jobs wait for a person to sign in.
+    #[cfg(feature = "wasm")]
+    pub(super) fn awaited_logins(&self, caller: CallerId) -> impl Iterator<Item = (u64, Option<&str>)> {
+        let own = self.logins.all.items.iter().map(|(_, login)| login).filter(move |login| login.caller == caller);
+        own.filter(|login| login.pattern.is_none() && matches!(login.stage, Stage::Renewing(_)))
+            .map(|login| (login.host_hash, login.identity.as_deref()))
+    }
+
     /// Forgets the logins of a caller that has no jobs left.
     #[cfg(feature = "wasm")]
     pub(super) fn forget_logins(&mut self, caller: CallerId) {

@@ -124,6 +124,7 @@ impl Queue {
             let (after, ruling) = (self.logins.requests, (!can_sign_in).then(|| decision.clone()));
             self.login(id).parked.push(Parked { index, after, is_repeat, ruling });
             self.entries[index].edit().parked_by = id;
+            self.clear_effect(index);
             self.set_state(index, State::Parked);
         }
 

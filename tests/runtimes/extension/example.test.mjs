@@ -1,24 +1,12 @@
 // examples/extension, built as its README says and used through its popup.
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { ROOT } from '../../js/support/needs.mjs';
-import { projectWithPackage } from '../../js/support/packed.mjs';
 import { until } from '../../js/support/until.mjs';
 import { launch, noChromium } from '../support/chromium.mjs';
+import { buildExample } from '../support/example.mjs';
 import { openPopup } from '../support/extension.mjs';
-import { run } from '../support/project.mjs';
 import { reply, silence, startSite } from '../support/site.mjs';
-
-async function buildExample() {
-  const project = projectWithPackage();
-  const filter = (path) => !/(node_modules|dist)$/.test(path);
-  cpSync(join(ROOT, 'examples', 'extension'), project, { recursive: true, filter });
-  symlinkSync(join(ROOT, 'node_modules', '.bin', 'esbuild'), join(project, 'node_modules', '.bin', 'esbuild'));
-  await run('npm', ['run', 'build'], project);
-  return join(project, 'dist');
-}
 
 test('the example extension', { skip: noChromium }, async (t) => {
   const folder = await buildExample();

@@ -42,6 +42,20 @@ describe('extensionStore', { skip: noChromium }, () => {
   });
   after(() => browser?.close());
 
+  test('shows a stored wait for a sign-in, until a crawl tries that host again', async () => {
+    const tables = JSON.parse(readFileSync(join(ROOT, 'tests/fixtures/extension-sign-in-v1.json'), 'utf8'));
+    await page.evaluate(createDatabase, ['sign-in', 1, tables]);
+    const [before, after] = await page.evaluate(async () => {
+      const store = forbear.extensionStore('sign-in');
+      const first = await store.status();
+      await forbear.crawl([], { store, transport: async () => new Response('page') });
+      return [first, await store.status()];
+    });
+    const url = 'https://shop.example/orders';
+    assert.deepEqual(before.paused, [{ host: 'shop.example', url, reason: 'login_required', waitMs: 0 }]);
+    assert.deepEqual([after.done, after.paused], [1, []]);
+  });
+
   test('goes on from a store of version 1', async () => {
     const tables = JSON.parse(readFileSync(join(ROOT, 'tests/fixtures/extension-store-v1.json'), 'utf8'));
     await page.evaluate(createDatabase, ['v1', 1, tables]);
