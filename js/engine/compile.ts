@@ -28,12 +28,14 @@ function decode(): Uint8Array<ArrayBuffer> {
 function remedy(error: unknown): string | undefined {
   const text = String(error);
   if (/disallowed by embedder/i.test(text) && !globalThis.location) return 'Bundle with the export condition "workerd"';
+  const isExtensionPage = globalThis.location?.protocol.endsWith('-extension:');
+  const isInExtension = (globalThis as { chrome?: { runtime?: { id?: string } } }).chrome?.runtime?.id;
+  // There Chromium's error has no words at all.
+  if (isInExtension && !isExtensionPage && error instanceof WebAssembly.CompileError) return `In ${CONTENT_SCRIPT}`;
   if (!/content.security.policy|\bCSP\b|disallowed by embedder/i.test(text)) return undefined;
-  if (globalThis.location?.protocol.endsWith('-extension:')) return `Add this line to manifest.json: ${POLICY_LINE}`;
   // A content script in the page's own world looks like any script of the page.
-  const isContentScript = (globalThis as { chrome?: { runtime?: { id?: string } } }).chrome?.runtime?.id;
-  return isContentScript
-    ? `In ${CONTENT_SCRIPT}`
+  return isExtensionPage
+    ? `Add this line to manifest.json: ${POLICY_LINE}`
     : `Add 'wasm-unsafe-eval' to script-src in the Content-Security-Policy. Or, in ${CONTENT_SCRIPT}`;
 }
 

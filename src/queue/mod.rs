@@ -167,13 +167,15 @@ impl Queue {
         if pass == Pass::Second {
             job.edit().patient_from.get_or_insert(now);
         }
+        // Why it goes again is not stored, so the worst is assumed.
+        let was_refused = job.attempts > 0;
         let index = self.insert(job, caller);
         self.count_bytes(index, options.payload_bytes);
         let options = JobOptions { payload_bytes: 0, ..options };
-        if may_have_effect || pass != Pass::First || options != JobOptions::default() {
+        if may_have_effect || was_refused || pass != Pass::First || options != JobOptions::default() {
             let extra = self.entries[index].edit();
             (extra.may_have_effect, extra.pass, extra.earlier_attempts) = (may_have_effect, pass, earlier_attempts);
-            extra.options = options;
+            (extra.options, extra.was_refused) = (options, was_refused);
         }
         let id = self.id(index);
         if pass == Pass::Between && !may_have_effect {

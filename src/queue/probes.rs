@@ -1,7 +1,7 @@
 //! Requests whose answer must be the server's own, and a user's word that a paused host is worth trying now.
 
 use super::{Queue, entry::Pass, timers::Alarm};
-use crate::model::{Error, location};
+use crate::model::{Error, hash, location};
 
 /// A job that was refused waits for its host's pause and then a little, so that another is the probe.
 const STAND_BACK_MS: u64 = 30_000;
@@ -10,7 +10,7 @@ impl Queue {
     /// A stored answer would prove a blocked host healthy, or bring back the very page that was turned down.
     pub(super) fn must_bypass_cache(&self, index: u32, now: u64) -> bool {
         let entry = &self.entries[index];
-        let was_refused = entry.extra().was_refused || entry.job.memo().blocks > 0 || entry.extra().pass != Pass::First;
+        let was_refused = entry.extra().was_refused || entry.extra().pass != Pass::First;
         entry.is_canary() || was_refused || self.engine.is_probe(&entry.job, now)
     }
 
@@ -33,7 +33,7 @@ impl Queue {
                 self.go_again(index, 0, self.entries[index].extra().waits_for);
             }
         }
-        let host_hash = crate::model::hash::text(&name);
+        let host_hash = hash::text(&name);
         self.lines.wake_all(|line| line.host_hash == host_hash, &mut self.callers, &mut self.timers);
         Ok(true)
     }

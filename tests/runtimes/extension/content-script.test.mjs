@@ -32,6 +32,5 @@ test('a content script on a page that forbids wasm is told what to do', { skip: 
     return [await body.getAttribute('data-isolated'), await body.getAttribute('data-main')];
   };
   assert.deepEqual(await said('/open'), ['works', 'works']);
-  console.log(await said('/strict'));
   for (const text of await said('/strict')) assert.match(text, /content script.*extension's worker/);
 });

@@ -35,7 +35,11 @@ async function startDriver() {
   });
   const [, address] = await until(() => /Listening on (\S+)\n/.exec(output));
   async function call(method, path, body) {
-    const response = await fetch(`http://${address}${path}`, { method, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+    const response = await fetch(`http://${address}${path}`, {
+      method,
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${path}: ${value.error}: ${value.message}`);
     return value;
