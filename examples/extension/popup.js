@@ -69,7 +69,7 @@ function failureRow({ url, reason, cause = reason, status }) {
 async function refresh() {
   const [status, failures] = await Promise.all([store.status(), store.failures()]);
   const { total, pending, paused } = status;
-  const going = paused.some(({ url }) => url) ? 'Waiting for you to sign in' : 'You can close this window';
+  const going = paused.some(({ url }) => url) ? 'Needs a sign-in' : 'You can close this window';
   $('#state').textContent = total === 0 ? '' : pending > 0 ? going : 'Finished';
   $('#progress').hidden = $('footer').hidden = total === 0;
   for (const name of ['done', 'failed', 'pending']) {

@@ -56,4 +56,17 @@ summary { cursor: pointer; color: var(--soft); font-size: .85rem; overflow-wrap:
 i.ok { background: var(--ok); } i.limited { background: var(--limited); } i.blocked { background: var(--blocked); }
 i.login { background: var(--login); } i.proxy { background: var(--proxy); }
 i.server { background: var(--server); } i.network, i.time { background: var(--network); } i.other { background: var(--other); }
+@media (width < 40rem) {
+  section, .tiles div { padding-inline: .75rem; }
+  .tiles { grid-template-columns: 1fr 1fr; gap: .5rem; }
+  .bar:nth-child(even of :has(span)) span { display: none; }
+  /* A shadow shows that a table goes on to the right. */
+  .scroll { background: linear-gradient(to left, var(--card) 50%, #0000) right / 2rem 100% no-repeat local,
+    linear-gradient(to left, #8886, #0000) right / .6rem 100% no-repeat; }
+  .group table, .group tbody, .group tr, .group td { display: block; min-width: 0; }
+  .group thead { display: none; }
+  .group tr { padding: .4rem 0; border-top: 1px solid var(--rule); }
+  .group td { padding: 0; border: 0; text-align: left; }
+  .group .figure::before { content: "Attempts: "; color: var(--soft); }
+}
 `;
