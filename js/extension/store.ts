@@ -110,9 +110,9 @@ class IndexedStore implements ExtensionStore {
   async open(): Promise<Saved> {
     const release = await this.#lock();
     try {
+      await this.#database.write(({ hosts }) => hosts.delete(signInKeys()));
       const saved = await this.#database.read((tables) => this.#load(tables));
       [this.#writer, this.#release] = [new Writer(this.#database), release];
-      void this.#change(({ hosts }) => hosts.delete(signInKeys()));
       return saved;
     } catch (error) {
       await release();
