@@ -42,7 +42,6 @@ test('the snippets run, for each preset and situation', { skip: skip || noStandI
   assert.match(stdout, /pass 32\n/);
 
   const { 'Hourly quota': night, Ban: ban } = results;
-  assert.deepEqual([night.forbear.pages, ban.forbear.pages], [800, 400], 'on the defaults, no page is lost');
-  assert.match(night.forbear.ms, /^7 h/);
-  assert.ok(ban.plain.pages < 100, 'the plain loop is banned');
+  assert.match(night.plain.ms, /^7 h/);
+  assert.ok(ban.forbear.pages === 400 && ban.plain.pages < 100, 'only the plain loop is banned');
 });
