@@ -6,6 +6,7 @@ const BENCHMARKS = {
   decisions: lazily('./decisions.mjs', 'decisions'),
   hosts: lazily('./decisions.mjs', 'hosts'),
   pages: lazily('./pages.mjs', 'pages'),
+  'rust-pages': lazily('./pages.mjs', 'rustPages'),
   start: lazily('./loading.mjs', 'start'),
   bundle: lazily('./loading.mjs', 'bundle'),
   blocks: lazily('./blocks.mjs', 'blocks'),

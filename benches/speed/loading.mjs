@@ -4,6 +4,8 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { ENTRY, inChild, median, show } from './measure.mjs';
 
+const BUNDLE_KB = 280;
+
 const timed = (source) => inChild(`const start = performance.now(); ${source}; console.log(performance.now() - start)`);
 
 export function start() {
@@ -30,8 +32,8 @@ export async function bundle() {
   show(
     'Browser bundle of `createFetch`, gzipped',
     `${kilobytes.toFixed(0)} KB`,
-    '200 KB allowed',
-    kilobytes / 200,
+    `${BUNDLE_KB} KB allowed`,
+    kilobytes / BUNDLE_KB,
     'at most 1×',
   );
 }

@@ -1,58 +1,65 @@
-// The client's CPU for each 20 KB page from nginx, read to the end as text. Each client has a process of its own, so
-// that its garbage is its own cost, and they take turns, so that a busy machine slows all alike.
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
+// The CPU of a whole process that starts, fetches and reads real pages from nginx, and ends. The clients take turns,
+// so that a busy machine slows all alike.
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fail } from '../../scripts/setup.mjs';
+import { fileURLToPath } from 'node:url';
+import { fail, ROOT, run } from '../../scripts/setup.mjs';
 import { nginx, startNginx } from '../../tests/js/support/nginx.mjs';
+import { CORPUS, readCorpus } from '../corpus.mjs';
 import { median, show } from './measure.mjs';
 
-const [WARM_UP, ROUNDS, PAGES] = [12_000, 31, 400];
-const item = (i) =>
-  `<li><a href="/item/${i}">Item ${i}</a><p>${'A sturdy thing, made to last. '.repeat(12)}</p></li>\n`;
-const PAGE = `<!doctype html><title>Shop</title><ul>\n${Array.from({ length: 49 }, (_, i) => item(i)).join('')}</ul>`;
+const [PAGES, LEAST_BYTES, ROUNDS] = [3000, 20_000, 9];
 
 const site = (port) => `access_log off; keepalive_requests 1000000; default_type text/html;
   server { listen 127.0.0.1:${port}; root .; }`;
 
-/** Each client's median CPU microseconds for a page. */
-async function compare(names, url) {
-  const program = new URL('page-client.mjs', import.meta.url);
-  const clients = names.map((name) => ({ name, child: fork(program, [name, url, PAGE.length]), times: [] }));
-  for (const { name, child } of clients) child.on('exit', (code) => code && fail(`The ${name} client failed.`));
-  await Promise.all(clients.map(({ child }) => once(child, 'message')));
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const { child, times } of clients) {
-      child.send(round === 0 ? WARM_UP : PAGES);
-      const [time] = await once(child, 'message');
-      if (round > 0) times.push(time);
-    }
-  }
-  for (const { child } of clients) child.kill();
-  return Object.fromEntries(clients.map(({ name, times }) => [name, median(times)]));
+/** Seconds of CPU, in all its threads. The shell counts them, so nothing before or after `main` is left out. */
+function cpuOf(command) {
+  const output = execFileSync('bash', ['-c', '"$@" && times', 'bash', ...command], { encoding: 'utf8' });
+  const [count, , children] = output.trim().split('\n');
+  if (Number(count) !== PAGES) fail(`${command.join(' ')} read ${count} of ${PAGES} pages.`);
+  return [...children.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + 60 * m + Number(s), 0);
 }
 
-export async function pages() {
+/** `rows` are `[work, ours, the peer's name, peer, target]`, and `commandOf` gives a client's command. */
+async function compare(commandOf, rows) {
+  const corpus = readCorpus(CORPUS)?.filter(({ isBlock, bytes }) => !isBlock && bytes.length > LEAST_BYTES);
+  if (!corpus) return console.error(`Pages are skipped: there is no corpus in ${CORPUS}.`);
   if (nginx.skip) fail(nginx.skip);
   const { origin, folder, stop } = await startNginx(site);
-  process.once('exit', stop);
-  writeFileSync(join(folder, 'page.html'), PAGE);
-  const time = await compare(['fetch', 'ky', 'onFetch', 'onNode'], `${origin}/page.html`);
-  await stop();
-  const micro = (name) => `${Math.round(time[name])} µs`;
-  show(
-    "`createFetch` on the runtime's fetch, a page",
-    micro('onFetch'),
-    `ky ${micro('ky')}`,
-    time.onFetch / time.ky,
-    'at most 1.1×',
+  try {
+    for (const [i, { bytes }] of corpus.entries()) writeFileSync(join(folder, `${i}.html`), bytes);
+    const list = join(folder, 'urls.txt');
+    writeFileSync(list, Array.from({ length: PAGES }, (_, i) => `${origin}/${i % corpus.length}.html?${i}`).join('\n'));
+    const names = [...new Set(rows.flatMap(([, ours, , peer]) => [peer, ours]))];
+    const rounds = Array.from({ length: ROUNDS }, () =>
+      Object.fromEntries(names.map((name) => [name, cpuOf([...commandOf(name), list])])),
+    );
+    const seconds = (name) => `${median(rounds.map((round) => round[name])).toFixed(2)} s`;
+    for (const [work, ours, peerName, peer, target] of rows) {
+      const ratio = median(rounds.map((round) => round[ours] / round[peer]));
+      show(work, seconds(ours), `${peerName} ${seconds(peer)}`, ratio, `at most ${target}×`);
+    }
+  } finally {
+    await stop();
+  }
+}
+
+export function pages() {
+  const client = fileURLToPath(new URL('page-client.mjs', import.meta.url));
+  return compare(
+    (name) => [process.execPath, client, name],
+    [
+      ["`createFetch` on the runtime's fetch", 'onFetch', 'ky', 'ky', 1.05],
+      ['`createFetch` on `nodeTransport`', 'onNode', 'bare fetch', 'fetch', 0.85],
+      ['`crawl` on `nodeTransport`', 'crawl', 'bare fetch', 'fetch', 0.95],
+    ],
   );
-  show(
-    '`createFetch` on `nodeTransport`, a page',
-    micro('onNode'),
-    `bare fetch ${micro('fetch')}`,
-    time.onNode / time.fetch,
-    'at most 0.75×',
-  );
+}
+
+export function rustPages() {
+  run('cargo', ['build', '--quiet', '--locked', '--release', '--package', 'forbear-reqwest', '--example', 'pages']);
+  const client = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, 'target'), 'release', 'examples', 'pages');
+  return compare((name) => [client, name], [["Rust's `Crawl`", 'crawl', 'bare reqwest', 'reqwest', 1.3]]);
 }
