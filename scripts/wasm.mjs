@@ -64,11 +64,9 @@ export function buildWasm() {
   console.error('Compiling the engine to wasm…');
   const cargoHome = process.env.CARGO_HOME ?? join(homedir(), '.cargo');
   const registries = existsSync(`${cargoHome}/registry/src`) ? readdirSync(`${cargoHome}/registry/src`) : [];
-  // The page scan uses SIMD. Opt-level "z" alone leaves even one-line functions as calls, which slows each decision
-  // by a third. The remapping keeps the builder's paths out of the module.
+  // The page scan uses SIMD. The remapping keeps the builder's paths out of the module.
   const flags = [
     '-Ctarget-feature=+simd128',
-    '-Cllvm-args=-inline-threshold=45',
     ...registries.map((name) => `--remap-path-prefix=${join(cargoHome, 'registry', 'src', name)}=`),
   ];
   const build = ['--locked', '--quiet', '--lib', '--crate-type', 'cdylib', '--features', 'wasm', '--profile', 'wasm'];

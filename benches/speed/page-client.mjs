@@ -25,7 +25,8 @@ const CLIENTS = {
   ky: async () => inLanes((await import('ky')).default),
   onFetch: async () => inLanes((await forbear()).createFetch()),
   onNode: async () => inLanes((await forbear()).createFetch({ transport: await transport() })),
-  crawl: async () => (await forbear()).crawl(urls, { transport: await transport(), concurrency: AT_ONCE, onPage: read }),
+  crawl: async () =>
+    (await forbear()).crawl(urls, { transport: await transport(), concurrency: AT_ONCE, onPage: read }),
 };
 
 await CLIENTS[name]();

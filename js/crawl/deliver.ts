@@ -79,6 +79,6 @@ export async function deliver(
   writer: PageWriter | undefined,
 ): Promise<Mishap> {
   if (!page.body.isWhole) return deliverStream(page, handler, writer);
-  await writer?.write(page.body.bytes);
+  await writer?.write(page.body.ahead.bytes);
   return handle(handler, page.respond);
 }

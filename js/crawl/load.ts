@@ -29,7 +29,7 @@ function load(shared: Shared, url: string, mostBytes: number): ReturnType<Load> 
       if (output.type === 'fail') {
         const status = head && head.status >= 400 ? ` (${head.status})` : '';
         reject(new Error(`${output.reason}${status}`, { cause: failure?.error }));
-      } else if (head && body) resolve({ url: head.url, bytes: body.bytes });
+      } else if (head && body) resolve({ url: head.url, bytes: body.ahead.bytes });
       // A canary may keep the task for long.
       last = undefined;
       // Unlike `done`, it leaves no dead letter for a second pass.

@@ -268,7 +268,7 @@ export class Visit {
     const { options, client } = this.#shared;
     const { key, url } = this.#task.stored;
     const save = async (): Promise<void> => {
-      const evidence = await options.store?.evidence(key, this.#headOf(page), page.body.bytes);
+      const evidence = await options.store?.evidence(key, this.#headOf(page), page.body.ahead.bytes);
       if (evidence === undefined) return;
       this.last = { ...this.last, evidence };
       options.store?.log?.({ type: 'evidence', at: client.session.clock.now(), key, url, evidence });

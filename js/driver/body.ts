@@ -1,4 +1,5 @@
 import type { Clock } from '../clock.js';
+import { Pieces } from '../engine/pieces.js';
 import type { Fault } from '../types.js';
 import type { Reply } from './transport.js';
 import type { ReadAhead, Watchdog } from './watchdog.js';
@@ -26,10 +27,11 @@ export class Body implements Source {
   size = 0;
   /** Nothing is left to read. */
   isWhole = false;
+  /** What has been read ahead, and not yet given by `next`. */
+  ahead = new Pieces();
 
   readonly #reply: Reply;
   readonly #watchdog: Watchdog;
-  #chunks: Chunk[] = [];
   /** A read that `readAhead` began and did not wait for. */
   #pending: Promise<Chunk | undefined> | undefined;
 
@@ -60,7 +62,7 @@ export class Body implements Source {
           this.#pending = read;
           return;
         }
-        if (chunk) this.#chunks.push(chunk);
+        if (chunk) this.ahead.add(chunk);
         else this.isWhole = true;
       }
     } catch (error) {
@@ -71,26 +73,12 @@ export class Body implements Source {
     }
   }
 
-  /** What has been read ahead, in one piece. */
-  get bytes(): Chunk {
-    if (this.#chunks.length !== 1) {
-      const joined = new Uint8Array(this.#chunks.reduce((sum, chunk) => sum + chunk.byteLength, 0));
-      let at = 0;
-      for (const chunk of this.#chunks) {
-        joined.set(chunk, at);
-        at += chunk.byteLength;
-      }
-      this.#chunks = [joined];
-    }
-    return this.#chunks[0] as Chunk;
-  }
-
   /** The whole body, from what has been read ahead. */
   async next(): Promise<Chunk | undefined> {
-    const [ahead, pending] = [this.bytes, this.#pending];
+    const [ahead, pending] = [this.ahead, this.#pending];
     if (ahead.byteLength > 0) {
-      this.#chunks = [];
-      return ahead;
+      this.ahead = new Pieces();
+      return ahead.bytes;
     }
     if (this.isWhole) return undefined;
     this.#pending = undefined;

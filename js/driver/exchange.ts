@@ -1,5 +1,6 @@
+import type { Pieces } from '../engine/pieces.js';
 import type { TimeoutError } from '../errors.js';
-import type { Observation, Outcome, Timer } from '../types.js';
+import type { BodyLike, Observation, Outcome, Timer } from '../types.js';
 import { unlessAborted } from './abort.js';
 import { Body, type Source, streamOf } from './body.js';
 import type { Tried } from './call.js';
@@ -47,7 +48,7 @@ export interface Exchange extends Tried {
   /** The response up to its body, with the final URL. */
   head?: Omit<Reply, 'read'> & { url: string };
   /** The body's bytes so far, and whether that is all of them. */
-  body?: { bytes: Uint8Array; isWhole: boolean };
+  body?: { ahead: Pieces; isWhole: boolean };
   /** The body, for one reader. */
   source?: Source;
   /** The response. If its body is whole, each call gives a new one. */
@@ -150,19 +151,19 @@ export async function exchange(
     watchdog.packedBytes = opened.packedBytes;
     const reply = download?.join(opened, isRest) ?? opened;
     const body = new Body(reply, watchdog);
-    const ahead = watchdog.head(reply.status, reply.headers);
-    if (ahead) await body.readAhead(ahead, session.clock);
+    const wanted = watchdog.head(reply.status, reply.headers);
+    if (wanted) await body.readAhead(wanted, session.clock);
     else watchdog.rest();
 
     const { status, headers, url } = reply;
-    const { bytes, isWhole } = body;
+    const { ahead, isWhole } = body;
     const { timings, partial } = watchdog.seen;
     const outcome: Outcome & Observation = {
       status: reply.standsFor ?? status,
       headers,
       url,
       // Bytes from the middle of a file show nothing of what it is.
-      body: isRest && status === 200 ? undefined : bytes,
+      body: isRest && status === 200 ? undefined : (ahead as unknown as BodyLike),
       timings,
       partial,
     };
@@ -172,7 +173,7 @@ export async function exchange(
     const build = (content: BodyInit | null): Response => toResponse(reply, content, url ?? request.url, isRedirected);
     let streamed: Response | undefined;
     const respond = (): Response => {
-      if (isWhole) return build(request.method === 'HEAD' ? null : bytes);
+      if (isWhole) return build(request.method === 'HEAD' ? null : ahead.content());
       streamed ??= build(streamOf(source));
       return streamed;
     };
@@ -184,7 +185,7 @@ export async function exchange(
     const result: Exchange = {
       outcome,
       head,
-      body: { bytes, isWhole },
+      body: { ahead, isWhole },
       source,
       respond,
       discard,

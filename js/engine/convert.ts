@@ -1,5 +1,6 @@
 // Turns what users hand in into the flat values that cross into wasm.
 import type { BodyLike, HeadersLike, Observation, Outcome, ResponseOutcome } from '../types.js';
+import { Pieces } from './pieces.js';
 import { wasm } from './wasm.js';
 
 /** More causes than any client chains; it also ends a chain that loops. */
@@ -28,7 +29,7 @@ const OBSERVED_KEYS = [
 let scanBytes = 0;
 let tailBytes = 0;
 let encoder: TextEncoder | undefined;
-let scratch: Uint8Array | undefined;
+let scratch: Uint8Array<ArrayBuffer> | undefined;
 
 export function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 80));
@@ -105,12 +106,21 @@ function byteEdges(bytes: Uint8Array): Uint8Array {
   return scratch.subarray(0, scanBytes + tailBytes);
 }
 
+function pieceEdges(pieces: Pieces): Uint8Array {
+  scratch ??= new Uint8Array(scanBytes + 3 * tailBytes);
+  if (pieces.byteLength <= scanBytes + tailBytes) return pieces.copy(scratch.subarray(0, pieces.byteLength));
+  pieces.copy(scratch.subarray(0, scanBytes));
+  pieces.copy(scratch.subarray(scanBytes, scanBytes + tailBytes), pieces.byteLength - tailBytes);
+  return scratch.subarray(0, scanBytes + tailBytes);
+}
+
 /** The part of a body that the engine reads: its start, and then its end. It is valid only until the next call. */
-export function bodyStart(body: BodyLike | null | undefined): Uint8Array | undefined {
+export function bodyStart(body: BodyLike | Pieces | null | undefined): Uint8Array | undefined {
   if (body === undefined || body === null) return undefined;
   scanBytes ||= wasm().scanBytes();
   tailBytes ||= wasm().tailBytes();
   if (typeof body === 'string') return textEdges(body);
+  if (body instanceof Pieces) return pieceEdges(body);
   if (ArrayBuffer.isView(body)) return byteEdges(new Uint8Array(body.buffer, body.byteOffset, body.byteLength));
   if (typeof body.byteLength === 'number') return byteEdges(new Uint8Array(body));
   const given = 'getReader' in Object(body) ? 'a stream: read it first, as with response.text()' : describe(body);

@@ -1,4 +1,5 @@
 import { checkUrl, describe } from './convert.js';
+import { Pieces } from './pieces.js';
 import { glueForEngine, wasm } from './wasm.js';
 
 /** A parsed robots.txt. `agent` is a product token, such as `mybot`; the default is `*`. */
@@ -15,6 +16,7 @@ export interface Robots {
 export function robotsStart(file: unknown): Uint8Array {
   const most = wasm().robotsBytes();
   if (typeof file === 'string') return new TextEncoder().encode(file.slice(0, most)).subarray(0, most);
+  if (file instanceof Pieces) return file.bytes.subarray(0, most);
   if (ArrayBuffer.isView(file)) return new Uint8Array(file.buffer, file.byteOffset, Math.min(file.byteLength, most));
   if (typeof Object(file).byteLength === 'number') return new Uint8Array(file as ArrayBuffer).subarray(0, most);
   throw new TypeError(`parseRobots takes the file's text or bytes, not ${describe(file)}`);

@@ -1,5 +1,4 @@
 // The entries of a sitemap, an index of them, or an RSS or Atom feed, which the protocol allows in a sitemap's place.
-import { Parser } from 'htmlparser2';
 
 /** Extensions nest five deep. The parser's time grows with the square of this. */
 const DEEPEST = 32;
@@ -29,6 +28,8 @@ export async function* xmlEntries(texts: AsyncIterable<string>): AsyncGenerator<
   let open: { depth: number; kind: string; values: string[] } | undefined;
   let field: { index: number; text: string } | undefined;
 
+  // Loaded here, so that a program that reads no sitemap does not pay for it as it starts.
+  const { Parser } = await import('htmlparser2');
   const parser = new Parser(
     {
       onopentag(tag, { href, rel = 'alternate' }) {

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { attemptsOf, GuardError } from 'forbear';
 import { until } from '../support/until.mjs';
-import { cut, drip, failure, onBoth, reply, reset, stall, statusOf } from './rig.mjs';
+import { BLOCK_PAGE, cut, drip, failure, onBoth, reply, reset, stall, statusOf } from './rig.mjs';
 
 function form() {
   const data = new FormData();
@@ -172,4 +172,29 @@ onBoth("a page read ahead behaves as fetch's response does, in any order of use"
   for (const steps of uses.flatMap((first) => uses.map((second) => [first, second]))) {
     assert.deepEqual(await outcomes(ours, steps), await outcomes(fetch, steps), steps.join('; '));
   }
+});
+
+/** Sends each part in a packet of its own. */
+const inParts = (parts) => async (response) => {
+  response.writeHead(200, { 'content-type': 'text/html' });
+  for (const part of parts) await new Promise((resolve) => response.write(part, () => setTimeout(resolve, 5)));
+  response.end();
+};
+
+onBoth('a page that came in pieces reads whole, however it is read', async ({ create, serve }) => {
+  const text = `<p>${'Größe 十 '.repeat(30_000)}</p>`;
+  const bytes = Buffer.from(text);
+  const { url } = await serve(inParts([bytes.subarray(0, 6), bytes.subarray(6, 200_001), bytes.subarray(200_001)]));
+  const expect = async (response) => void new Uint8Array(await response.arrayBuffer()).fill(0);
+  const response = await create({ expect })(url);
+  assert.equal(await response.clone().text(), text);
+  const reader = response.body.getReader({ mode: 'byob' });
+  const parts = [];
+  for (let read; !read?.done; parts.push(read.value)) read = await reader.read(new Uint8Array(100_000));
+  assert.deepEqual(Buffer.concat(parts), bytes);
+});
+
+onBoth('a block page is seen across its pieces', async ({ create, serve }) => {
+  const { url } = await serve(inParts(BLOCK_PAGE.match(/.{1,20}/g)));
+  await assert.rejects(create({ patienceMs: 0, retry: { attempts: 1 } })(url), { name: 'BlockedError' });
 });
