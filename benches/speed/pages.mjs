@@ -4,7 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { fail, ROOT, run } from '../../scripts/setup.mjs';
+import { reqwestPrograms } from '../../scripts/reqwest.mjs';
+import { fail } from '../../scripts/setup.mjs';
 import { nginx, startNginx } from '../../tests/js/support/nginx.mjs';
 import { CORPUS, readCorpus } from '../corpus.mjs';
 import { median, show } from './measure.mjs';
@@ -59,7 +60,6 @@ export function pages() {
 }
 
 export function rustPages() {
-  run('cargo', ['build', '--quiet', '--locked', '--release', '--package', 'forbear-reqwest', '--example', 'pages']);
-  const client = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, 'target'), 'release', 'examples', 'pages');
+  const client = reqwestPrograms('--release').pages;
   return compare((name) => [client, name], [["Rust's `Crawl`", 'crawl', 'bare reqwest', 'reqwest', 1.3]]);
 }

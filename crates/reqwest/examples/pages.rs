@@ -9,6 +9,7 @@ use futures_util::{StreamExt, stream};
 
 const AT_ONCE: u32 = 8;
 
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far sooner than aws-lc")]
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     _ = rustls::crypto::ring::default_provider().install_default();
