@@ -15,7 +15,8 @@ interface Cookie {
 
 const HTTP_ONLY = /^#HttpOnly_/i;
 /** Domain, whether it covers subdomains, path, whether it is secure, expiry, name, value. Pasting turns tabs to spaces. */
-const RECORD = /^(\S+)\s+(true|false)\s+(\/[^\t;]*?)\s+(true|false)\s+(?:(-?[\d.]+)\s+)?([^\s;=]+)(?:\s+([^;]*))?$/i;
+const RECORD =
+  /^(\S+)\s+(true|false)\s+(\/[^\t;]*?)\s+(true|false)\s+(?:(-?[\d.]+)\s+)?([^\t;=]+(?=\t)|[^\s;=]+)(?:\s+([^;]*))?$/i;
 
 function parse(text: string): Cookie | undefined {
   const [, domain = '', isWide = '', path, isSecure = '', expiry, name, value = ''] = RECORD.exec(text) ?? [];
@@ -23,7 +24,8 @@ function parse(text: string): Cookie | undefined {
   const url = URL.parse(`https://${isIP(host) === 6 ? `[${host}]` : host}/`);
   if (!name || !url) return undefined;
   const hasSubdomains = /true/i.test(isWide) && url.hostname.includes('.') && !isIP(url.hostname);
-  const parts = [`${name}=${value}`, `Path=${path}`];
+  // As in a Set-Cookie header, which has a character for each byte.
+  const parts = [Buffer.from(`${name}=${value}`).toString('latin1'), `Path=${path}`];
   if (hasSubdomains) parts.push(`Domain=${url.hostname}`);
   if (/true/i.test(isSecure)) parts.push('Secure');
   // 0 is for a cookie that lasts as long as the session. One that runs out during the run is the host's to refuse.

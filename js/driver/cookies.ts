@@ -16,6 +16,10 @@ function isJar(value: unknown): value is CookieJar {
   return typeof getCookieString === 'function' && typeof setCookie === 'function';
 }
 
+/** A header has a character for each byte. A jar that was filled from a browser has text, which that sends as UTF-8. */
+const asBytes = (pair: string): string =>
+  /[\u0100-\uffff]/.test(pair) ? String.fromCharCode(...new TextEncoder().encode(pair)) : pair;
+
 export class Jars {
   readonly #make: (identity: string | undefined) => unknown;
   readonly #jars = new Map<string | undefined, Promise<CookieJar>>();
@@ -37,7 +41,7 @@ export class Jars {
 
   /** Each `name=value` for this URL. */
   async get(identity: string | undefined, url: string): Promise<string[]> {
-    return pairsOf(await (await this.#jar(identity)).getCookieString(url));
+    return pairsOf(await (await this.#jar(identity)).getCookieString(url)).map(asBytes);
   }
 
   async set(identity: string | undefined, url: string, headers: Headers): Promise<void> {

@@ -71,6 +71,7 @@ describe('the command line', { concurrency: 2 }, () => {
       'shop.example.com FALSE / FALSE 0 pasted 2',
       'shop.example.com\tFALSE\t/\tFALSE\t\tempty\t',
       'shop.example.com\tFALSE\t/\tFALSE\t1000\told\t3',
+      'text.example.org\tFALSE\t/\tFALSE\t0\tmy city\tMálaga',
       '.other.example.org\tTRUE\t/\tFALSE\t0\tother\t4',
     ];
     writeFileSync(file, lines.join('\r\n'));
@@ -78,6 +79,7 @@ describe('the command line', { concurrency: 2 }, () => {
     assert.equal(await jar.getCookieString('https://shop.example.com/cart/1'), 'cart=1; sid=a=b c; pasted=2; empty=');
     assert.equal(await jar.getCookieString('https://img.shop.example.com/'), 'sid=a=b c');
     assert.equal(await jar.getCookieString('http://shop.example.com/'), 'pasted=2; empty=');
+    assert.equal(await jar.getCookieString('http://text.example.org/'), 'my city=M\xc3\xa1laga');
     writeFileSync(file, '# mine\nsid=s3cret');
     await assert.rejects(readCookieFile(file), ({ message }) => /line 2: not/.test(message) && !/s3cret/.test(message));
   });

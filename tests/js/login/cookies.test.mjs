@@ -43,6 +43,13 @@ test('a jar that is given is used, and a function is asked once for each identit
   assert.throws(() => createFetch({ cookies: 'sid=s3cret' }), /^TypeError: cookies must be true.* not a string$/);
 });
 
+test("a jar's text goes as UTF-8, and a server's bytes go back as they came", async (t) => {
+  const [host, jar] = [await serve(t, (_, response) => answer(response, 200)), new CookieJar()];
+  for (const line of ['city=Łódź', 'bytes=\xe9']) await jar.setCookie(line, host.url);
+  assert.equal((await run([host.url], { cookies: jar })).done, 1);
+  assert.equal(host.requests[0].headers.cookie, 'city=\xc5\x81\xc3\xb3d\xc5\xba; bytes=\xe9');
+});
+
 test("tough-cookie is in no browser's bundle, and is not loaded by those who do not use it", async () => {
   for (const format of ['esm', 'cjs']) {
     const options = { absWorkingDir: ROOT, bundle: true, write: false, metafile: true, logLevel: 'silent' };
