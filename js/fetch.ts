@@ -7,7 +7,7 @@ import type { Exchange, Expect } from './driver/exchange.js';
 import { checkIntegrity } from './driver/integrity.js';
 import type { SignInFetch } from './driver/logins.js';
 import { BENEATH, runtimeFetch } from './driver/open.js';
-import { isRequest, outgoing } from './driver/request.js';
+import { checkedHeaders, isRequest, outgoing } from './driver/request.js';
 import { checkFunctions } from './driver/session.js';
 import { describe } from './engine/convert.js';
 import type { QueueOptions } from './engine/queue.js';
@@ -102,7 +102,7 @@ export function signInFetch(client: Client, common: [string, string][] = []): Si
     const calls = new Calls(client.session, { ...client.queueOptions, logins: [], signsIn: true });
     const fetch = fetchOn(client, calls, true);
     return (input, init: RequestInit & { forbear?: CallOptions } = {}) => {
-      const headers = new Headers(init.headers ?? (isRequest(input) ? input.headers : undefined));
+      const headers = checkedHeaders(init.headers ?? (isRequest(input) ? input.headers : undefined));
       for (const [name, value] of common) if (!headers.has(name)) headers.set(name, value);
       const forbear = { identity, expect: () => true, ...init.forbear };
       return fetch(input, { ...init, headers, signal: init.signal ?? signal, forbear });

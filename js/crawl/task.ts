@@ -1,7 +1,7 @@
 // A request in its three forms: as it is given, as it is stored, and as the engine knows it.
 
 import type { Heard } from '../driver/caller.js';
-import { basicAuthorization, namesAsWritten, type Outgoing } from '../driver/request.js';
+import { basicAuthorization, checkedHeaders, namesAsWritten, type Outgoing } from '../driver/request.js';
 import type { Progress } from '../engine/queue.js';
 import type { Job } from '../types.js';
 import type { HeadersInit } from '../web-types.js';
@@ -95,13 +95,7 @@ function addDetails(
   const method = (request.method ?? 'GET').toUpperCase();
   if (!/^[A-Z-]+$/.test(method)) throw new TypeError('method must be a word, such as POST');
   if (method !== 'GET') stored.method = method;
-  let headers: Headers;
-  try {
-    headers = new Headers(request.headers);
-  } catch {
-    // The runtime's own message quotes the value, which may be a secret.
-    throw new TypeError('a header has a name or a value that HTTP does not allow');
-  }
+  const headers = checkedHeaders(request.headers);
   Object.assign(stored, describeBody(request, headers));
   for (const [name, value] of headers) {
     if (isSecret(name)) prepared.secrets = { ...prepared.secrets, [name]: value };
@@ -209,14 +203,11 @@ export function outgoing(task: Task, { headers }: CrawlOptions): Outgoing | Prom
   return isLater ? Promise.resolve(common).then((given) => build(task, given)) : build(task, common as HeadersInit);
 }
 
-export function commonHeaders(common: HeadersInit | undefined): Headers {
-  try {
-    return new Headers(common);
-  } catch {
-    // The runtime's own message quotes the value, which may be a secret.
-    throw new TypeError('headers must be an object of names and values that HTTP allows, or a function that gives one');
-  }
-}
+export const commonHeaders = (common: HeadersInit | undefined): Headers =>
+  checkedHeaders(
+    common,
+    'headers must be an object of names and values that HTTP allows, or a function that gives one',
+  );
 
 /** Its own headers go over the crawl's. */
 function build({ stored, secrets }: Task, common: HeadersInit | undefined): Outgoing {

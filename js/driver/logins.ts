@@ -6,6 +6,7 @@ import { Engine } from '../engine.js';
 import type { HeadersInit } from '../web-types.js';
 import type { Caller } from './caller.js';
 import { messageOf, withoutQueries } from './message.js';
+import { checkedHeaders } from './request.js';
 import { needFunction, type Session } from './session.js';
 
 export interface LoginContext {
@@ -56,12 +57,8 @@ function headersOf(given: unknown): Headers | undefined {
     if (!given.ok) throw new Error(`the sign-in was answered with ${given.status}`);
     return void given.body?.cancel().catch(() => {});
   }
-  try {
-    return given == null ? undefined : new Headers(given as HeadersInit);
-  } catch {
-    // The runtime's own message quotes the value, which is a secret.
-    throw new TypeError('a login must give an object of headers that HTTP allows, or nothing');
-  }
+  if (given == null) return undefined;
+  return checkedHeaders(given as HeadersInit, 'a login must give an object of headers that HTTP allows, or nothing');
 }
 
 export class Logins {

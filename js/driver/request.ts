@@ -39,6 +39,18 @@ export function namesAsWritten(headers: RequestInit['headers']): string[] {
   return headers && !(Symbol.iterator in headers) ? Object.keys(headers) : [];
 }
 
+/** The runtime's own error quotes the value, which may be a secret. */
+export function checkedHeaders(
+  given: RequestInit['headers'],
+  complaint = 'a header has a name or a value that HTTP does not allow',
+): Headers {
+  try {
+    return new Headers(given);
+  } catch {
+    throw new TypeError(complaint);
+  }
+}
+
 export function basicAuthorization(url: URL): string {
   const bytes = `${url.username}:${url.password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
     String.fromCharCode(Number.parseInt(hex, 16)),

@@ -76,6 +76,7 @@ describe('logins', { concurrency: 4 }, () => {
     ['throws', () => Promise.reject(new Error('wrong password')), /^wrong password$/],
     ['hangs', () => new Promise(() => {}), /timed out/],
     ['does not help', () => ({ authorization: 'stale' }), /did not help$/],
+    ['sends a bad header', ({ fetch, host }) => fetch(`http://${host}/`, { headers: { a: 's3\ncret' } }), /not allow$/],
     ['gives a bare token', () => 's3cret', /^a login must give an object of headers/],
   ]) {
     test(`a login that ${what} ends in login_required with its cause`, async (t) => {
