@@ -58,3 +58,7 @@ test('a job that was stored between attempts goes on', () => {
 test('attempts.jsonl in format 1 replays', () => {
   assert.deepEqual(replay(read('run-v1/attempts.jsonl')), { matched: 18, difference: null });
 });
+
+test('a version 1 log with proxies and sign-ins replays', () => {
+  assert.deepEqual(replay(read('attempts-login-v1.jsonl')), { matched: 7, difference: null });
+});
