@@ -22,6 +22,8 @@ struct Proxy {
     /// The number of its latest attempt, and of the last to have left before its latest rest began.
     turn: u64,
     stale_to: u64,
+    /// The number of the latest to have got through.
+    served: u64,
     /// When its rest ends, on the timers' clock. It stays set until a probe has got through.
     rests_until: Option<u64>,
     rests: u32,
@@ -64,8 +66,11 @@ impl Pool {
         let all = || (0..).zip(&self.proxies);
         let is_well = |&(at, proxy): &(u32, &Proxy)| proxy.is_well() && !suspects.contains(&at);
         let due = all().find(|(_, proxy)| proxy.out == 0 && proxy.rests_until.is_some_and(|at| at <= time));
-        // The fewest attempts out, so that a proxy that hangs does not gather all of a host's slots.
-        let order = |(_, proxy): &(u32, &Proxy)| (!suspects.is_empty() && !proxy.is_proven, proxy.out, proxy.turn);
+        // The fewest attempts out, so that a proxy that hangs does not gather all of a host's slots. One that fails at
+        // once has the fewest of all, so a second opinion is asked of the last to have got through.
+        let order = |(_, proxy): &(u32, &Proxy)| {
+            (if suspects.is_empty() { 0 } else { u64::MAX - proxy.served }, proxy.out, proxy.turn)
+        };
         let kept = all().filter(is_well).find(|&(at, _)| Some(at) == own);
         let best = kept.or(due.filter(|_| may_probe)).or_else(|| all().filter(is_well).min_by_key(order));
         best.or_else(|| all().find(|(_, proxy)| proxy.is_well())).or(due).map(|(at, _)| at)
@@ -165,16 +170,17 @@ impl Queue {
         let hangs_up = is_in_clear && !pool.has_worked && seen.fault == Some(Fault::ConnectionLost);
         let is_sure =
             hangs_up || seen.status == Some(407) || (seen.fault == Some(Fault::ProxyFailed) && !route.is_tunnelling);
+        // A 503 is the host's, unless this proxy has brought nothing else while another is served.
+        let is_503 = is_in_clear && seen.status == Some(503);
+        let is_served = |each: &Proxy| each.is_proven && each.doubts == 0;
+        let stands_out = !proxy.is_proven || (proxy.doubts >= MOST_DOUBTS && pool.proxies.iter().any(is_served));
         let is_doubtful = match seen.fault {
             Some(Fault::Timeout) => seen.timeout != Some(Timer::Total),
             Some(fault) => matches!(
                 fault,
                 Fault::ProxyFailed | Fault::ConnectionLost | Fault::BodyCut | Fault::TlsFailed | Fault::NetworkError
             ),
-            None => {
-                is_in_clear
-                    && (matches!(seen.status, Some(502 | 504)) || (seen.status == Some(503) && !proxy.is_proven))
-            }
+            None => (is_in_clear && matches!(seen.status, Some(502 | 504))) || (is_503 && stands_out),
         };
 
         let mut is_excused = false;
@@ -188,13 +194,16 @@ impl Queue {
             }
             is_excused = is_harmless;
         } else if is_doubtful {
-            let wants_another = route.suspects.is_empty() || !proxy.is_proven;
+            // Several may have died together. A status may be from a host that is overloaded, which is spared.
+            let wants_another = route.suspects.is_empty() || !proxy.is_proven || seen.status.is_none();
             route.suspects.push(route.proxy);
             let has_other = (0..).zip(&pool.proxies).any(|(at, each)| each.is_well() && !route.suspects.contains(&at));
             is_excused = is_harmless && wants_another && has_other && route.suspects.len() < MOST_OPINIONS;
             if is_current && !proxy.is_well() {
                 self.rest_proxy(index, id, route.proxy);
             }
+        } else if is_503 {
+            self.pools.items[id].proxies[route.proxy as usize].doubts += 1;
         } else if seen.status.is_some() {
             self.praise_proxy(index, id, &route, is_current);
         }
@@ -211,6 +220,7 @@ impl Queue {
         let proxy = &mut pool.proxies[route.proxy as usize];
         if is_current {
             (proxy.rests, proxy.doubts, proxy.is_proven) = (0, 0, true);
+            proxy.served = proxy.served.max(route.turn);
             if proxy.rests_until.take().is_some() {
                 self.tell_of_proxy(index, id, route.proxy, None);
             }

@@ -33,6 +33,22 @@ describe('a list of proxies', { concurrency: 4 }, () => {
     });
   }
 
+  for (const [mode, dying, mostLost] of [
+    ['reset', 2, 0],
+    [503, 1, 3],
+  ]) {
+    test(`${dying} of three that have worked and then fail (${mode}) are rested`, async (t) => {
+      const [{ url }, proxies] = [await site(t), await list(t, WELL, WELL, WELL)];
+      const dead = proxies.slice(0, dying);
+      const onPage = () => {
+        if (proxies.every(({ served }) => served > 5)) for (const each of dead) each.mode = mode;
+      };
+      const { failed, of } = await run(pages(url, 90), { ...ONCE, transport: through(proxies), onPage });
+      assert.ok(failed <= mostLost, `${failed} failed`);
+      assert.deepEqual(new Set(of('proxy_down').map(({ proxy }) => proxy)), new Set(dead.map(({ name }) => name)));
+    });
+  }
+
   test('tunnels go round a proxy that refuses them, and one that wants another password', { skip }, async (t) => {
     const reply = ({ url }, response) => answer(response, 200, pageFor(url));
     const [{ url }, proxies] = [
