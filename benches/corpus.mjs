@@ -16,8 +16,8 @@ export function readCorpus(folder) {
     .split('\n')
     .map((line) => JSON.parse(line))
     .filter(({ kind }) => kind !== 'login')
-    .map(({ file, label }) => {
+    .map(({ file, label, kind }) => {
       const bytes = gunzipSync(readFileSync(join(folder, file)));
-      return { file, isBlock: label === 'block', bytes, text: bytes.toString() };
+      return { file, label, kind, isBlock: label === 'block', bytes, text: bytes.toString() };
     });
 }

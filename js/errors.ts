@@ -1,5 +1,5 @@
 import { messageOf } from './driver/message.js';
-import type { Block, Phase, Reason, Timer } from './types.js';
+import type { Block, Junk, Phase, Reason, Timer } from './types.js';
 
 /** axios assigns to the `headers` of any error's `response`. On a plain `Response` that throws, and hides the error. */
 function unlockHeaders(response: Response | undefined): void {
@@ -45,6 +45,20 @@ export class InvalidContentError extends Error {
     options?: ErrorOptions,
   ) {
     super(`${response.url} failed its check: ${why}`, options);
+    unlockHeaders(response);
+  }
+}
+
+/** A 2xx response was junk, and the option `junk` is `'reject'`. */
+export class JunkError extends Error {
+  override readonly name = 'JunkError';
+  constructor(
+    /** `junk_page`, or `server_error` for a maintenance or error page that retries did not get past. */
+    readonly reason: Reason,
+    readonly junk: Junk,
+    readonly response: Response,
+  ) {
+    super(`${response.url} is junk (${junk.kind}): ${junk.evidence}`);
     unlockHeaders(response);
   }
 }

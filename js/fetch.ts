@@ -12,7 +12,7 @@ import { checkFunctions } from './driver/session.js';
 import { describe } from './engine/convert.js';
 import type { QueueOptions } from './engine/queue.js';
 import type { Engine } from './engine.js';
-import { BlockedError, GuardError, HostUnavailableError, InvalidContentError } from './errors.js';
+import { BlockedError, GuardError, HostUnavailableError, InvalidContentError, JunkError } from './errors.js';
 
 /** What one call can say beyond fetch's own options. */
 export interface CallOptions {
@@ -71,6 +71,7 @@ function conclude({ last, stop }: Ending<Exchange>, mode: RequestInit['redirect'
     throw new BlockedError(cause, { kind: block.kind, vendor: block.vendor, evidence: block.evidence }, response);
   }
   if (cause === 'invalid_content') throw new InvalidContentError(event.outcome.invalid ?? '', response, tried.thrown);
+  if (decision.junk && stop) throw new JunkError(cause === 'ok' ? 'junk_page' : cause, decision.junk, response);
   if (cause === 'redirect' && decision.action === 'give_up' && !isManual) {
     const problem =
       decision.reason === 'too_many_redirects'

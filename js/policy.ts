@@ -14,6 +14,8 @@ export interface HostPolicy {
   pace?: PacePolicy;
   /** How block pages are found and answered. `false` switches it off. */
   block?: BlockPolicy | false;
+  /** What is done with a 2xx page that is not the one wanted, such as an empty script shell or "not found": `"flag"` delivers it and says so, `"reject"` does not deliver it. `crawl` sets `"flag"`. Default: `false`. */
+  junk?: 'flag' | 'reject' | false;
   /** Limits for URLs and servers that you do not trust. */
   guard?: GuardPolicy;
   /** How long after its first failure an outage or a block is waited out. Past that, jobs fail at once and only probes go. `crawl` sets 15 minutes. Default: `300000`. */

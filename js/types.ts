@@ -40,6 +40,8 @@ export type Reason =
   | 'rate_limited'
   | 'blocked'
   | 'login_required'
+  | 'geo_blocked'
+  | 'junk_page'
   | 'invalid_content'
   | 'invalid_url'
   | 'outcome_unknown'
@@ -173,6 +175,7 @@ export interface Observation extends OutcomeDetails {
   retryAfterMs?: number;
   location?: string;
   block?: Block;
+  junk?: Junk;
   invalid?: string;
   /** The body was still streaming. */
   partial?: boolean;
@@ -189,9 +192,19 @@ export type Outcome = ResponseOutcome | (OutcomeDetails & ({ error: unknown } | 
 
 /** A recognised block. */
 export interface Block {
-  kind: 'challenge' | 'captcha' | 'denied' | 'rate_limit' | 'login';
+  kind: 'challenge' | 'captcha' | 'denied' | 'rate_limit' | 'login' | 'geo';
   /** The anti-bot product that served it, if known. */
   vendor: string | null;
+  /** What was seen, in words that can be checked against the response. */
+  evidence: string;
+}
+
+/** What came in place of the page. */
+export type JunkKind = 'not_found' | 'script_shell' | 'maintenance' | 'error' | 'placeholder';
+
+/** A page that came as a success, and is not the one that was wanted. */
+export interface Junk {
+  kind: JunkKind;
   /** What was seen, in words that can be checked against the response. */
   evidence: string;
 }
@@ -242,6 +255,8 @@ export interface Decision {
   notBefore?: number;
   /** With `accept`: keep the page back until a `hold_released` or `hold_rejected` event has this number. */
   hold?: number;
+  /** The page is junk, where the option `junk` is on. */
+  junk?: Junk;
 }
 
 /** The share of recent attempts, from 0 to 1, that showed each signal. */

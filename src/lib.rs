@@ -35,7 +35,7 @@
 //! ```
 //!
 //! [`Policy`] holds the options, [`Engine::snapshot`] saves what has been learned of each host, and [`detect_block`]
-//! checks a response without an engine. The repository's `docs/engine.md` has a whole driver loop, and
+//! and [`detect_junk`] check a response without an engine. The repository's `docs/engine.md` has a whole driver loop, and
 //! `docs/decisions.md` the decision for each outcome.
 
 mod engine;
@@ -55,14 +55,16 @@ mod wasm;
 pub use engine::Engine;
 pub use format::{HostState, Snapshot};
 pub use model::{
-    Action, Admission, Block, BlockKind, BreakerState, Decision, Error, Event, Fault, HostStatus, Job, NotPublic,
-    Observation, Outcome, PaceReason, PausedHost, Permit, Phase, Ratios, Reason, Rescued, Response, Signal, Stats,
-    Timeouts, Timer, Timings, check_address,
+    Action, Admission, Block, BlockKind, BreakerState, Decision, Error, Event, Fault, HostStatus, Job, Junk, JunkKind,
+    NotPublic, Observation, Outcome, PaceReason, PausedHost, Permit, Phase, Ratios, Reason, Rescued, Response, Signal,
+    Stats, Timeouts, Timer, Timings, check_address,
 };
-pub use observe::block::detect_block;
 #[cfg(fuzzing)]
 pub use observe::fuzzing;
-pub use policy::{BlockPolicy, BreakerPolicy, GuardPolicy, PacePolicy, Policy, Preset, RetryPolicy, TimeoutPolicy};
+pub use observe::scan::{detect_block, detect_junk};
+pub use policy::{
+    BlockPolicy, BreakerPolicy, GuardPolicy, JunkPolicy, PacePolicy, Policy, Preset, RetryPolicy, TimeoutPolicy,
+};
 pub use queue::{
     Asked, Attempt, Cut, Expiry, Failure, JobId, JobOptions, LongWait, Output, Progress, Queue, QueueOptions,
     ReadAhead, Report, Resume, Sequel, Transfer, Wait,

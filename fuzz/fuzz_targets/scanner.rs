@@ -1,4 +1,4 @@
-//! Any body, URL and user's marker. No input may panic, or give evidence that is unsafe to print.
+//! Any body, URL and user's marker, for blocks and junk. No input may panic, or give evidence that is unsafe to print.
 #![no_main]
 
 use forbear::Response;
@@ -9,8 +9,10 @@ fuzz_target!(|body: &[u8]| {
     let mut lines = text.lines().rev();
     let (from, to, own) = (lines.next().unwrap_or("/"), lines.next().unwrap_or("/"), lines.next().unwrap_or("x"));
     let response = Response::new([200, 403, 429, 503][body.len() % 4]).body(body).url(to);
-    if let Some(block) = forbear::fuzzing::inspect(&response, from, &[own.to_owned()]) {
-        assert!(!block.evidence.is_empty() && block.evidence.chars().count() < 300);
-        assert!(!block.evidence.contains(char::is_control));
+    let (block, junk) = forbear::fuzzing::inspect(&response, from, &[own.to_owned()]);
+    assert!(block.is_none() || junk.is_none(), "junk is never a block");
+    if let Some(evidence) = block.map(|block| block.evidence).or(junk.map(|junk| junk.evidence)) {
+        assert!(!evidence.is_empty() && evidence.chars().count() < 300);
+        assert!(!evidence.contains(char::is_control));
     }
 });

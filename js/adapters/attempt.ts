@@ -7,7 +7,7 @@ import type { AttemptEvent } from '../driver/events.js';
 import { toResponse } from '../driver/response.js';
 import { type DriverOptions, isGuarded, Session } from '../driver/session.js';
 import { describe } from '../engine/convert.js';
-import { BlockedError, HostUnavailableError, InvalidContentError, TimeoutError } from '../errors.js';
+import { BlockedError, HostUnavailableError, InvalidContentError, JunkError, TimeoutError } from '../errors.js';
 import type { Decision, HeadersLike, Outcome, ResponseOutcome, StopStep, Timeouts } from '../types.js';
 
 /** What an attempt is told. */
@@ -89,14 +89,16 @@ export function responseOf({ status, headers, body, url }: ResponseOutcome, aske
   return toResponse(head, (body ?? null) as BodyInit | null, final, final !== askedFor);
 }
 
-/** The error for a response that must not pass for a page: a block, whatever its status, or one that failed its check. */
+/** The error for a response that must not pass for a page: a block, whatever its status, rejected junk, or one that failed its check. */
 export function objection(outcome: Outcome, decision: Decision, { url }: AttemptEvent): Error | undefined {
   if (!('status' in outcome)) return undefined;
   const cause = decision.cause ?? decision.reason;
   if (cause === 'invalid_content') return new InvalidContentError(outcome.invalid ?? '', responseOf(outcome, url));
+  if (decision.junk && decision.action !== 'accept')
+    return new JunkError(cause, decision.junk, responseOf(outcome, url));
   const block = decision.events.find((event) => event.type === 'soft_block');
   // A bare 403 or 429 says what it is by its status.
-  if (!block || (outcome.status >= 400 && cause !== 'blocked')) return undefined;
+  if (!block || (outcome.status >= 400 && cause !== 'blocked' && cause !== 'geo_blocked')) return undefined;
   const { kind, vendor, evidence } = block;
   return new BlockedError(cause, { kind, vendor, evidence }, responseOf(outcome, url));
 }

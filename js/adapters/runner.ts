@@ -66,10 +66,16 @@ export async function runJob<T>(
         attempts,
       },
     );
-    // A page that was held, and not delivered, has proved to be a block.
-    if (!last || (stop && last.decision.hold)) throw refusalError(stop as Fail, job.url, session.clock.now());
+    // A page that was held, and not delivered, has proved to be a block, or only junk.
+    const isJunk = stop?.type === 'fail' && stop.reason === 'junk_page';
+    if (!last || (stop && last.decision.hold && !isJunk))
+      throw refusalError(stop as Fail, job.url, session.clock.now());
     const { tried, decision, event } = last;
-    const error = objection(tried.outcome, decision, event);
+    const error = objection(
+      tried.outcome,
+      isJunk ? { ...decision, action: 'give_up', reason: 'junk_page' } : decision,
+      event,
+    );
     if (error) throw error;
     if ('error' in tried) throw tried.error;
     return remember(tried.result, attempts);

@@ -30,6 +30,7 @@ export const CRAWL_FLAGS = {
   'max-time': { value: 'TIME', help: 'stop after this long; the rest stays pending (no limit)' },
   'max-body': { value: 'SIZE', help: 'fail larger pages, such as 25MB (no limit)' },
   robots: { value: 'AGENT', optional: true, help: 'obey robots.txt, as this product token or as * (off)' },
+  'reject-junk': { help: 'fail empty shells and false 200s, and retry outage pages' },
   cookies: { value: 'FILE', optional: true, help: 'keep cookies, and start with those of a cookies.txt' },
   proxy: { value: 'URL', multiple: true, help: 'send everything through this proxy; may be repeated' },
   preset: { value: 'NAME', help: 'start from crawler, polite or userUrl' },
@@ -103,6 +104,7 @@ export async function readSettings(
     pace: { concurrency: parseCount('per-host', values['per-host']), perSecond: parseRate('rate', values.rate) },
     guard: { maxBodyBytes: parseSize('max-body', values['max-body']) },
     patienceMs: time('patience'),
+    junk: values['reject-junk'] ? 'reject' : undefined,
   };
   const fromFile = values.policy === undefined ? base.policy : await readPolicyFile(values.policy, checkPolicy);
   const policy = merge(fromFile, fromFlags) as Policy;

@@ -4,6 +4,7 @@ import { FILES } from '../node/store/layout.js';
 import { describeChanges } from './changes.js';
 import { EXIT } from './errors.js';
 import { commandLine, count, dateTime, duration, plural, printable } from './format.js';
+import { junkGroups, junkLines, junkTotal } from './junk.js';
 import { isProxyFault } from './proxy-health.js';
 import { type FailureGroup, failuresIn } from './report/failures.js';
 import type { Ending } from './session.js';
@@ -51,12 +52,12 @@ function next(dir: string, groups: FailureGroup[]): string {
 /** Prints the summary, and gives the exit code. */
 export function conclude(dir: string, ending: Ending, { json, badLines = 0, toGoOn }: Closing): number {
   const { total, done, failed, pending, wakeAt, interrupted, isOutOfTime, doneBefore, elapsedMs } = ending;
-  const { changed, unchanged, resent, gone } = ending;
+  const { changed, unchanged, resent, gone, junk } = ending;
   const isStopped = interrupted || isOutOfTime;
   if (json) {
     const summary = { type: 'summary', total, done, failed, pending, wakeAt, badLines, interrupted, elapsedMs };
     const changes = { new: ending.new, changed, unchanged, resent, gone };
-    process.stdout.write(`${JSON.stringify({ ...summary, ...changes })}\n`);
+    process.stdout.write(`${JSON.stringify({ ...summary, ...changes, junk })}\n`);
     if (isStopped) process.stderr.write(`Stopped. ${printable(toGoOn)}\n`);
   } else {
     const groups = failed > 0 ? failuresIn(dir) : [];
@@ -69,10 +70,11 @@ export function conclude(dir: string, ending: Ending, { json, badLines = 0, toGo
     const how = interrupted ? 'Stopped after' : isOutOfTime ? 'Stopped at --max-time, after' : 'Finished in';
     const lines = [
       '',
-      `${how} ${duration(elapsedMs)}: ${counts.filter(Boolean).join(', ')}.`,
+      `${how} ${duration(elapsedMs)}: ${counts.filter(Boolean).join(', ')}.${junk ? ` ${plural(junkTotal(junkGroups(junk)), 'URL')} gave junk.` : ''}`,
       unchanged !== undefined && `  Refresh ${describeChanges(ending)}`,
       done > 0 && `  Pages   ${join(dir, FILES.pages)}, listed in ${FILES.results}`,
       ...(failed > 0 ? missing(dir, groups) : []),
+      ...junkLines(junk),
       (wakeAt ?? 0) > Date.now() && `  Pending nothing more can be sent before ${dateTime(wakeAt ?? 0)}`,
       `  Next    ${isStopped ? toGoOn : next(dir, groups)}`,
     ];

@@ -1,7 +1,9 @@
 // Accounts for every URL: each is seen once, and is then pending, done or failed.
 import type { Caller } from '../driver/caller.js';
 import type { Progress } from '../engine/queue.js';
+import type { Junk } from '../types.js';
 import { strayWarner } from './data.js';
+import { JunkTally } from './junk.js';
 import { KeySet } from './key-set.js';
 import type { Changes, CrawlOptions, CrawlSummary } from './options.js';
 import type { Failure, Saved, StoredJob, Tries } from './store.js';
@@ -39,6 +41,7 @@ export class Ledger {
   #stopTelling: (() => void) | undefined;
   readonly #context: LedgerContext;
   #seen = new KeySet();
+  #junk = new JunkTally();
   readonly #warnOfStrays = strayWarner();
   /** From the store, until each job has been started. */
   #tries = new Map<string, Tries>();
@@ -70,10 +73,13 @@ export class Ledger {
   /** The counts as the store has them. */
   summary(): CrawlSummary {
     const { total, done, failed, pending } = this.progress();
-    return { total, done, failed: failed + this.#reopened, pending: pending - this.#reopened, ...this.#changes };
+    const junk = this.#junk.counts();
+    const extras = { ...this.#changes, ...(junk && { junk }) };
+    return { total, done, failed: failed + this.#reopened, pending: pending - this.#reopened, ...extras };
   }
 
-  restore({ done, failed, pending, sending, tries, changes }: Saved): void {
+  restore({ done, failed, pending, sending, tries, changes, junk }: Saved): void {
+    if (junk) this.#junk = junk;
     if (this.#context.options.refresh) this.#changes = changes;
     this.#tries = new Map(tries);
     const { retryFailed } = this.#context.options;
@@ -151,7 +157,9 @@ export class Ledger {
     return true;
   }
 
-  done(task: Task): void {
+  /** With no `page`, the stored one is kept, and is junk if it was. */
+  done(task: Task, page?: { junk: Junk | undefined }): void {
+    if (page) this.#junk.note({ key: task.stored.key, url: task.stored.url, ...page });
     this.#done += 1;
     if (task.earlier) this.#reopened -= 1;
     this.#tell();
@@ -163,7 +171,8 @@ export class Ledger {
     const last = task.visit?.last;
     // A second pass that sent nothing has only the first one's news.
     const { cause = last ? undefined : earlier?.reason, status, error, evidence } = last ?? earlier ?? {};
-    const known = Object.entries({ cause, status, error, evidence: evidence ?? earlier?.evidence, ...verdict });
+    const junk = verdict.junk ?? (last ? undefined : earlier?.junk);
+    const known = Object.entries({ cause, status, error, evidence: evidence ?? earlier?.evidence, ...verdict, junk });
     const failure = {
       url: stored.url,
       reason: verdict.reason,
@@ -175,6 +184,7 @@ export class Ledger {
       ...(stored as Omit<StoredJob, 'url'>),
     } as Failure;
     await options.store?.fail(failure);
+    this.#junk.note(failure);
     this.#failed += 1;
     if (earlier) this.#reopened -= 1;
     task.earlier = failure;

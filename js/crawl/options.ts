@@ -1,5 +1,7 @@
 import type { FetchOptions } from '../driver/client.js';
+import type { Junk } from '../types.js';
 import type { HeadersInit } from '../web-types.js';
+import type { JunkCounts } from './junk.js';
 import type { Failure, Store } from './store.js';
 
 /** A request with more to it than a URL. */
@@ -29,6 +31,8 @@ export interface PageContext {
   data: unknown;
   /** 0 for the input, and one more for each link that was added on the way here. */
   depth: number;
+  /** Only if the page is junk, such as an empty script shell or "not found" sent as a 200. */
+  junk?: Junk;
   /**
    * Queues a link, which may be relative to this page. Returns `false`, and does nothing, if it has been seen before,
    * is out of `scope` or is no `http` or `https` URL.
@@ -60,6 +64,8 @@ export interface CrawlSummary extends Partial<Changes> {
   pending: number;
   /** Only when the crawl was stopped with work left: the Unix time in milliseconds at which it can next send. */
   wakeAt?: number;
+  /** Only when there is any: the URLs that gave junk. They are among `done` if flagged, and `failed` if rejected. */
+  junk?: JunkCounts;
 }
 
 export interface CrawlOptions extends FetchOptions {

@@ -229,7 +229,7 @@ export class Run {
       task.visit ??= new Visit(this.#shared, task);
       const { visit } = task;
       if (output.type === 'send') void this.#track(() => visit.send(output));
-      else if (output.type === 'deliver') void this.#track(() => visit.deliver(output.id, output.attempts));
+      else if (output.type === 'deliver') void this.#track(() => visit.deliver(output));
       else if (output.type === 'fail') void this.#track(() => visit.fail(output));
     }
   }

@@ -1,7 +1,8 @@
 // What a crawl keeps outside itself, so that it can be stopped at any moment and go on. Nothing here holds a secret.
 import type { Spool } from '../driver/download.js';
 import type { AttemptRecord } from '../driver/events.js';
-import type { HostState, Job, Reason } from '../types.js';
+import type { HostState, Job, Junk, Reason } from '../types.js';
+import type { JunkTally } from './junk.js';
 import type { KeySet } from './key-set.js';
 import type { Changes } from './options.js';
 
@@ -49,6 +50,8 @@ export interface Failure extends StoredJob {
   requeued?: true;
   /** Where the store put the response. */
   evidence?: string;
+  /** Its last response was junk. */
+  junk?: Junk;
 }
 
 /** A response up to its body. */
@@ -83,6 +86,7 @@ export interface Saved {
   /** The keys of the URLs that are done. */
   done: Iterable<string> | KeySet;
   failed: Iterable<Failure>;
+  junk?: JunkTally;
   /** Added. Those that are done or failed, and repeats, are passed over. */
   pending: Iterable<StoredJob>;
   /** The keys last marked by `sending(key, true)`. */
@@ -116,7 +120,7 @@ type Later<T> = T | Promise<T>;
 export interface PageWriter {
   write(chunk: Uint8Array): Later<void>;
   /** The URL is done, and no longer failed. */
-  commit(details: { at: number; attempts: number }): Later<void>;
+  commit(details: { at: number; attempts: number; junk?: Junk }): Later<void>;
   discard(): Later<void>;
 }
 

@@ -8,7 +8,7 @@ import { failureText } from '../driver/logins.js';
 import { messageOf, withoutPasswords } from '../driver/message.js';
 import type { Fail, Progress } from '../engine/queue.js';
 import { TimeoutError } from '../errors.js';
-import type { Decision, Fault, Reason } from '../types.js';
+import type { Decision, Fault, Junk, Reason } from '../types.js';
 import { deliver, type Page } from './deliver.js';
 import { FullError, type Ledger, type Verdict } from './ledger.js';
 import type { CrawlInput, CrawlOptions } from './options.js';
@@ -130,20 +130,14 @@ export class Visit {
     const { failure, outcome, head } = tried;
     const error = failure ? messageOf(failure.error) : 'invalid' in outcome ? outcome.invalid : undefined;
     this.last = { cause, status: head?.status, error, evidence: this.last?.evidence };
-    if (head && (cause === 'invalid_content' || events.some(({ type }) => type === 'soft_block')))
+    if (head && (cause === 'invalid_content' || decision.junk || events.some(({ type }) => type === 'soft_block')))
       this.#shared.track(() => this.#saveEvidence(tried as Page));
   }
 
   /** The job goes on. A page that it still has was held, and has proved not to be one. */
   again({ id, reason, progress }: { id: number; reason: Reason; progress: Progress }): void {
     const { options, track } = this.#shared;
-    if (this.#accepted) {
-      const { page, number } = this.#accepted;
-      this.last = { cause: reason, status: page.head.status };
-      this.#withdraw(number, reason);
-      track(() => this.#saveEvidence(page));
-      this.drop();
-    }
+    this.#takeBack(reason);
     // It may wait for hours, among a million others.
     this.#deadline = undefined;
     if (this.#download?.isEmpty) this.#download = undefined;
@@ -153,17 +147,26 @@ export class Visit {
     else if (!isInScope(this.#shared, progress.job.url, depth, this.#from)) this.#shared.caller.outOfScope(id);
   }
 
+  #takeBack(reason: Reason): void {
+    if (!this.#accepted) return;
+    const { page, number } = this.#accepted;
+    this.last = { cause: reason, status: page.head.status };
+    this.#withdraw(number, reason);
+    this.#shared.track(() => this.#saveEvidence(page));
+    this.drop();
+  }
+
   drop(): void {
     this.#accepted?.page.discard?.();
     this.#accepted = undefined;
   }
 
-  async deliver(id: number, attempts: number): Promise<void> {
+  async deliver({ id, attempts, junk }: { id: number; attempts: number; junk?: Junk }): Promise<void> {
     const accepted = this.#accepted;
     if (!accepted) return;
     this.#accepted = undefined;
     try {
-      const fault = await this.#hand(accepted.page, attempts);
+      const fault = await this.#hand(accepted.page, attempts, junk);
       if (fault) this.#withdraw(accepted.number, fault);
       else this.#task.visit = undefined;
       await this.#shared.breathe();
@@ -174,7 +177,7 @@ export class Visit {
   }
 
   /** Gives the page to the user and the store. Resolves to the fault, if the rest of its body failed. */
-  async #hand(page: Page, attempts: number): Promise<Fault | undefined> {
+  async #hand(page: Page, attempts: number, junk: Junk | undefined): Promise<Fault | undefined> {
     const { client, options, ledger, signal, isSecret } = this.#shared;
     const task = this.#task;
     const { url, key, depth = 0 } = task.stored;
@@ -194,7 +197,11 @@ export class Visit {
     const writer = store && (await store.page(task.stored, this.#headOf(page), this.#download?.isInSpool));
     let mishap: Awaited<ReturnType<typeof deliver>>;
     try {
-      mishap = await deliver(page, onPage && ((response) => onPage(response, { url, key, data, depth, add })), writer);
+      mishap = await deliver(
+        page,
+        onPage && ((response) => onPage(response, { url, key, data, depth, add, ...(junk && { junk }) })),
+        writer,
+      );
       // A handler that ends with the crawl's own signal has not failed, and links that were not stored need their page.
       if (mishap || ledger.hasLostLinks) signal.throwIfAborted();
     } catch (error) {
@@ -202,8 +209,8 @@ export class Visit {
       throw error;
     }
     if (!mishap) {
-      await writer?.commit({ at: Math.floor(client.session.clock.now() / 1000), attempts });
-      return void ledger.done(task);
+      await writer?.commit({ at: Math.floor(client.session.clock.now() / 1000), attempts, junk });
+      return void ledger.done(task, { junk });
     }
 
     await writer?.discard();
@@ -224,8 +231,10 @@ export class Visit {
     }));
   }
 
-  async fail({ id, reason, retryable, notBefore, attempts, requeued, isOverdue, host }: Fail): Promise<void> {
-    const verdict: Verdict = { reason, notBefore, retryable, attempts, requeued: requeued || undefined };
+  async fail({ id, reason, retryable, notBefore, attempts, requeued, isOverdue, host, junk }: Fail): Promise<void> {
+    const verdict: Verdict = { reason, notBefore, retryable, attempts, requeued: requeued || undefined, junk };
+    // Junk that was held as a possible block is rejected only now.
+    if (junk) this.#takeBack(reason);
     const { url, identity } = this.#task.stored;
     const lost = reason === 'login_required' && this.#shared.client.logins.failure(host, url, identity);
     if (lost) verdict.error = failureText(lost);

@@ -1,6 +1,6 @@
 import type { Report } from '../engine/queue.js';
 import type { Policy } from '../policy.js';
-import type { Action, EngineEvent, Fault, Job, Observation, Phase, Reason, Snapshot, Timings } from '../types.js';
+import type { Action, EngineEvent, Fault, Job, Junk, Observation, Phase, Reason, Snapshot, Timings } from '../types.js';
 import type { Sent } from './caller.js';
 import type { SharingEvent } from './shared.js';
 
@@ -32,6 +32,8 @@ export interface AttemptEvent {
   waitMs?: number;
   notBefore?: number;
   hold?: number;
+  /** The page is junk, where the option `junk` is on. */
+  junk?: Junk;
   /** The outcome as the engine saw it. */
   outcome: Observation;
 }

@@ -19,6 +19,7 @@ const OBSERVED_KEYS = [
   'quota',
   'location',
   'block',
+  'junk',
   'likeness',
   'invalid',
   'bytes',
@@ -89,48 +90,76 @@ export function headerLines(headers: HeadersLike | null | undefined): string | u
   return lines;
 }
 
-function textEdges(text: string): Uint8Array {
+/** A body as it crosses into wasm. */
+interface Crossing {
+  /** Its start, and then its end. They are valid only until the next call. */
+  edges?: Uint8Array;
+  /** Its whole length, negative for text. */
+  length: number;
+  /** Gives the next so many bytes after the start. The core asks only while a page has shown nothing to read. */
+  more?(count: number): Uint8Array;
+}
+
+/** Fills `into` from the text at `from`, or writes what is left of it. */
+function encode(text: string, from: number, into: Uint8Array): { read: number; written: number } {
   encoder ??= new TextEncoder();
-  // A character takes up to three bytes.
-  scratch ??= new Uint8Array(scanBytes + 3 * tailBytes);
-  const { read, written } = encoder.encodeInto(text.slice(0, scanBytes), scratch.subarray(0, scanBytes));
-  const tail = text.slice(Math.max(read, text.length - tailBytes));
-  return scratch.subarray(0, written + encoder.encodeInto(tail, scratch.subarray(written)).written);
+  const { read, written } = encoder.encodeInto(text.slice(from, from + into.length), into);
+  // A character that does not fit comes next time, and spaces take its place.
+  return { read, written: from + read < text.length ? into.fill(0x20, written).length : written };
 }
 
-function byteEdges(bytes: Uint8Array): Uint8Array {
-  if (bytes.length <= scanBytes + tailBytes) return bytes;
-  scratch ??= new Uint8Array(scanBytes + 3 * tailBytes);
-  scratch.set(bytes.subarray(0, scanBytes));
-  scratch.set(bytes.subarray(-tailBytes), scanBytes);
-  return scratch.subarray(0, scanBytes + tailBytes);
+function crossText(text: string, room: Uint8Array): Crossing {
+  let { read, written } = encode(text, 0, room.subarray(0, scanBytes));
+  written += encode(text, Math.max(read, text.length - tailBytes), room.subarray(written)).written;
+  const more = (count: number): Uint8Array => {
+    const part = count <= room.length ? room.subarray(0, count) : new Uint8Array(count);
+    const next = encode(text, read, part);
+    read += next.read;
+    return part.subarray(0, next.written);
+  };
+  return { edges: room.subarray(0, written), length: -Math.max(text.length, written), more };
 }
 
-function pieceEdges(pieces: Pieces): Uint8Array {
-  scratch ??= new Uint8Array(scanBytes + 3 * tailBytes);
-  if (pieces.byteLength <= scanBytes + tailBytes) return pieces.copy(scratch.subarray(0, pieces.byteLength));
-  pieces.copy(scratch.subarray(0, scanBytes));
-  pieces.copy(scratch.subarray(scanBytes, scanBytes + tailBytes), pieces.byteLength - tailBytes);
-  return scratch.subarray(0, scanBytes + tailBytes);
+function crossBytes(bytes: Uint8Array, room: Uint8Array): Crossing {
+  const { length } = bytes;
+  if (length <= scanBytes + tailBytes) return { edges: bytes, length };
+  room.set(bytes.subarray(0, scanBytes));
+  room.set(bytes.subarray(-tailBytes), scanBytes);
+  let end = scanBytes;
+  const more = (count: number): Uint8Array => {
+    end += count;
+    return bytes.subarray(end - count, end);
+  };
+  return { edges: room.subarray(0, scanBytes + tailBytes), length, more };
 }
 
-/** The part of a body that the engine reads: its start, and then its end. It is valid only until the next call. */
-export function bodyStart(body: BodyLike | Pieces | null | undefined): Uint8Array | undefined {
-  if (body === undefined || body === null) return undefined;
+function crossPieces(pieces: Pieces, room: Uint8Array<ArrayBuffer>): Crossing {
+  const length = pieces.byteLength;
+  if (length <= scanBytes + tailBytes) return { edges: pieces.copy(room.subarray(0, length)), length };
+  pieces.copy(room.subarray(0, scanBytes));
+  pieces.copy(room.subarray(scanBytes, scanBytes + tailBytes), length - tailBytes);
+  let end = scanBytes;
+  const more = (count: number): Uint8Array => {
+    const part = pieces.copy(new Uint8Array(Math.min(count, length - end)), end);
+    end += part.length;
+    return part;
+  };
+  return { edges: room.subarray(0, scanBytes + tailBytes), length, more };
+}
+
+function cross(body: BodyLike | Pieces | null | undefined): Crossing {
+  if (body === undefined || body === null) return { length: 0 };
   scanBytes ||= wasm().scanBytes();
   tailBytes ||= wasm().tailBytes();
-  if (typeof body === 'string') return textEdges(body);
-  if (body instanceof Pieces) return pieceEdges(body);
-  if (ArrayBuffer.isView(body)) return byteEdges(new Uint8Array(body.buffer, body.byteOffset, body.byteLength));
-  if (typeof body.byteLength === 'number') return byteEdges(new Uint8Array(body));
+  // A character takes up to three bytes.
+  scratch ??= new Uint8Array(scanBytes + 3 * tailBytes);
+  if (typeof body === 'string') return crossText(body, scratch);
+  if (body instanceof Pieces) return crossPieces(body, scratch);
+  if (ArrayBuffer.isView(body))
+    return crossBytes(new Uint8Array(body.buffer, body.byteOffset, body.byteLength), scratch);
+  if (typeof body.byteLength === 'number') return crossBytes(new Uint8Array(body), scratch);
   const given = 'getReader' in Object(body) ? 'a stream: read it first, as with response.text()' : describe(body);
   throw new TypeError(`body must be a string or bytes, not ${given}`);
-}
-
-/** The length of the whole body, negative for text. */
-export function bodyLength(body: BodyLike | null | undefined, start: Uint8Array | undefined): number {
-  if (body === undefined || body === null) return 0;
-  return typeof body === 'string' ? -Math.max(body.length, start?.length ?? 0) : body.byteLength;
 }
 
 /** What an outcome says beyond its response or its error, if anything. */
@@ -173,7 +202,7 @@ export function told(outcome: Outcome): [told: object, body: Uint8Array | undefi
     return [{ said, causes: timeout || fault ? undefined : causesOf(error) }, undefined];
   }
   const lines = headerLines(headers);
-  const start = bodyStart(body);
+  const { edges, length, more } = cross(body);
   const final = url ? checkUrl(url) : undefined;
-  return [{ said, status: checkStatus(status), headers: lines, length: bodyLength(body, start), url: final }, start];
+  return [{ said, status: checkStatus(status), headers: lines, length, more, url: final }, edges];
 }

@@ -1,5 +1,5 @@
 // What crosses between a pump and the core's `Queue`. src/queue/output.rs says what each output asks for.
-import type { Decision, Job, Observation, Reason, Timeouts } from '../types.js';
+import type { Decision, Job, Junk, Observation, Reason, Timeouts } from '../types.js';
 
 /** How one caller's jobs are run. */
 export interface QueueOptions {
@@ -77,6 +77,7 @@ export interface Fail {
   attempts: number;
   requeued: boolean;
   isOverdue: boolean;
+  junk?: Junk;
 }
 
 export interface Postpone {
@@ -90,7 +91,7 @@ export type JobOutput =
   | Send
   | Fail
   | Postpone
-  | { type: 'deliver'; id: number; attempts: number }
+  | { type: 'deliver'; id: number; attempts: number; junk?: Junk }
   | { type: 'again'; id: number; reason: Reason; progress: Progress }
   | { type: 'reopen'; id: number; progress: Progress }
   | { type: 'confirm'; id: number }

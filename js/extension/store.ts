@@ -28,7 +28,7 @@ export interface ExtensionStoreOptions {
   keepBodies?: boolean;
 }
 
-export interface ExtensionStatus extends Omit<CrawlSummary, 'wakeAt'> {
+export interface ExtensionStatus extends Omit<CrawlSummary, 'wakeAt' | 'junk'> {
   /** The hosts to which nothing may go now. One that waits for a sign-in has the `url` of a page that was refused. */
   paused: (Stats['paused'][number] & { url?: string })[];
 }

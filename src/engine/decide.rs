@@ -120,7 +120,7 @@ impl Case<'_> {
         if job.details().once {
             return (Action::GiveUp, cause);
         }
-        if verdict != Verdict::Blocked && seen.fault.is_none() && !seen.is_retried(&retry.statuses) {
+        if verdict != Verdict::Blocked && seen.fault.is_none() && !seen.is_retried(policy) {
             return (Action::GiveUp, cause);
         }
         if self.findings.is_excused {

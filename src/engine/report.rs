@@ -9,6 +9,7 @@ use super::{
 use crate::{
     host::table::HostId,
     model::{Action, Decision, Error, Observation, Outcome, Permit, time::ms},
+    observe::verdict::Verdict,
 };
 
 impl Engine {
@@ -33,7 +34,7 @@ impl Engine {
     }
 
     /// Returns the permit's host, unless it has expired.
-    fn reduce(&self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Option<HostId>, Error> {
+    pub(crate) fn reduce(&self, permit: &Permit, outcome: &mut Outcome, now: u64) -> Result<Option<HostId>, Error> {
         let ticket = self.permits.get(permit, self.seed.ok_or(Error::PermitForeign)?)?;
         let policy =
             ticket.host.map_or_else(|| self.policy_for(&ticket.job), |id| self.rules.get(self.hosts[id].rules));
@@ -59,7 +60,9 @@ impl Engine {
         if matches!(action, Action::GiveUp | Action::DeadLetter { .. }) && !findings.reading.verdict.is_served() {
             lessons::canary::abandon(attempt, host.lane_mut(job.identity()).canary.as_deref_mut(), &mut events);
         }
-        let decision = Decision { action, reason, cause, resend_after_ms, job, hold: findings.reading.hold, events };
+        let junk = seen.junk.clone().filter(|_| policy.junk.is_some() && findings.reading.verdict != Verdict::Blocked);
+        let decision =
+            Decision { action, reason, cause, resend_after_ms, job, hold: findings.reading.hold, junk, events };
         self.totals.count(&decision, now);
         Ok(decision)
     }

@@ -17,6 +17,8 @@ pub enum BlockKind {
     RateLimit,
     /// A redirect to a sign-in page.
     Login,
+    /// A refusal by the visitor's country or region. It does not pass with time.
+    Geo,
 }
 
 /// A recognised block.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Event, Fault, Job, Permit};
+use crate::model::{Event, Fault, Job, Junk, Permit};
 
 /// The answer to [`Engine::admit`](crate::Engine::admit).
 #[derive(Debug, PartialEq)]
@@ -101,6 +101,9 @@ pub struct Decision {
     /// The page may be a block. Keep it back until [`Event::HoldReleased`] or [`Event::HoldRejected`] has this number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold: Option<u32>,
+    /// The page is junk, where the option `junk` is on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub junk: Option<Junk>,
     /// What happened to the host.
     pub events: Vec<Event>,
 }
@@ -202,6 +205,10 @@ pub enum Reason {
     CrawlDelay,
     /// A redirect to a URL that the user does not want.
     OutOfScope,
+    /// The page is junk, and the option `junk` rejects it.
+    JunkPage,
+    /// The site refuses visitors from this country or region.
+    GeoBlocked,
 }
 
 impl Reason {

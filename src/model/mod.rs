@@ -8,6 +8,7 @@ mod event;
 mod fault;
 pub(crate) mod hash;
 pub(crate) mod job;
+mod junk;
 pub(crate) mod location;
 mod outcome;
 mod permit;
@@ -23,6 +24,7 @@ pub use self::{
     event::{Event, PaceReason},
     fault::{Fault, Phase},
     job::Job,
+    junk::{Junk, JunkKind},
     outcome::{Observation, Outcome, Timer, Timings},
     permit::Permit,
     response::Response,

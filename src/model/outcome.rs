@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Block, Fault, Phase, Reason, Response};
+use crate::model::{Block, Fault, Junk, Phase, Reason, Response};
 
 /// One of an attempt's three timers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,6 +55,8 @@ pub struct Timings {
 pub struct Outcome<'a> {
     pub(crate) response: Option<Response<'a>>,
     pub(crate) known: Observation,
+    /// Once it is reduced: a hash by which a crawl knows the same page again.
+    pub(crate) print: Option<u64>,
 }
 
 /// An outcome reduced to what decisions depend on. It holds no header and no body, so it is safe to log, and
@@ -85,6 +87,8 @@ pub struct Observation {
     pub(crate) location: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) block: Option<Block>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) junk: Option<Junk>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) likeness: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -126,13 +130,13 @@ pub(crate) struct Quota {
 
 impl<'a> From<Response<'a>> for Outcome<'a> {
     fn from(response: Response<'a>) -> Self {
-        Self { response: Some(response), known: Observation::default() }
+        Self { response: Some(response), known: Observation::default(), print: None }
     }
 }
 
 impl From<Observation> for Outcome<'_> {
     fn from(known: Observation) -> Self {
-        Self { response: None, known }
+        Self { response: None, known, print: None }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-/// A response to report to the engine, or to check for a block page.
+/// A response to report to the engine, or to check for a block page or junk.
 ///
 /// ```
 /// use forbear::Response;
@@ -20,12 +20,24 @@ pub struct Response<'a> {
     /// The body was given as text, so it is UTF-8 whatever charset it declares.
     pub(crate) decoded: bool,
     pub(crate) url: Option<&'a str>,
+    /// Where `body` is only the start and the end: JavaScript's function that gives the next so many bytes.
+    #[cfg(feature = "wasm")]
+    pub(crate) more: Option<&'a js_sys::Function>,
 }
 
 impl<'a> Response<'a> {
     /// A response with this status, no headers and no body.
     pub fn new(status: u16) -> Self {
-        Self { status, headers: Headers::default(), body: None, length: 0, decoded: false, url: None }
+        Self {
+            status,
+            headers: Headers::default(),
+            body: None,
+            length: 0,
+            decoded: false,
+            url: None,
+            #[cfg(feature = "wasm")]
+            more: None,
+        }
     }
 
     /// Adds a header. The name may be in any letter case, and may repeat.
@@ -63,6 +75,17 @@ impl<'a> Response<'a> {
     #[must_use]
     pub fn url(self, url: &'a str) -> Self {
         Self { url: Some(url), ..self }
+    }
+
+    /// Up to `count` bytes of the body from `from`, which is where the last part ended. Fewer come only at its end.
+    pub(crate) fn part(&self, from: usize, count: usize) -> Cow<'a, [u8]> {
+        #[cfg(feature = "wasm")]
+        if let Some(more) = self.more {
+            let part = more.call1(&wasm_bindgen::JsValue::UNDEFINED, &(count as u32).into());
+            return part.map(|part| js_sys::Uint8Array::from(part).to_vec()).unwrap_or_default().into();
+        }
+        let rest = self.body.and_then(|body| body.get(from..)).unwrap_or_default();
+        rest[..rest.len().min(count)].into()
     }
 }
 

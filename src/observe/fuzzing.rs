@@ -1,14 +1,22 @@
 //! The way in for the targets in `fuzz/`. It exists only under `cargo fuzz`.
 
-use crate::observe::block::{self, Extras};
 use crate::{
-    model::{Block, Response},
-    observe::server_hint,
+    model::{Block, Junk, Response},
+    observe::{
+        block::Extras,
+        scan::{Wanted, scan},
+        server_hint,
+    },
 };
 
-/// Inspects a response, with `own` as both the user's markers and login paths.
-pub fn inspect(response: &Response, request_url: &str, own: &[String]) -> Option<Block> {
-    block::inspect(response, Some(request_url), Extras { markers: own, login_paths: own }).block
+/// Scans a response for a block and for junk, with `own` as both the user's markers and login paths.
+pub fn inspect(response: &Response, request_url: &str, own: &[String]) -> (Option<Block>, Option<Junk>) {
+    let found = scan(
+        response,
+        Some(request_url),
+        Wanted { extras: Extras { markers: own, login_paths: own }, junk: true, hashes: true },
+    );
+    (found.block, found.junk)
 }
 
 /// Reads `Retry-After`, the rate-limit headers and what vendors say in their place.

@@ -3,6 +3,7 @@
 use super::{
     block,
     classify::{self, Failure},
+    scan::{Wanted, scan},
     server_hint::{self, Hints, vendors},
 };
 use crate::{
@@ -27,13 +28,14 @@ impl Outcome<'_> {
     /// Adds what the response shows to `known`.
     pub(crate) fn reduce(&mut self, job: &Job, policy: &Policy, now: u64) {
         if let Some(response) = &self.response {
-            self.known.read(response, job, policy, now);
+            self.print = self.known.read(response, job, policy, now);
         }
     }
 }
 
 impl Observation {
-    fn read(&mut self, response: &Response, job: &Job, policy: &Policy, now: u64) {
+    /// Returns the page's print.
+    fn read(&mut self, response: &Response, job: &Job, policy: &Policy, now: u64) -> Option<u64> {
         self.status = Some(response.status);
         if matches!(response.status, 301..=303 | 307 | 308) {
             let base = response.url.unwrap_or(job.url());
@@ -47,16 +49,28 @@ impl Observation {
         if response.body.is_some() {
             self.bytes = self.bytes.or(Some(response.length as u64));
         }
+        let print = self.read_page(response, job, policy);
+        self.read_limits(response, policy, now);
+        print
+    }
+
+    fn read_page(&mut self, response: &Response, job: &Job, policy: &Policy) -> Option<u64> {
+        // Any other status says by itself that this is not the page.
+        let junk = policy.junk.is_some() && matches!(response.status, 200 | 203);
+        let own =
+            policy.block.as_ref().map(|own| block::Extras { markers: &own.markers, login_paths: &own.login_paths });
+        let extras = own.or(junk.then(block::Extras::default))?;
+        let hashes = junk || policy.block.as_ref().is_some_and(|block| block.canary);
+        let seen = scan(response, Some(job.first_url()), Wanted { extras, junk, hashes });
+        self.junk = seen.junk.or(self.junk.take());
         if let Some(blocking) = &policy.block {
-            let extras = block::Extras { markers: &blocking.markers, login_paths: &blocking.login_paths };
-            let seen = block::inspect(response, Some(job.first_url()), extras);
             let login = || block::login_redirect(job.first_url(), self.location.as_deref()?, extras);
             self.block = seen.block.or_else(login).or(self.block.take());
             if blocking.canary {
                 self.likeness = seen.likeness.or(self.likeness);
             }
         }
-        self.read_limits(response, policy, now);
+        seen.print
     }
 
     fn read_limits(&mut self, response: &Response, policy: &Policy, now: u64) {

@@ -1,8 +1,8 @@
 //! What an outcome means, for its job and for its host, before any history is looked at.
 
 use crate::{
-    model::{Block, BlockKind, Fault, Observation, Phase, Reason, Timer, hash, time::ms},
-    policy::{Policy, RetryPolicy},
+    model::{Block, BlockKind, Fault, Junk, Observation, Phase, Reason, Timer, hash, time::ms},
+    policy::{JunkPolicy, Policy, RetryPolicy},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +13,7 @@ pub(crate) enum Verdict {
     /// The host is well, and the answer is no.
     Final(Reason),
     /// A plain 403 or a redirect to a sign-in page: it ends the URL, and several in a row are a block.
+    /// A refusal by location ends the URL too, but is no reason to wait.
     Denied(Reason),
     Blocked,
     /// A rate limit.
@@ -68,6 +69,7 @@ impl Verdict {
         let is_listed = policy.retry.statuses.contains(&status);
         match (status, block) {
             (_, Some(BlockKind::Challenge | BlockKind::Captcha)) => Self::Blocked,
+            (200..=499 | 999, Some(BlockKind::Geo)) => Self::Denied(Reason::GeoBlocked),
             (_, Some(BlockKind::Login)) if seen.signed_out => Self::Final(Reason::LoginRequired),
             (_, Some(BlockKind::Login)) => Self::Denied(Reason::LoginRequired),
             (200..=299 | 999, Some(_)) => Self::Blocked,
@@ -78,6 +80,8 @@ impl Verdict {
             (429, _) | (400..=499, Some(BlockKind::RateLimit)) => Self::Throttled,
             (403, _) if has_wait => Self::Throttled,
             (413, _) if has_wait => Self::Mishap(Reason::ClientError),
+            (200..=299, _) if seen.is_outage_page(policy) => Self::Failed(Reason::ServerError),
+            (200..=299, _) if seen.rejected_junk(policy).is_some() => Self::Final(Reason::JunkPage),
             (200..=299, _) if seen.invalid.is_some() => Self::Final(Reason::InvalidContent),
             (200..=299, _) => Self::Good,
             (300..=499, _) if is_listed => Self::Mishap(Reason::ClientError),
@@ -134,6 +138,15 @@ impl Observation {
         hash::mix(kind << 32 | remaining, self.server_wait().map_or(0, f64::to_bits))
     }
 
+    fn rejected_junk(&self, policy: &Policy) -> Option<&Junk> {
+        self.junk.as_ref().filter(|_| policy.junk == Some(JunkPolicy::Reject))
+    }
+
+    /// It is a maintenance or error page, which is to be treated as a 503.
+    fn is_outage_page(&self, policy: &Policy) -> bool {
+        self.rejected_junk(policy).is_some_and(Junk::may_pass)
+    }
+
     pub(crate) fn first_byte_ms(&self) -> Option<f64> {
         self.timings.as_ref()?.first_byte_ms
     }
@@ -155,8 +168,10 @@ impl Observation {
 
     /// Whether `retry.statuses` lets a refusal with this status be tried again. It decides for 429 and for 5xx, but one
     /// that says when to ask again is refused only if it has been taken off the list.
-    pub(crate) fn is_retried(&self, statuses: &[u16]) -> bool {
-        let Some(status) = self.status.filter(|&status| status == 429 || status >= 500) else { return true };
+    pub(crate) fn is_retried(&self, policy: &Policy) -> bool {
+        let (status, statuses) =
+            (if self.is_outage_page(policy) { Some(503) } else { self.status }, &policy.retry.statuses);
+        let Some(status) = status.filter(|&status| status == 429 || status >= 500) else { return true };
         statuses.contains(&status) || (self.is_put_off() && !RetryPolicy::default().statuses.contains(&status))
     }
 

@@ -19,7 +19,16 @@ extern "C" {
     fn new(label: &str) -> Result<TextDecoder, JsValue>;
 
     #[wasm_bindgen(method, catch)]
-    fn decode(this: &TextDecoder, bytes: &[u8]) -> Result<String, JsValue>;
+    fn decode(this: &TextDecoder, bytes: &[u8], options: &DecodeOptions) -> Result<String, JsValue>;
+
+    #[wasm_bindgen(js_name = Object)]
+    type DecodeOptions;
+
+    #[wasm_bindgen(constructor, js_class = "Object")]
+    fn new() -> DecodeOptions;
+
+    #[wasm_bindgen(method, setter, js_class = "Object")]
+    fn set_stream(this: &DecodeOptions, stream: bool);
 
     /// Rust's own float formatting would add 10 KB to a gzipped bundle.
     #[wasm_bindgen(js_name = String)]
@@ -33,5 +42,8 @@ pub(crate) fn parse_url(url: &str, base: Option<&str>) -> Option<String> {
 
 /// `None` if the runtime lacks the charset.
 pub(crate) fn decode(label: &str, bytes: &[u8]) -> Option<String> {
-    TextDecoder::new(label).ok()?.decode(bytes).ok()
+    // Unless it is told to stream, Node 20 decodes windows-1252 as Latin-1.
+    let options = DecodeOptions::new();
+    options.set_stream(true);
+    TextDecoder::new(label).ok()?.decode(bytes, &options).ok()
 }

@@ -2,6 +2,7 @@
 
 mod ceilings;
 mod hosts;
+mod junk;
 mod options;
 mod presets;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use self::setting::{Group, Setting};
 pub(crate) use self::{hosts::Rules, options::DEFAULT_TOTAL_MS, value::Value};
 pub use self::{
+    junk::JunkPolicy,
     options::{BlockPolicy, BreakerPolicy, GuardPolicy, PacePolicy, Policy, RetryPolicy, TimeoutPolicy},
     presets::Preset,
 };

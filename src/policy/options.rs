@@ -1,7 +1,7 @@
 //! Every option, declared once. After a change, run `UPDATE=1 cargo test reference` to write js/policy.ts and the docs.
 
 use super::{
-    Value,
+    JunkPolicy, Value,
     setting::{Group, Limit::*, Setting, options},
 };
 use crate::model::Error;
@@ -22,6 +22,9 @@ options! {
         "pace" pace: PacePolicy = PacePolicy::default(), Any;
         /// How block pages are found and answered. It can be switched off.
         "block" block: Option<BlockPolicy> = Some(BlockPolicy::default()), Any;
+        /// What is done with a 2xx page that is not the one wanted, such as an empty script shell or "not found":
+        /// `"flag"` delivers it and says so, `"reject"` does not deliver it. `crawl` sets `"flag"`.
+        "junk" junk: Option<JunkPolicy> = None, Any;
         /// Limits for URLs and servers that you do not trust.
         "guard" guard: GuardPolicy = GuardPolicy::default(), Any;
         /// How long after its first failure an outage or a block is waited out. Past that, jobs fail at once and only

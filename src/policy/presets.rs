@@ -74,6 +74,12 @@ impl Policy {
     /// The defaults of a crawl, which can park work and hold pages back: nobody is waiting for any one page.
     pub fn crawl() -> Self {
         let block = Some(super::BlockPolicy { canary: true, ..Default::default() });
-        Self { patience_ms: 900_000, watch_network: true, block, ..Self::default() }
+        Self {
+            patience_ms: 900_000,
+            watch_network: true,
+            junk: Some(super::JunkPolicy::Flag),
+            block,
+            ..Self::default()
+        }
     }
 }

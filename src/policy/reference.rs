@@ -20,6 +20,7 @@ fn typescript_type(rust: &str) -> String {
     match (inside("Option<"), inside("Vec<"), rust.as_str()) {
         (Some(inner), ..) => format!("{inner} | false"),
         (_, Some(inner), _) => format!("readonly {inner}[]"),
+        (.., "JunkPolicy") => "'flag' | 'reject'".into(),
         (.., "bool") => "boolean".into(),
         (.., "String") => "string".into(),
         (.., "u16" | "u32" | "u64" | "f64") => "number".into(),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{CallerId, JobOptions, cookies::Cookies, download::Download, links::Link, proxies::Route, robots::Fetch};
-use crate::model::{Job, Permit, Reason, hash};
+use crate::model::{Job, Junk, Permit, Reason, hash};
 
 /// Names a job in a [`Queue`](crate::Queue), from its push until [`Output::Forget`](crate::Output::Forget).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -144,6 +144,8 @@ pub(super) struct Extra {
     /// It has been refused by a login that had run out.
     pub(super) was_signed_out: bool,
     pub(super) route: Option<Box<Route>>,
+    /// What its last response was, if junk.
+    pub(super) junk: Option<Box<Junk>>,
     pub(super) link: Link,
     pub(super) cookies: Option<Box<Cookies>>,
     pub(super) download: Option<Box<Download>>,
@@ -179,6 +181,7 @@ const BLANK: Extra = Extra {
     parked_by: 0,
     was_signed_out: false,
     route: None,
+    junk: None,
     link: Link::Unused,
     cookies: None,
     download: None,

@@ -75,7 +75,8 @@ impl Queue {
         let is_pause = |event: &Event| matches!(event, Event::HostPaused { reason: Reason::Blocked, .. });
         let is_blocked = cause == Reason::Blocked || decision.events.iter().any(is_pause);
         // The host has turned this one URL away, with another answer than the held pages got.
-        let is_spent = is_canary && !is_blocked && matches!(cause, Reason::Forbidden | Reason::LoginRequired);
+        let is_spent =
+            is_canary && !is_blocked && matches!(cause, Reason::Forbidden | Reason::LoginRequired | Reason::GeoBlocked);
         let is_page = decision.action == Action::Accept && decision.hold.is_none() && entry.extra().robots.is_none();
         if is_blocked || is_page {
             self.settle_pages(key, None, is_page);

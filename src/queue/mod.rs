@@ -19,6 +19,7 @@ mod passes;
 mod places;
 mod probes;
 mod proxies;
+mod repeats;
 mod report;
 mod restore;
 mod robots;
@@ -43,6 +44,7 @@ use self::{
     notices::Notices,
     places::Places,
     proxies::Pool,
+    repeats::Repeats,
     slab::{Keyed, Slab},
     timers::{Alarm, Timers},
 };
@@ -108,6 +110,7 @@ pub struct Queue {
     places: Places,
     logins: Logins,
     pools: Keyed<Pool>,
+    repeats: Repeats,
     notices: Notices,
     outputs: VecDeque<Output>,
     /// Outputs that are for a caller, and not for one of its jobs.
@@ -133,6 +136,7 @@ impl Queue {
             places: Places::default(),
             logins: Logins::default(),
             pools: Keyed::default(),
+            repeats: Repeats::default(),
             notices: Notices::default(),
             outputs: VecDeque::new(),
             for_callers: VecDeque::new(),

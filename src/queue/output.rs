@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{JobId, LongWait, Progress, Resume};
-use crate::model::{Decision, Job, Observation, Reason, Timeouts};
+use crate::model::{Decision, Job, Junk, Observation, Reason, Timeouts};
 
 /// The answer to [`Queue::poll`](crate::Queue::poll).
 #[derive(Debug, PartialEq, Serialize)]
@@ -21,6 +21,9 @@ pub enum Output {
         id: JobId,
         /// The attempts that it took, over all passes.
         attempts: u32,
+        /// The page is junk, and the option `junk` flags it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        junk: Option<Junk>,
     },
     /// Drop any attempt of the job that is out, tell the user, and then call [`handle_done`](crate::Queue::handle_done).
     Fail(Failure),
@@ -194,6 +197,9 @@ pub struct Failure {
     pub requeued: bool,
     /// [`deadline_ms`](crate::QueueOptions::deadline_ms) has passed.
     pub is_overdue: bool,
+    /// Its last response was junk, and the option `junk` rejects it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub junk: Option<Junk>,
 }
 
 /// What came of an attempt, for logs. What to do next comes from [`Queue::poll`](crate::Queue::poll).

@@ -74,6 +74,7 @@ impl Queue {
             not_before: extra.not_before,
             host,
             attempts,
+            junk: extra.junk.take().map(|junk| *junk),
             requeued: extra.pass != Pass::First,
             is_overdue,
         }));

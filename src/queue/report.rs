@@ -2,6 +2,7 @@
 
 use super::{JobId, Output, Queue, Report, Transfer, entry::State, robots};
 use crate::model::{Action, Decision, Error, Event, Fault, Outcome, Reason};
+use crate::policy::JunkPolicy;
 
 impl Queue {
     /// Says what came of an [`Attempt`](crate::Attempt). Keep a response until `poll` says what becomes of it.
@@ -27,7 +28,9 @@ impl Queue {
             entry.note_cookies(response, now);
         }
         let mut refusal = None;
-        let reported = self.engine.observe(&permit, outcome, now).and_then(|mut observation| {
+        let reported = self.engine.reduce(&permit, &mut outcome, now).and_then(|_| {
+            self.compare(index, &mut outcome);
+            let mut observation = outcome.known;
             rules = file.map(|file| robots::parse(file, &mut observation));
             let mut observation = self.weigh(index, observation, now);
             self.weigh_proxy(index, &mut observation);
@@ -54,6 +57,7 @@ impl Queue {
         self.entries[index].job = decision.job.clone();
         self.entries[index].note_link(decision.reason);
         self.entries[index].edit().is_partial = observation.partial;
+        self.entries[index].edit().junk = decision.junk.clone().map(Box::new);
         if renewal_ms > 0 && self.is_in_time(index, renewal_ms) {
             self.go_again(index, renewal_ms, Reason::LinkExpired);
         } else if !rules.is_some_and(|rules| self.read_robots(index, decision, observation, rules)) {
@@ -135,9 +139,15 @@ impl Queue {
     }
 
     pub(super) fn deliver(&mut self, index: u32) {
+        let entry = &self.entries[index];
+        // Junk that was held as a possible block has proved to be only junk.
+        if entry.extra().junk.is_some() && self.engine.policy_for(&entry.job).junk == Some(JunkPolicy::Reject) {
+            return self.give_up(index, Reason::JunkPage);
+        }
+        let junk = self.entries[index].edit().junk.take().map(|junk| *junk);
         self.stop_deadline(index);
         self.set_state(index, State::Delivering);
-        self.outputs.push_back(Output::Deliver { id: self.id(index), attempts: self.entries[index].attempts() });
+        self.outputs.push_back(Output::Deliver { id: self.id(index), attempts: self.entries[index].attempts(), junk });
     }
 
     /// Answers a [`Confirm`](Output::Confirm). Say `false` only if the request is known to have had no effect.

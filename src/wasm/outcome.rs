@@ -9,32 +9,22 @@ use crate::{
     observe::{
         block,
         classify::{self, Cause},
+        page::{charset, json},
+        scan::{Wanted, scan},
     },
     policy::{Policy, Value},
 };
 
-/// How much of a body is worth copying in.
+/// How much of a body is copied in at first.
 #[wasm_bindgen(js_name = scanBytes)]
 pub fn scan_bytes() -> usize {
-    block::SCAN_BYTES
+    charset::SCAN_BYTES
 }
 
 /// How much of the end of a longer body is worth adding to that.
 #[wasm_bindgen(js_name = tailBytes)]
 pub fn tail_bytes() -> usize {
-    block::TAIL_BYTES
-}
-
-/// `length` is that of the whole body, negative if the body came as text.
-fn response<'a>(
-    status: u16,
-    headers: Option<&'a str>,
-    body: Option<&'a [u8]>,
-    length: f64,
-    url: Option<&'a str>,
-) -> Response<'a> {
-    let headers = Headers(headers.unwrap_or_default().into());
-    Response { status, headers, body, length: length.abs() as usize, decoded: length < 0.0, url }
+    json::TAIL_BYTES
 }
 
 /// An outcome but for its body: a response's head or a chain of causes, and whatever else the caller said.
@@ -43,18 +33,35 @@ fn response<'a>(
 pub(super) struct Told {
     status: Option<u16>,
     headers: Option<String>,
+    /// That of the whole body, negative if the body came as text.
     length: f64,
     url: Option<String>,
     causes: Option<Vec<Cause>>,
     #[serde(skip)]
     said: Observation,
+    #[serde(skip)]
+    more: Option<js_sys::Function>,
 }
 
 impl Told {
     pub(super) fn read(told: JsValue) -> Result<Self, JsValue> {
         const PROBLEM: &str = "the outcome is not valid";
         let said = js_sys::Reflect::get(&told, &"said".into())?;
-        Ok(Self { said: from_js::<Option<_>>(said, PROBLEM)?.unwrap_or_default(), ..from_js(told, PROBLEM)? })
+        let more = js_sys::Reflect::get(&told, &"more".into())?;
+        let more = more.is_function().then(|| more.unchecked_into());
+        Ok(Self { more, said: from_js::<Option<_>>(said, PROBLEM)?.unwrap_or_default(), ..from_js(told, PROBLEM)? })
+    }
+
+    fn response<'a>(&'a self, body: Option<&'a [u8]>) -> Option<Response<'a>> {
+        Some(Response {
+            status: self.status?,
+            headers: Headers(self.headers.as_deref().unwrap_or_default().into()),
+            body,
+            length: self.length.abs() as usize,
+            decoded: self.length < 0.0,
+            url: self.url.as_deref(),
+            more: self.more.as_ref(),
+        })
     }
 
     pub(super) fn outcome<'a>(&'a self, body: Option<&'a [u8]>) -> Outcome<'a> {
@@ -62,33 +69,31 @@ impl Told {
         let failure = match (said.timeout, &self.causes) {
             (Some(timer), _) => Outcome::timeout(timer),
             (None, Some(causes)) => Outcome::failure(classify::classify(causes)),
-            (None, None) => {
-                let (headers, url) = (self.headers.as_deref(), self.url.as_deref());
-                let response = self.status.map(|status| response(status, headers, body, self.length, url));
-                return Outcome { response, known: said };
-            }
+            (None, None) => return Outcome { response: self.response(body), known: said, print: None },
         };
         let Observation { fault, phase, sent, .. } = failure.watched(said.phase, said.sent).known;
         Observation { fault, phase, sent, ..said }.into()
     }
 }
 
-#[wasm_bindgen(js_name = detectBlock)]
-pub fn detect_block(
-    status: u16,
-    headers: Option<String>,
-    body: Option<Vec<u8>>,
-    length: f64,
-    url: Option<String>,
+/// The block or, `for_junk`, the junk. `told` and `body` are a response, as js/engine/convert.ts gives it.
+#[wasm_bindgen]
+pub fn detect(
     request_url: Option<String>,
     options: JsValue,
+    for_junk: bool,
+    told: JsValue,
+    body: Option<Vec<u8>>,
 ) -> Result<JsValue, JsValue> {
-    let response = response(status, headers.as_deref(), body.as_deref(), length, url.as_deref());
     let own = if options.is_undefined() {
         None
     } else {
         Policy::default().merged(&from_js::<Value>(options, "the options are not valid")?, &[])?.block
     };
     let extras = own.as_ref().map(|own| block::Extras { markers: &own.markers, login_paths: &own.login_paths });
-    to_js(&block::inspect(&response, request_url.as_deref(), extras.unwrap_or_default()).block)
+    let (told, wanted) =
+        (Told::read(told)?, Wanted { extras: extras.unwrap_or_default(), junk: for_junk, hashes: false });
+    let found = told.response(body.as_deref()).map(|response| scan(&response, request_url.as_deref(), wanted));
+    let found = found.unwrap_or_default();
+    if for_junk { to_js(&found.junk) } else { to_js(&found.block) }
 }

@@ -165,6 +165,7 @@ describe('the playground', { skip }, () => {
       'Denial sent as 200': /This is a block page.*Paused/,
       Challenge: /This is a block page/,
       'Rate limit': /Retry in 3\d/,
+      'Empty script shell': /This is junk.*script shell.*Playwright/,
       'Article about captchas': /Not a block page.*Accept/,
     };
     for (const [name, expected] of Object.entries(samples)) {

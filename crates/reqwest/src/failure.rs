@@ -5,7 +5,7 @@ use std::{
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-use forbear::{Reason, Report};
+use forbear::{Junk, Reason, Report};
 use reqwest::StatusCode;
 
 use crate::BoxError;
@@ -18,6 +18,7 @@ pub struct Failure {
     pub(crate) attempts: u32,
     pub(crate) is_retryable: bool,
     pub(crate) not_before: Option<u64>,
+    pub(crate) junk: Option<Box<Junk>>,
     pub(crate) last: Last,
 }
 
@@ -38,13 +39,14 @@ impl Last {
 impl Failure {
     pub(crate) fn new(url: &str, failure: &forbear::Failure, last: Last) -> Self {
         let &forbear::Failure { reason, attempts, retryable, not_before, .. } = failure;
-        Self { url: url.to_owned(), reason, attempts, is_retryable: retryable, not_before, last }
+        let junk = failure.junk.clone().map(Box::new);
+        Self { url: url.to_owned(), reason, attempts, is_retryable: retryable, not_before, junk, last }
     }
 
     /// For a request that cannot be made.
     pub(crate) fn unsent(url: &str, reason: Reason, error: impl Into<BoxError>) -> Self {
         let last = Last { error: Some(error.into()), ..Last::default() };
-        Self { url: url.to_owned(), reason, attempts: 0, is_retryable: false, not_before: None, last }
+        Self { url: url.to_owned(), reason, attempts: 0, is_retryable: false, not_before: None, junk: None, last }
     }
 
     /// The URL that was asked for, before any redirect.
@@ -65,6 +67,11 @@ impl Failure {
     /// The status of its last attempt, if that got a response.
     pub fn status(&self) -> Option<StatusCode> {
         self.last.status
+    }
+
+    /// What its last response was, if that was junk.
+    pub fn junk(&self) -> Option<&Junk> {
+        self.junk.as_deref()
     }
 
     /// The attempts that it took, over all passes.

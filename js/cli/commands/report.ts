@@ -6,6 +6,7 @@ import { describeChanges } from '../changes.js';
 import { EXIT, InputError } from '../errors.js';
 import type { Command } from '../flags.js';
 import { count, plural, printable } from '../format.js';
+import { junkLines } from '../junk.js';
 import { changesIn } from '../report/changes.js';
 import { groupFailures } from '../report/failures.js';
 import { readLog } from '../report/log.js';
@@ -20,7 +21,7 @@ const flags = {
 
 export function writeReport(dir: string, path = join(dir, 'report.html')): ReportData & { path: string } {
   checkFormat(dir);
-  const { done, failed, pending } = readRun(dir);
+  const { done, failed, pending, junk } = readRun(dir);
   const tally = new Tally(readLog(join(dir, FILES.attempts)));
   const queued = new KeySet();
   for (const { key } of pending) queued.add(key);
@@ -29,6 +30,7 @@ export function writeReport(dir: string, path = join(dir, 'report.html')): Repor
     done: done.size,
     pending: queued.size,
     failures: groupFailures(failed.values()),
+    junk,
     tally,
     changes: changesIn(dir, failed),
   };
@@ -46,10 +48,11 @@ export const report: Command<typeof flags> = {
   summary: 'Writes one HTML page about a run, and suggests timers.\nThe run may still be under way.',
   flags,
   async run(dir, values) {
-    const { done, pending, failures, tally, changes, path } = writeReport(dir, values.out);
+    const { done, pending, failures, junk, tally, changes, path } = writeReport(dir, values.out);
     const failed = failures.reduce((sum, { total }) => sum + total, 0);
     const lines = [
       `${count(done)} done, ${count(failed)} failed, ${count(pending)} pending, in ${plural(tally.attempts, 'attempt')}.`,
+      ...junkLines(junk.counts()).map(printable),
     ];
     if (changes) lines.push(`The last refresh: ${describeChanges(changes.counts)}.`);
     const timers = suggestTimers(tally.healthy);

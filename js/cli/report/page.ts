@@ -1,9 +1,11 @@
 // One HTML page that loads nothing and runs nothing.
 import { basename, resolve } from 'node:path';
+import type { JunkTally } from '../../crawl/junk.js';
 import { count, dateTime, duration, percent, plural } from '../format.js';
 import { changesSection, type Found } from './changes.js';
 import { type FailureGroup, failuresSection } from './failures.js';
 import { Html, html } from './html.js';
+import { junkSection } from './junk.js';
 import { hostsSection, latencySection, outcomesSection, proxiesSection, rescuesSection } from './sections.js';
 import { STYLE } from './style.js';
 import type { Tally } from './tally.js';
@@ -13,13 +15,15 @@ export interface ReportData {
   done: number;
   pending: number;
   failures: FailureGroup[];
+  junk: JunkTally;
   tally: Tally;
   changes?: Found;
 }
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-function tiles({ done, pending, failures, tally }: ReportData): Html {
+function tiles({ done, pending, failures, junk, tally }: ReportData): Html {
+  const junkUrls = sum(junk.groups().map(({ total }) => total));
   const failed = sum(failures.map(({ total }) => total));
   const total = done + failed + pending;
   const rescues = [...tally.rescues.values()];
@@ -28,6 +32,7 @@ function tiles({ done, pending, failures, tally }: ReportData): Html {
   return html`<dl class="tiles">
 ${tile('Done', done, `${percent(total > 0 ? done / total : 0)} of ${plural(total, 'URL')}`, 'good')}
 ${tile('Failed', failed, `${count(sum(failures.map(({ retryable }) => retryable)))} worth retrying`, 'bad')}
+${junkUrls > 0 && tile('Junk', junkUrls, 'not the page that was wanted', 'bad')}
 ${pending > 0 && tile('Pending', pending, 'the run is not finished')}
 ${tile('Rescued', sum(rescues.map(({ rescued }) => rescued)), `by ${plural(sum(rescues.map(({ retries }) => retries)), 'retry', 'retries')}`)}
 ${tile('Attempts', tally.attempts, `to ${plural(tally.hosts.size, 'host')}`)}
@@ -51,6 +56,7 @@ export function renderReport(data: ReportData): string {
 ${tiles(data)}
 ${data.changes !== undefined && changesSection(data.changes)}
 ${tally.attempts > 0 && [outcomesSection(tally), hostsSection(tally), proxiesSection(tally), rescuesSection(tally), latencySection(tally)]}
+${junkSection(data.junk)}
 ${failuresSection(dir, failures)}
 </body></html>
 `.markup;

@@ -61,9 +61,9 @@ function outcomeOf(attempt: AttemptEvent): Outcome {
   if (isProxyFault(attempt)) return 'proxy';
   if (cause === 'login_required' || attempt.status === 401) return 'login';
   if (attempt.fault) return 'network';
-  if (cause === 'blocked' || cause === 'forbidden') return 'blocked';
+  if (cause === 'blocked' || cause === 'geo_blocked' || cause === 'forbidden') return 'blocked';
   if (cause === 'rate_limited' || attempt.status === 429) return 'limited';
-  return (attempt.status ?? 0) >= 500 ? 'server' : 'other';
+  return (attempt.status ?? 0) >= 500 || cause === 'server_error' ? 'server' : 'other';
 }
 
 export class Tally {

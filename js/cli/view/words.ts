@@ -40,6 +40,8 @@ const FAILURES: Record<string, string> = {
   breaker_open: 'it kept failing',
   login_required: 'the login has run out, or there is none',
   proxy_failed: 'no proxy could be used',
+  geo_blocked: 'it refuses visitors from this country or region, and waiting will not help',
+  junk_page: 'it was not the page that was wanted',
   timeout: 'it did not answer in time',
   name_not_found: 'the name does not exist',
   dns_failed: 'the name could not be looked up',
@@ -87,7 +89,7 @@ function describeAttempt(event: AttemptEvent): Sentence {
   return {
     label: `try ${attempt}`,
     tone: settled ? 'green' : action === 'give_up' || action === 'dead_letter' ? 'red' : 'yellow',
-    text: `${method === 'GET' ? '' : `${method} `}${url}  ${outcome} in ${duration(latencyMs)} → ${decision} (${reason})`,
+    text: `${method === 'GET' ? '' : `${method} `}${url}  ${outcome} in ${duration(latencyMs)} → ${decision} (${reason})${event.junk ? `, junk: ${event.junk.kind}` : ''}`,
   };
 }
 
@@ -147,7 +149,7 @@ export function describeEvent(event: ForbearEvent): Sentence | undefined {
 }
 
 /** Such as `attempts_spent (server_error, 503)`. */
-export function failureReason({ reason, cause, status }: Failure): string {
-  const details = [cause === reason ? undefined : cause, status].filter(Boolean);
+export function failureReason({ reason, cause, status, junk }: Failure): string {
+  const details = [cause === reason ? undefined : cause, junk?.kind, status].filter(Boolean);
   return details.length > 0 ? `${reason} (${details.join(', ')})` : reason;
 }

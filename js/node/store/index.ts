@@ -51,7 +51,7 @@ class OpenFolder {
       settleDamage(dir, damage);
       beginRefresh(dir, refreshUpTo);
     }
-    const { done, failed, pending, sending, tries } = readRun(dir, damage);
+    const { done, failed, pending, sending, tries, junk } = readRun(dir, damage);
     damage.keep(dir);
     this.refresh = new Refresh(dir, failed.values());
     rewriteJournal(join(dir, FILES.failed), failed.values());
@@ -68,6 +68,7 @@ class OpenFolder {
       sending,
       tries,
       hosts,
+      junk,
       changes: this.refresh.changes,
       warnings: damage.warnings(dir),
     };
@@ -192,7 +193,7 @@ export function folderStore(dir: string): Store {
         using(() => file.write(chunk));
       },
       discard: () => using(() => file.discard()),
-      commit: ({ at, attempts }) =>
+      commit: ({ at, attempts, junk }) =>
         using((folder) => {
           const change = comparison.change(file.bytes);
           file.keep(name);
@@ -212,6 +213,7 @@ export function folderStore(dir: string): Store {
             etag: header('etag'),
             lastModified: header('last-modified'),
             change,
+            junk,
           });
         }),
     };

@@ -1,9 +1,11 @@
 // What a run folder holds, and how to read it. Reading takes no lock, so a report can be made of a run under way.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { JunkTally } from '../../crawl/junk.js';
 import { KeySet } from '../../crawl/key-set.js';
 import type { Changes } from '../../crawl/options.js';
 import type { Failure, StoredJob, Tries } from '../../crawl/store.js';
+import type { Junk } from '../../types.js';
 import { Damage } from './damage.js';
 import { FolderError } from './error.js';
 import { moveFile } from './files.js';
@@ -54,6 +56,7 @@ export interface Result {
   change?: Exclude<keyof Changes, 'gone'>;
   /** A refresh is to ask for it again, or has done so in vain. The page is kept, but its URL is not done. */
   stale?: true;
+  junk?: Junk;
 }
 
 /** What run.json says beyond the format. */
@@ -124,9 +127,12 @@ function* keyed<T extends { key: string }>(
 export const readResults = (dir: string, isWanted?: (line: string) => boolean): Generator<Result> =>
   keyed<Result>(dir, FILES.results, isWanted);
 
-export function doneSet(dir: string, cursor?: Cursor): KeySet {
+export function doneSet(dir: string, cursor?: Cursor, junk?: JunkTally): KeySet {
   const done = new KeySet();
-  for (const { key, stale } of keyed<Result>(dir, FILES.results, undefined, cursor)) if (!stale) done.add(key);
+  for (const result of keyed<Result>(dir, FILES.results, undefined, cursor)) {
+    if (!result.stale) done.add(result.key);
+    junk?.note(result);
+  }
   return done;
 }
 
@@ -144,6 +150,7 @@ export function readFailures(dir: string, done: Pick<KeySet, 'has'>, damage = ne
 export interface RunState {
   done: KeySet;
   failed: Map<string, Failure>;
+  junk: JunkTally;
   /** Read from the file as it is walked, since there may be millions. */
   pending: Iterable<StoredJob>;
   sending: Set<string>;
@@ -153,7 +160,14 @@ export interface RunState {
 
 /** Counts come from the records alone. A result outranks a failure, and either outranks being queued. */
 export function readRun(dir: string, damage = new Damage()): RunState {
-  const done = doneSet(dir, damage.cursor(FILES.results));
+  const junk = new JunkTally();
+  const done = doneSet(dir, damage.cursor(FILES.results), junk);
   const ended = { done, failed: readFailures(dir, done, damage) };
-  return { ...ended, ...readNotes(dir, FILES.jobs, ended, damage), pending: pendingJobs(join(dir, FILES.jobs), ended) };
+  for (const failure of ended.failed.values()) junk.note(failure);
+  return {
+    ...ended,
+    junk,
+    ...readNotes(dir, FILES.jobs, ended, damage),
+    pending: pendingJobs(join(dir, FILES.jobs), ended),
+  };
 }

@@ -42,6 +42,13 @@ pub(super) fn judge(
     let (job, url_hash) = (&ticket.job, ticket.job.first_url_hash());
     let block = if is_block && seen.block.is_none() { quiet_block() } else { seen.flagged() };
     events.push(Event::SoftBlock { host: attempt.host(), url: job.url().to_owned(), block });
+    // No pause moves us to another country, and it may be only this URL that is withheld.
+    if reading.verdict == Verdict::Denied(Reason::GeoBlocked) {
+        if is_current {
+            blocks.gate.withdraw_probe(change);
+        }
+        return Finding::Nothing;
+    }
     if blocking.pause_ms == 0 {
         return if is_block { Finding::Stubborn } else { Finding::Nothing };
     }

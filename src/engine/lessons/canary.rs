@@ -20,7 +20,7 @@ pub(super) fn consult(
         return reading;
     }
     let canary = canary.get_or_insert_default();
-    let is_page = matches!(verdict, Verdict::Good | Verdict::Final(Reason::InvalidContent))
+    let is_page = matches!(verdict, Verdict::Good | Verdict::Final(Reason::InvalidContent | Reason::JunkPage))
         && matches!(seen.status, Some(200..=203))
         && job.method() != "HEAD";
     let is_answer = canary.is_answer(job, sent_at);
@@ -39,8 +39,12 @@ pub(super) fn consult(
     } else if is_answer && verdict.is_served() {
         let released = |hold: &Hold| Event::HoldReleased { host: attempt.host(), hold: Hold::number(hold.likeness) };
         events.extend(canary.release(sent_at).iter().map(released));
-    } else if let Some(bytes) = seen.bytes.filter(|_| is_page && verdict == Verdict::Good) {
+    } else if let Some(bytes) = seen.bytes.filter(|_| is_page && verdict != Verdict::Final(Reason::InvalidContent)) {
         reading.hold = canary.screen(job, bytes as f64, seen.likeness, [sent_at, attempt.now]).map(Hold::number);
+        // Junk may be a block that no rule knows. It is rejected only once the canary has shown that it is not.
+        if reading.hold.is_some() {
+            reading.verdict = Verdict::Good;
+        }
     }
 
     if let Some(mut wanted) = canary.ask().and_then(|url| Job::new(url).ok()) {

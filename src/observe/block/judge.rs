@@ -1,19 +1,25 @@
 //! Weighs the rules that a short page matches against how much the page has to offer.
 
-use std::ops::Range;
+use std::sync::LazyLock;
 
-use super::json::listed;
-use super::matcher::{MARKUP, WORDING};
-use super::page::{HEADING, Page, TITLE, count_letters};
-use super::rules::{FILLER, HEDGES, HINT, LIKELY, PROOF, Place, Rule, SURE};
-use super::words::{excerpt, fold, name_addresses, unescape, without_quotations};
+use super::rules::{COOKIE_CHECK, HINT, LIKELY, PROOF, Place, RULES, Rule, SURE};
 use super::{Block, BlockKind};
+use crate::observe::page::{Page, lines::Line, matcher::Matcher, words::excerpt};
 
 /// Hints support other evidence by this much at most.
 const MAX_HINTS: i32 = 2;
-/// A block page comes to the point. Words count half after this many letters, or in a paragraph this long.
-const LATE_LETTERS: usize = 400;
-const LONG_LINE_LETTERS: usize = 300;
+/// A long page with more prose than this has content, whatever its heading.
+const FRAMED_LETTERS: usize = 1300;
+/// A few sentences: a page that says more has room for a loose word to mean anything.
+const TERSE_LETTERS: usize = 500;
+
+pub(super) static WORDING: LazyLock<Matcher> = LazyLock::new(|| matcher(true));
+pub(super) static MARKUP: LazyLock<Matcher> = LazyLock::new(|| matcher(false));
+
+fn matcher(words: bool) -> Matcher {
+    let own = RULES.iter().enumerate().filter(|(_, rule)| rule.place.is_wording() == words);
+    Matcher::new(words, &mut own.map(|(index, rule)| (index, rule.patterns)))
+}
 
 /// A rule's best match.
 struct Hit {
@@ -44,7 +50,7 @@ impl Hits {
     fn settle_evidence(&mut self) -> i32 {
         let phrases = self.sum(|rule| rule.points > HINT && !is_single_word(rule));
         let topics = self.0.iter().fold(0, |topics, hit| topics | hit.rule.topics);
-        self.0.retain(|hit| !matches!(hit.rule.place, Place::Beside(any) if phrases >= LIKELY || any & topics == 0));
+        self.0.retain(|hit| !matches!(hit.rule.place, Place::Beside(any) | Place::Alone(any) if phrases >= LIKELY || any & topics == 0));
         let word = self.best(&|hit| is_single_word(hit.rule).then_some(hit.points));
         // The word may be a part of the phrase.
         word.map_or(phrases, |word| word.points + phrases / 2)
@@ -57,19 +63,38 @@ impl Hits {
 }
 
 fn is_single_word(rule: &Rule) -> bool {
-    matches!(rule.place, Place::Beside(_))
+    matches!(rule.place, Place::Beside(_) | Place::Alone(_))
 }
 
-/// `prose` is the page's, decoded. `whole` says that no part of the body went unread.
-pub(super) fn judge(page: &Page, prose: &str, status: u16, whole: bool) -> Option<Block> {
+/// Whether the title or the first heading states a refusal, in a whole sentence or as its very name.
+pub(crate) fn suspects(lines: &[Line]) -> bool {
+    let mut is_stated = false;
+    for line in lines.iter().filter(|line| line.names_page) {
+        WORDING.search(line.words.as_bytes(), &mut |index, found| {
+            let rule = &RULES[index];
+            is_stated |= rule.points >= LIKELY
+                && match rule.place {
+                    Place::Text | Place::Subject => !line.hedges(&found),
+                    Place::Title | Place::Headline => line.stands_alone(&found),
+                    _ => false,
+                };
+        });
+    }
+    is_stated
+}
+
+pub(crate) fn judge(page: &Page, lines: &[Line], status: u16) -> Option<Block> {
+    if page.is_framed && (page.letters > FRAMED_LETTERS || !suspects(lines)) {
+        return None;
+    }
     let mut hits = Hits::default();
-    match_wording(page, prose, whole, &mut hits);
-    match_markup(page, whole, &mut hits);
+    match_wording(page, lines, status, &mut hits);
+    match_markup(page, &mut hits);
 
     let evidence = hits.settle_evidence();
     let (hints, doubts) = (hits.sum(|rule| rule.points == HINT), hits.sum(|rule| rule.points < 0));
     let doubts = if page.failure { 0 } else { doubts };
-    if evidence < LIKELY || evidence + hints.min(MAX_HINTS) + doubts < bar(page, status, whole) {
+    if evidence < LIKELY || evidence + hints.min(MAX_HINTS) + doubts < bar(page, lines, status) {
         return None;
     }
 
@@ -92,21 +117,22 @@ pub(super) fn judge(page: &Page, prose: &str, status: u16, whole: bool) -> Optio
 }
 
 /// The points that this page needs to be a block.
-fn bar(page: &Page, status: u16, whole: bool) -> i32 {
+fn bar(page: &Page, lines: &[Line], status: u16) -> i32 {
     let steps = |value: usize, limits: &[usize]| limits.iter().filter(|&&limit| value > limit).count() as i32;
+    // A site's menus say little against a page that is headed by a refusal.
+    let menus = steps(page.links, &[12, 25, 50]) + i32::from(page.navigation);
     LIKELY
-        + steps(page.letters, &[80, 500, 900, 1300])
-        + steps(page.links, &[12, 25, 50])
+        + steps(page.letters, &[80, TERSE_LETTERS, 900, 1300])
+        + if menus > 1 && suspects(lines) { 1 + i32::from(page.is_framed) } else { menus }
         + steps(page.fields, &[0, 1])
-        + i32::from(page.navigation)
         + 3 * i32::from(page.editorial)
-        + i32::from(!whole)
+        + i32::from(!page.is_whole)
         - i32::from(matches!(status, 403 | 429))
 }
 
 /// A page that both refuses and offers a captcha is a captcha, and so on down.
 fn urgency(kind: BlockKind) -> Option<i32> {
-    [BlockKind::Denied, BlockKind::RateLimit, BlockKind::Challenge, BlockKind::Captcha]
+    [BlockKind::Denied, BlockKind::Geo, BlockKind::RateLimit, BlockKind::Challenge, BlockKind::Captcha]
         .into_iter()
         .zip(0..)
         .find_map(|(each, rank)| (each == kind).then_some(rank))
@@ -119,6 +145,8 @@ fn fit_status(kind: Option<BlockKind>, points: i32, status: u16) -> Option<Block
         (Some(BlockKind::Challenge | BlockKind::Captcha), _) => kind,
         (_, 401 | 404 | 410) => None,
         (_, 429) => Some(BlockKind::RateLimit),
+        // A 406 is more often a failed negotiation than a firewall.
+        (Some(BlockKind::Denied), 406) if points <= SURE => None,
         (Some(BlockKind::Denied), 500..) if points <= SURE + 1 => None,
         (None, ..500) => Some(BlockKind::Denied),
         _ => kind,
@@ -130,57 +158,51 @@ fn guards_a_form(page: &Page, rule: &Rule) -> bool {
     page.fields >= 2 && rule.vendor.is_none() && matches!(rule.kind, Some(BlockKind::Captcha | BlockKind::Challenge))
 }
 
-fn match_wording(page: &Page, prose: &str, whole: bool, hits: &mut Hits) {
-    let (mut words, mut letters_before, mut headings) = (String::new(), 0, 0);
-    for line in prose.split('\n').filter(|line| line.len() > 1) {
-        let (title, heading) = (line.starts_with(TITLE), line.starts_with(HEADING));
-        let line = unescape(line.trim_start_matches([TITLE, HEADING]));
-        let letters = count_letters(line.as_bytes(), usize::MAX);
-        let buried = letters_before > LATE_LETTERS || letters > LONG_LINE_LETTERS;
-        headings += usize::from(heading);
-        let names_page = title || heading && headings == 1;
-        words.clear();
-        fold(&name_addresses(&without_quotations(&line)), &mut words);
-        WORDING.search(words.as_bytes(), &mut |rule, found| {
+fn match_wording(page: &Page, lines: &[Line], status: u16, hits: &mut Hits) {
+    // A page of a site may be named anything and say anything. One that stands alone is a notice.
+    let is_alone = page.links <= 2 && !page.navigation && !page.is_json;
+    // Under any other status, a rejected request is simply a bad one.
+    let is_terse = is_alone && page.fields == 0 && page.letters <= TERSE_LETTERS && matches!(status, ..300 | 403 | 429);
+    for line in lines {
+        WORDING.search(line.words.as_bytes(), &mut |index, found| {
+            let rule = &RULES[index];
             let applies = match rule.place {
-                Place::Title => title && stands_alone(&words, found),
-                Place::Headline => !buried && stands_alone(&words, found),
-                Place::Subject => names_page,
-                _ => rule.points < LIKELY || !is_hedged(&words[..found.start]),
+                Place::Title => line.is_title && line.stands_alone(&found),
+                Place::Headline => !line.is_buried && line.stands_alone(&found),
+                Place::Reply => page.is_json && line.stands_alone(&found),
+                Place::Subject => line.names_page,
+                Place::Alone(_) => is_terse && !line.hedges(&found),
+                _ => rule.points < LIKELY || !line.hedges(&found),
             };
             let points = match rule.points {
                 ..=HINT => rule.points,
-                points if buried => points / 2,
+                points if line.is_buried && !(is_alone && line.leads_with(&found)) => points / 2,
                 // A title may be about anything when the text below it lies beyond what is read.
-                points if rule.place == Place::Text && !whole && page.letters < 80 && title => points / 2,
-                points => points + i32::from(names_page && rule.place == Place::Text && points >= LIKELY),
+                points if rule.place == Place::Text && !page.is_whole && page.letters < 80 && line.is_title => {
+                    points / 2
+                }
+                points => {
+                    let is_telling = rule.place == Place::Text || rule.place == Place::Headline && is_alone;
+                    points + i32::from(line.names_page && is_telling && points >= LIKELY)
+                }
             };
-            if applies && (title || !guards_a_form(page, rule)) {
-                hits.add(rule, points, if title { "the title says" } else { "the text says" }, &line);
+            if applies && (line.is_title || !guards_a_form(page, rule)) {
+                hits.add(rule, points, line.speaker(), &line.text);
             }
         });
-        letters_before += if title { 0 } else { letters };
     }
 }
 
-/// Whether the sentence so far makes what follows a condition or a report: "if you are blocked", "it says that".
-fn is_hedged(before: &str) -> bool {
-    before.rsplit(' ').take_while(|&word| word != ".").any(|word| listed(HEDGES, word))
-}
-
-/// Whether these words are a whole sentence, or a whole part of a title, apart from error codes and filler.
-fn stands_alone(words: &str, found: Range<usize>) -> bool {
-    let before = words[..found.start].rsplit(' ').take_while(|&word| word != ".");
-    let after = words[found.end..].split(' ').take_while(|&word| word != ".");
-    let is_code = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) && (word.len() < 4 || word < "19");
-    before.chain(after).all(|word| is_code(word) || listed(FILLER, word))
-}
-
-fn match_markup(page: &Page, whole: bool, hits: &mut Hits) {
-    let empty = page.links == 0 && page.letters < 300;
+fn match_markup(page: &Page, hits: &mut Hits) {
+    let (whole, empty) = (page.is_whole, page.links == 0 && page.letters < 300);
     let bare = whole && empty;
     let blank = bare && !page.titled;
-    MARKUP.search(&page.markup, &mut |rule, found| {
+    if bare && page.fields == 0 && page.scripts.earn_a_cookie() {
+        let points = if blank { SURE } else { COOKIE_CHECK.points };
+        hits.add(&COOKIE_CHECK, points, "all that its scripts do is", "set a cookie, and ask again");
+    }
+    MARKUP.search(&page.markup, &mut |index, found| {
+        let rule = &RULES[index];
         let applies = match rule.place {
             Place::Bare => bare && page.fields == 0,
             Place::Blank => blank,

@@ -1,9 +1,8 @@
 //! A redirect to a sign-in page: the site has stopped showing its content to this visitor.
 
-use super::json::listed;
 use super::rules::{LOGIN_PARENTS, LOGIN_SEGMENTS};
-use super::words::excerpt;
 use super::{Block, BlockKind, Extras};
+use crate::observe::page::{json::listed, words::excerpt};
 
 /// The block, if a request for `from`, which is not a login page, is sent to `to`, which is one.
 pub(crate) fn login_redirect(from: &str, to: &str, extras: Extras) -> Option<Block> {

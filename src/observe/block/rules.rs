@@ -11,8 +11,8 @@
 //! words of the same sentence come between two parts. Wording matches whole words, or their start if it ends in `*`,
 //! whatever their case, accents and punctuation. Markup matches byte for byte.
 
-use super::BlockKind::{self, Captcha, Challenge, Denied, RateLimit};
-use Place::{Bare, Beside, Blank, Headline, Markup, Quiz, Stub, Subject, Text, Title};
+use super::BlockKind::{self, Captcha, Challenge, Denied, Geo, RateLimit};
+use Place::{Alone, Bare, Beside, Blank, Headline, Markup, Quiz, Reply, Stub, Subject, Text, Title};
 
 /// Only a block page has it.
 pub(super) const PROOF: i32 = 30;
@@ -33,6 +33,10 @@ pub(super) type Topics = u8;
 const DEFENCE: Topics = 1;
 /// Robots, or a test for them.
 const ROBOTS: Topics = 2;
+/// Where the visitor is.
+const PLACE: Topics = 4;
+/// What the visitor has sent, or asked for.
+const VISIT: Topics = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
@@ -42,10 +46,14 @@ pub(super) enum Place {
     Headline,
     /// A whole part of the title.
     Title,
+    /// A whole message of a JSON reply.
+    Reply,
     /// Anywhere in the title or the first heading.
     Subject,
     /// Anywhere in the title or the prose of a page that is about one of these topics, when no phrase says as much.
     Beside(Topics),
+    /// The same, and only on a page that stands alone: one with no menu, no form and hardly a link.
+    Alone(Topics),
     /// In a tag or a script.
     Markup,
     /// In the markup of a page with no links and hardly any text.
@@ -60,7 +68,7 @@ pub(super) enum Place {
 
 impl Place {
     pub(super) fn is_wording(self) -> bool {
-        matches!(self, Text | Headline | Title | Subject | Beside(_))
+        matches!(self, Text | Headline | Title | Reply | Subject | Beside(_) | Alone(_))
     }
 }
 
@@ -111,6 +119,18 @@ pub(super) const HEADERS: &[(&str, &str, BlockKind, &str)] = &[
 /// Reports: statuses that no standard defines, and that these sites refuse robots with.
 pub(super) const STATUSES: &[(u16, Option<&str>)] = &[(999, Some("linkedin")), (430, Some("shopify"))];
 
+/// Corpus and usage: something is to be had only in certain places.
+#[rustfmt::skip]
+const ONLY_IN: Patterns = &[
+    "only available|available only|only accessible|accessible only|only be accessed|only be viewed|only be watched|only does business|only operates|only operate|only open to|access is limited to|access is restricted to ~ united states|the us|the u.s|the usa|the uk|united kingdom|canada|australia|north america|residents of|ip addresses|certain countries|select countries|selected countries|following countries|certain regions",
+    "not located ~ united states|the us|the u.s|country|region", "доступ только из|доступен только на территории|доступен только в|仅限中国大陆|仅限大陆|僅限台灣|국내에서만|한국에서만",
+    "日本|国内 ~ のみご利用|のみ利用|のみアクセス|のみ視聴|のみご覧", "nur in|nur aus|nur innerhalb ~ deutschland*|österreich*|der schweiz ~ verfügbar|abrufbar|erreichbar",
+    "disponible|accessible|disponível|disponibile ~ uniquement en france|qu'en france|solo en españa|apenas no brasil|somente no brasil|solo in italia",
+];
+
+/// Corpus: a bare page whose scripts earn a cookie and ask again. With no title either, that is sure.
+pub(super) static COOKIE_CHECK: Rule = rule(Challenge, Bare, WEAK, &[]);
+
 #[rustfmt::skip]
 pub(super) static RULES: &[Rule] = &[
     // ── Vendors. Their sensors and widgets stand on ordinary pages too, so those are not listed. ──
@@ -123,8 +143,9 @@ pub(super) static RULES: &[Rule] = &[
     by("cloudflare", Denied, Markup, PROOF, &["data-translate=\"block_headline"]),
     // Docs: these 1xxx codes are refusals, and 1015 is the rate limit. The others are faults.
     by("cloudflare", Denied, Text, QUOTE, &["attention required. . cloudflare|used cloudflare to restrict access|using a security service to protect itself"]),
-    by("cloudflare", Denied, Headline, QUOTE, &["error 1005|error 1006|error 1007|error 1008|error 1009|error 1010|error 1012|error 1020",
-        "code: 1005|code: 1006|code: 1007|code: 1008|code: 1009|code: 1010|code: 1012|code: 1020|code 1020"]),
+    by("cloudflare", Denied, Headline, QUOTE, &["error 1005|error 1006|error 1007|error 1008|error 1010|error 1012|error 1020",
+        "code: 1005|code: 1006|code: 1007|code: 1008|code: 1010|code: 1012|code: 1020|code 1020"]),
+    by("cloudflare", Geo, Headline, QUOTE, &["error 1009|code: 1009|code 1009"]),
     by("cloudflare", RateLimit, Headline, QUOTE, &["error 1015|code: 1015|code 1015"]),
     // Corpus for the denial; dumps and reports for Bot Manager's interstitials.
     by("akamai", Denied, Text, QUOTE, &["errors.edgesuite.net/18|reference #18|reference number: 18|reference id: 18"]),
@@ -151,7 +172,7 @@ pub(super) static RULES: &[Rule] = &[
     // Corpus: the interstitial's parameters. Reports: CloudFront's refusals, as against its errors.
     by("aws_waf", Challenge, Markup, PROOF, &["window.gokuProps"]),
     by("aws_waf", Captcha, Markup, PROOF, &["CaptchaScript.renderCaptcha"]),
-    by("cloudfront", Denied, Text, QUOTE, &["distribution is configured to block access"]),
+    by("cloudfront", Geo, Text, QUOTE, &["distribution is configured to block access"]),
     // Corpus for F5 and Kasada, whose scripts are also put into ordinary pages; reports for Shape and Reblaze.
     by("f5", Denied, Text, QUOTE, &["the requested url was rejected"]),
     by("f5", Challenge, Blank, PROOF, &["bobcmn|/TSPD/"]),
@@ -230,9 +251,8 @@ pub(super) static RULES: &[Rule] = &[
     rule(Challenge, Markup, SURE, &["slowAES.decrypt("]),
     // Corpus and reports: what such scripts and their boxes are named.
     rule(Challenge, Markup, LIKELY, &["js_challenge|js-challenge|jschallenge|pow-challenge|pow_challenge|POW_CHALLENGE|_wafchallengeid|TEOCaptchaWidget|bot-challenge|browser-challenge"]),
-    rule(Challenge, Blank, SURE, &["document.cookie ~ location.reload"]),
-    // Specimens and usage: a page with little else earns a cookie, does a proof of work or tests the browser.
-    rule(Challenge, Bare, WEAK, &["document.cookie ~ location.reload", "crypto.subtle.digest|navigator.webdriver|/challenge.js"]),
+    // Specimens and usage: a page with little else does a proof of work or tests the browser.
+    rule(Challenge, Bare, WEAK, &["crypto.subtle.digest|navigator.webdriver|/challenge.js"]),
     // Reports: the wordless checks of ByteDance, Tencent, River Security, Yunsuo, Zhihu, Variti and nginx's testcookie.
     rule(Challenge, Blank, PROOF, &["__ac_nonce|EO_Bot_Ssid|/WafCaptcha|$_ts=|security_verify_data|zh-zse-ck|ipp_key|ckattempt="]),
     // Docs: where the common widgets are drawn. Usage: a form that exists for the test alone.
@@ -294,7 +314,7 @@ pub(super) static RULES: &[Rule] = &[
     ]),
     rule(Captcha, Title, LIKELY, &["captcha|captcha check|captcha challenge|captcha verification|captcha page|i am not a robot|i'm not a robot|ich bin kein roboter|je ne suis pas un robot|no soy un robot|капча|验证码|请输入验证码"]),
     rule(Challenge, Text, WEAK, &["enable javascript and cookies to continue|ddos protection by|allow up to 5 seconds|this process is automatic|this is an automatic process|proof of work"]),
-    sign(Text, WEAK, &["turn javascript on|cookies and reload"]),
+    sign(Text, WEAK, &["turn javascript on|cookies and reload|javascript and cookies|cookies and javascript"]),
     rule(Challenge, Title, SURE, &["please wait 5 seconds"]),
     sign(Subject, WEAK, &["captcha|hcaptcha|recaptcha|verifying"]),
     // Such names also head a second step of signing in, a checkout or a page that is loading.
@@ -304,7 +324,7 @@ pub(super) static RULES: &[Rule] = &[
         "beveiligingscontrole|kontrola bezpieczeństwa|güvenlik kontrolü|güvenlik doğrulaması|проверка безопасности|安全验证|安全驗證|安全检查|安全限制|验证中心|セキュリティチェック|セキュリティ確認|보안 확인|보안 검사",
     ]),
     rule(Challenge, Title, WEAK, &[
-        "just a moment|one moment|one moment, please|please wait|hold on|challenge|verify|please verify|nur einen moment|einen moment|un instant|un momento|um momento|ci siamo quasi|even geduld|cierpliwości|bir dakika lütfen|один момент|请稍候|請稍候|しばらくお待ちください|잠시만 기다리십시오",
+        "just a moment|one moment|one moment, please|please wait|hold on|loading|redirecting|загрузка|challenge|verify|please verify|nur einen moment|einen moment|un instant|un momento|um momento|ci siamo quasi|even geduld|cierpliwości|bir dakika lütfen|один момент|请稍候|請稍候|しばらくお待ちください|잠시만 기다리십시오",
     ]),
     // The visitor is taken for a robot.
     rule(Denied, Text, SURE, &[
@@ -313,7 +333,7 @@ pub(super) static RULES: &[Rule] = &[
         "unusual|suspicious|automated|abnormal|malicious|bot ~ traffic|activity|requests|behavio*|access ~ from your|from this|detected",
         "your|you|this request|requests ~ flagged as|identified as|appears to be|appear to be|look like|looks like|looks similar|appears similar|seems to be|resembles|classified as|detected as|blocked as|rated as|flagged by ~ bot|robot|automated|suspicious|spam|scraper|crawler|malicious|security",
         "think|thinks|believe|suspect ~ you ~ a bot|a robot|automation tools", "access from your|traffic from your|requests from your|visitors from your ~ not allowed|not permitted", "sending automated|bot detected|bad bot|no bots allowed|undeclared automated tool|abuse detection mechanism|to discuss automated access",
-        "automated access|automated requests|automated traffic|bots|scraping|crawling|scrapers|crawlers ~ not allowed|not permitted|is prohibited|are blocked|is blocked|has been blocked",
+        "automated access|automated tool*|automated requests|automated traffic|bots|scraping|crawling|scrapers|crawlers ~ not allowed|not permitted|is prohibited|are blocked|is blocked|has been blocked",
         "ungewöhnliche*|verdächtige*|automatisierte* ~ datenverkehr|aktivität*|anfragen|zugriff* ~ festgestellt|erkannt|von ihre*|aus ihre*",
         "détecté ~ trafic|activité*|comportement ~ inhabituel*|suspect*|exceptionnel|anormal*", "trafic inhabituel|activité inhabituelle|activité suspecte ~ détecté*|provenant|depuis votre",
         "detect* ~ tráfico|actividad|tráfego|atividade* ~ inusual|sospechos*|incomum|suspeit*|anómal*", "rilevato ~ traffico|attività ~ insolit*|sospett*|anomal*",
@@ -324,11 +344,14 @@ pub(super) static RULES: &[Rule] = &[
     // The visitor is refused.
     rule(Denied, Text, SURE, &[
         "you have been|you've been|you were|you are|you're ~ blocked|banned|blacklisted|denied access",
-        "your ip|your access|your request|your connection|your network|your address|your browser|your country|this request|the request|this ip|access to this|access from your|requests from your ~ been|is|was|are|were ~ blocked|banned|blacklist*|denied|blocklist*|forbidden",
+        "your ip|your access|your request|your connection|your network|your address|your browser|this request|the request|this ip|access to this|access from your|requests from your ~ been|is|was|are|were ~ blocked|banned|blacklist*|denied|blocklist*|forbidden",
         "your access|your ip|your browsing|access from your|access to this site|access to the site|access to this website ~ been|is|was ~ limited|restricted|suspended|disabled|flagged|paused|not allowed|not authorized",
-        "banned|blocked|blacklisted ~ your ip|your access|your request", "blocked|denied|rejected|forbidden ~ by|for|due to|because of|in accordance ~ security|malicious|company policy|naxsi|spamfirewall|firewall|waf|administrative rules|geolocation|network policy|abuse",
+        "banned|blocked|blacklisted ~ your ip|your access|your request", "blocked|denied|rejected|forbidden ~ by|for|due to|because of|in accordance ~ security|malicious|company policy|naxsi|spamfirewall|firewall|waf|administrative rules|network policy|abuse",
         "your user agent ~ not allowed|blocked|banned", "please set a user-agent|restricted due to a security rule|not allowed to proceed|problem providing the content you requested",
-        "this site|this website|our site|our website ~ not available|unavailable ~ your country|your region|your location|european", "unavailable for legal reasons|access cannot be granted",
+        "unavailable for legal reasons|access cannot be granted",
+        "resource|page|site|website|content ~ not available to you|not accessible to you", "your ip|your network|your address|your client|your browser|your connection ~ not allowed|not permitted|not authorized|on a blacklist|on our blacklist|listed in|bad reputation|poor reputation",
+        "you|your request|your visit|this request|the request|action you ~ triggered|tripped|violat* ~ security|firewall|filter|rule*|protection", "request|access|connection|visit ~ blocked|denied|rejected|stopped|refused ~ security reasons|security polic*|our firewall|the firewall|security system",
+        "vpn*|proxy|proxies|tor|data center|datacenter|hosting provider*|anonymi* ~ not allowed|not permitted|are blocked|is blocked|are banned",
         "ihre ip|ip-bereich|ihr zugriff|ihre anfrage|deine ip|dein zugriff|der zugriff|sie wurden|du wurdest ~ gesperrt|blockiert|verweigert",
         "votre adresse ip|votre ip|votre accès|votre requête|votre demande|vous avez été|l'accès à ~ bloqué*|banni*|interdit*",
         "tu ip|su ip|dirección ip|tu acceso|su acceso|su solicitud|tu solicitud|el acceso a|has sido|seu ip|endereço ip|seu acesso|sua solicitação|sua requisição|você foi|o acesso a ~ bloquead*|denegad*|negado|banid*",
@@ -339,20 +362,44 @@ pub(super) static RULES: &[Rule] = &[
         "アクセス|リクエスト|ipアドレス ~ ブロックされ|拒否されました|制限されて|遮断され|制限させて|制限しています", "접근이|접속이|요청이|ip가|액세스가|주소가 ~ 차단|거부되|제한되",
     ]),
     rule(Denied, Headline, LIKELY, &[
-        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|denied|banned|blacklisted|forbidden access|block page|security incident detected|web page blocked|web site blocked|error 999|page blocked|site blocked|visitor blocked|country blocked|security violation|vpn detected|proxy detected|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
+        "access denied|access is denied|forbidden|access forbidden|access blocked|request blocked|request rejected|request denied|ip blocked|ip banned|ip address blocked|blocked|denied|banned|blacklisted|forbidden access|block page|security incident detected|web page blocked|web site blocked|error 999|page blocked|site blocked|visitor blocked|not acceptable|request forbidden|access not allowed|access prohibited|unauthorized access|client blocked|connection blocked|security violation|vpn detected|proxy detected|access restricted|connection denied|access temporarily restricted|access temporarily blocked|access limited|ip restricted",
         "zugriff verweigert|zugang verweigert|zugriff verboten|zugriff gesperrt|zugriff blockiert|zugriff eingeschränkt|accès refusé|accès interdit|accès bloqué|acceso denegado|acceso prohibido|acceso bloqueado|acesso negado|acesso bloqueado|acesso proibido",
-        "accesso negato|accesso vietato|accesso bloccato|toegang geweigerd|geen toegang|toegang geblokkeerd|odmowa dostępu|dostęp zabroniony|brak dostępu|dostęp zablokowany|erişim engellendi|erişim reddedildi",
+        "accesso negato|accesso vietato|accesso bloccato|toegang geweigerd|geen toegang|toegang verboden|toegang niet toegestaan|zabroniony dostęp|toegang geblokkeerd|odmowa dostępu|dostęp zabroniony|brak dostępu|dostęp zablokowany|erişim engellendi|erişim reddedildi",
         "доступ запрещен|доступ ограничен|доступ заблокирован|доступ заборонено|访问被拒绝|拒绝访问|禁止访问|访问受限|访问异常|存取被拒|拒絕存取|拒絕訪問|禁止訪問|网站防火墙|アクセス拒否|アクセスが拒否されました|アクセス禁止|접근 거부|액세스 거부|접근 차단|접근 제한",
         "přístup odepřen|åtkomst nekad|adgang nægtet|acces interzis|akses ditolak|truy cập bị từ chối|تم رفض الوصول",
     ]),
     // The stock 403 page of a web server.
     rule(Denied, Headline, WEAK, &["403|403 forbidden|403: forbidden"]),
     rule(Denied, Title, WEAK, &["403"]),
-    rule(Denied, Text, WEAK, &[
-        "don't have permission to access|do not have permission to access|not have permission to view|not authorized to access|not allowed to access|not have permission to get url|you are unable to access|do not have access to",
-        "keine berechtigung|n'avez pas la permission|no tienes permiso|no tiene permiso|não tem permissão|non hai il permesso|没有权限访问|アクセスする権限がありません",
+    rule(Denied, Headline, LIKELY, &["error 403|403 error|http 403"]),
+    rule(Denied, Title, WEAK, &["406"]),
+    // Corpus and usage: a page that is named after the site's defences, and a reply that gives only their verdict.
+    about(DEFENCE, rule(Denied, Subject, WEAK, &["firewall|waf|security policy|security alert|mod_security|modsecurity|access control"])),
+    rule(Denied, Reply, LIKELY, &["block|deny|reject|ban"]),
+    rule(Denied, Text, LIKELY, &[
+        "don't have permission to view|don't have permission to access|do not have permission to access|not have permission to view|not authorized to access|not authorized to view|not authorised to access|not allowed to access|not allowed to view|not permitted to access|not have permission to get url|you are unable to access",
+        "keine berechtigung|keine zugriffsrechte|n'avez pas la permission|n'avez pas le droit|n'êtes pas autorisé|no tienes permiso|no tiene permiso|não tem permissão|non hai il permesso|non disponi dei permessi|geen toestemming|niet de toestemming ~ zugreifen|zuzugreifen|zugriff|accéder|d'accéder|acceder|acessar|aceder|accedere|toegang",
+        "nie masz prawa dostępu|nie masz dostępu|erişim izniniz yok|нет прав доступа|нет прав для доступа|没有权限访问|无权访问|無權訪問|アクセスする権限がありません|アクセス権限がありません|접근 권한이 없|접근할 수 있는 권한이 없",
     ]),
-    rule(Denied, Text, WEAK, &["not available|unavailable|blocked|restricted|not accessible ~ your country|your region|your location", "blocked country"]),
+    rule(Denied, Text, WEAK, &[
+        "do not have access to|don't have access to|keine berechtigung|no tienes permiso|no tiene permiso|não tem permissão",
+    ]),
+    // The visitor is in the wrong place: something is withheld, and a place is the reason.
+    rule(Geo, Text, SURE, &[
+        "not available|unavailable|isn't available|aren't available|not yet available|not currently available|no longer available|not accessible|isn't accessible|inaccessible|not viewable|not supported|not offered|not permitted|not allowed|blocked|restricted|been limited|denied|disabled|prohibited|cannot be accessed|can't be accessed|cannot access|can't access|do not operate|does not operate|don't operate|unable to offer|unable to provide|cannot offer|cannot provide|do not accept|don't accept|do not serve|don't serve|do not offer|does not offer|not provide ~ your country|your region|your location|your area|your territory|your jurisdiction|your current location|your current country|your current region|your geograph*|your part of the world|this country|this region|where you are|european countries|european union|european economic|the eu|the eea|in europe|from outside",
+        "your country|your region|your location|your territory|your jurisdiction|the country or region|country you are|certain countries ~ blocked|banned|restricted|refused|denied|not supported|not allowed|not permitted|blacklist*", "banned|blocked|blocks|block ~ the country|your country|based on your location|geolocation",
+        "you are|you're|you appear|you seem|you may be ~ visiting|accessing|access this|located|connecting|browsing|coming ~ outside|from a country|from a region|from a location|from the eu|from europe|in a country|in a region|in the eu|in the european",
+        "visitors|users|readers|customers|access|traffic|connections ~ from outside|outside of|outside the|from the eu|in the eu|the european|in europe ~ blocked|not allowed|not permitted|denied|restricted|cannot|can't|unable",
+        "in ihrem land|in deinem land|in ihrer region|in deiner region|aus ihrem land|ihrem standort ~ nicht verfügbar|nicht erreichbar|gesperrt|nicht möglich|nicht zugänglich", "pas disponible|indisponible|pas accessible|inaccessible|bloqué* ~ votre pays|votre région|votre zone|votre localisation",
+        "no está disponible|no disponible|não está disponível|não disponível|indisponível|bloquead*|restringid* ~ tu país|su país|tu región|su región|tu ubicación|su ubicación|seu país|sua região|sua localização", "non è disponibile|non disponibile|non è accessibile ~ tuo paese|tua regione|tua area|vostro paese",
+        "niet beschikbaar|niet toegankelijk ~ uw land|jouw land|je land|uw regio|jouw regio|je regio", "niedostępn*|nie jest dostępn* ~ twoim kraju|twoim regionie|twojej lokalizacji", "ülkenizde*|bölgenizde* ~ kullanılam*|erişilem*|mevcut değil|hizmet vere*",
+        "недоступ*|не доступ*|ограничен*|запрещен*|заблокирован* ~ вашей стран*|вашем регионе|вашего региона", "вашей стране|вашем регионе ~ недоступ*|не доступ*",
+        "所在的地区|所在地区|所在的国家|所在国家|所在的地區|所在地區|所在区域|当前地区 ~ 无法|不可用|不支持|不提供|暂未|無法|限制", "お住まいの地域|お住まいの国|お客様の地域|国外から|海外から|国外で|海外で|以外の国|以外の地域 ~ 利用いただけ|利用になれ|利用できません|アクセスできません|制限|ご覧いただけ", "국가에서는|지역에서는|해외에서는 ~ 수 없|제한|지원되지",
+    ]),
+    // An application's page says as much in passing.
+    rule(Geo, Subject, LIKELY, ONLY_IN),
+    about(PLACE, rule(Geo, Text, WEAK, ONLY_IN)),
+    rule(Geo, Headline, LIKELY, &["country blocked|blocked country|region blocked|geo blocked|geoblocked|geo block|geoblock|geo restricted|geo restriction|geographic restriction|region restricted|restricted region|region not supported|country not supported|unsupported country|unsupported region|region unavailable|location not supported"]),
     // A site's own page words it freely, but has two or more of these: a cause, a culprit, an effect, an appeal.
     rule(Denied, Text, WEAK, &[
         "unusual|suspicious|automated|abnormal|malicious|bot-like|robotic|non-human|excessive ~ traffic|activit*|request*|behavio*|quer*|access|tool*|software|browsing|scraping",
@@ -376,7 +423,7 @@ pub(super) static RULES: &[Rule] = &[
     rule(RateLimit, Text, SURE, &[
         "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|requests this quickly|doing that too much|few minutes before you try again|api call frequency|too many page requests|browsing too fast|request was throttled|limited your request|too many downloads|sending too many|making too many|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|too many queries|too many attempts|too many accesses|excessive requests|excessive number of requests",
         "rate limit|ratelimit|rate threshold|request limit|rate limits|requests limit ~ exceeded|reached|hit", "exceeded|reached|hit|triggered ~ rate limit*|request limit|number of requests|requests per|calls per",
-        "you have|you've|your ip ~ exceeded ~ limit|quota", "ungewöhnlich viele anfragen|zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
+        "you have|you've|your ip ~ exceeded ~ limit|quota", "you have|you've|you are|you're|your ip ~ making|made|sent|sending|requesting|loading|viewing ~ a lot of requests|too many|too quickly|too fast|too often|too rapidly", "limited|limiting|throttl* ~ your request*|your ip|your connection", "ungewöhnlich viele anfragen|zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
         "te veel verzoeken|te veel aanvragen|zbyt wiele żądań|zbyt wiele zapytań|za dużo zapytań|çok fazla istek|слишком много запросов|слишком много обращений|превышен лимит запросов|забагато запитів|příliš mnoho požadavků|terlalu banyak permintaan",
         "访问|请求|操作|訪問|請求 ~ 过于频繁|太频繁|過於頻繁|频率过|次数过多", "请求过多|請求過多|リクエストが多すぎ|リクエスト数が上限|短時間に大量の|短時間に多数の|요청이 너무 많|너무 많은 요청|과도한 접속",
     ]),
@@ -394,10 +441,22 @@ pub(super) static RULES: &[Rule] = &[
     rule(Challenge, Beside(ROBOTS), LIKELY, &["verif*|checking|prove|proof of work|überprüf*|comprob*|weryfik*|doğrula*|провер*|перевір*|验证|驗證"]),
     rule(RateLimit, Beside(DEFENCE | ROBOTS), LIKELY, &["too fast|too quickly|too often|too frequent*|slow down|limit exceeded|слишком част*|频繁"]),
 
+    // A notice that stands alone may put it more loosely still.
+    rule(Geo, Alone(PLACE), LIKELY, &["sorry|unfortunately|cannot|can't|unable|don't|do not|does not|not available|unavailable|not allowed|restricted|prohibited|blocked|denied"]),
+    rule(Denied, Alone(DEFENCE | ROBOTS | VISIT), LIKELY, &[
+        "blocked|denied|rejected|refused|not allowed|not accepted|not acceptable|not authorized|flagged|deny list|denylist|off limits|prohibited|go away",
+    ]),
+    rule(Denied, Alone(VISIT), LIKELY, &["suspicious|malicious|an attack|hacking|abuse|abusive|violat*"]),
+    rule(RateLimit, Alone(DEFENCE | ROBOTS | VISIT), LIKELY, &["limit exceeded|limit reached|the maximum|the limit|faster than|too many|too fast|too quickly|too often|slow down|seconds between"]),
+
     // ── Hints. Corpus and usage: what block pages tend to mention. ──
 
-    about(DEFENCE, sign(Text, HINT, &["ip|vpn|user agent|support id|block id"])),
-    sign(Text, HINT, &["unable to process|cannot process|can't process|could not be processed|apologize for the inconvenience"]),
+    about(PLACE, sign(Text, HINT, &[
+        "your country|your region|your location|your territory|your jurisdiction|restricted jurisdiction|restricted country|restricted region|from outside|outside the u*|outside of the u*|from within the|visitors in the|european visitors|european users|eu visitors|eu users|gdpr",
+    ])),
+    about(VISIT, sign(Text, HINT, &["your request*|this request|requests|your connection|your visit|your client|your system|page views|searches|download limit|opening pages|directory listing"])),
+    about(DEFENCE, sign(Text, HINT, &["ip|vpn|user agent|support id|block id|incident id"])),
+    sign(Text, HINT, &["unable to process|cannot process|can't process|could not be processed|apologize for the inconvenience|we're sorry|we are sorry|thank you for your interest"]),
     sign(Text, HINT, &["reference|incident|request id|event id|error id|trace id|referenz*|инцидент"]),
     about(ROBOTS, sign(Text, HINT, &["bot|bots|robot*|a human|captcha|scraper*|scraping|crawler*|бот|ботов|робот*|机器人|爬虫|ロボット|로봇"])),
     sign(Text, HINT, &["automat*|proxy|验证码|unusual traffic"]),
@@ -414,6 +473,9 @@ pub(super) static RULES: &[Rule] = &[
     sign(Text, -3, &["posted by|posted on|written by|published|min read|comments|replies|this article|this post|this guide|add to cart|add to basket|in stock|isbn|directed by|stands for|status code indicates"]),
     sign(Text, -2, &["websites|sites use|sites show|many sites|some sites|captchas|for example|error means|status means|code means|message means|asks you to|ask you to|asks users|ask visitors|asks visitors|such as when"]),
     sign(Text, -2, &["high demand|heavy load|overloaded|back soon|back shortly|scheduled maintenance|internal server error|something went wrong|session expired|connection refused|permission denied|denied for user|method not allowed"]),
+    // One thing on a page may be withheld by place, or until its visitor signs in.
+    sign(Text, -3, &["this colour|this color|this product|this item|this offer|this size|this feature|shipping|delivery|select your country|choose your country|select your region|choose your region"]),
+    sign(Text, -2, &["please log in|please login|please sign in|logged in|signed in"]),
     sign(Text, -4, &["your account|your password|your card|your payment"]),
     sign(Headline, -2, &["success|ok"]),
     // Docs: Cloudflare's faults 1003 and 1014 are worded like refusals.
@@ -421,27 +483,7 @@ pub(super) static RULES: &[Rule] = &[
     sign(Subject, -3, &["404|not found|maintenance|wartung*|mantenimiento|manutenção|manutenzione|onderhoud|维护|メンテナンス|점검|contact|kontakt|newsletter|subscribe|log in|login|sign in|sign up|register"]),
 ];
 
-/// Words that may share a sentence with a [`Headline`].
-pub(super) const FILLER: &str = "error http ip sorry oops status fehler erreur erro errore ошибка";
-/// After one of these, folded, a sentence is about blocks and is not one.
-pub(super) const HEDGES: &str = "if when whenever asked asks says said saying shows showing displays warns means \
-    indicates tells told called message wenn verlangen lorsque quand cuando quando wanneer jesli если когда";
-
-// JSON keys, in lower case and without separators. Docs of public APIs, RFC 9457 and GraphQL.
-
-/// They hold a failure.
-pub(crate) const ERROR_KEYS: &str =
-    "error errors err errmsg errormsg errormessage errorcode errortype errordescription fault";
-/// They hold what a reply says about itself.
-pub(crate) const ENVELOPE_KEYS: &str = "message messages msg detail details reason code status statuscode statusmessage \
-    statustext type title description text info note meta extensions faultstring name result response";
-/// They hold, or identify, what was asked for.
-pub(crate) const PAYLOAD_KEYS: &str = "data items results records id uuid author user level";
-/// They describe the request, and differ each time.
-pub(crate) const METADATA_KEYS: &str = "requestid reqid traceid correlationid rayid ray incidentid eventid reference ref \
-    nonce token timestamp ts time servertime now url uri path instance ip clientip documentationurl retryafter";
-
-// Segments of a path, in the same form. Usage: the defaults of web frameworks and of large sites.
+// Segments of a path, in lower case and without separators. Usage: the defaults of web frameworks and of large sites.
 
 pub(super) const LOGIN_SEGMENTS: &str = "login signin logon signon wplogin userlogin servicelogin authwall \
     anmelden einloggen connexion iniciarsesion entrar accedi inloggen logowanie zaloguj giris";

@@ -1,5 +1,11 @@
-use super::BlockKind::{Captcha, Challenge, Denied, Login, RateLimit};
+use super::BlockKind::{Captcha, Challenge, Denied, Geo, Login, RateLimit};
 use super::*;
+use crate::observe::page::charset::{REACH_BYTES, SCAN_BYTES};
+use crate::observe::scan::{Scan, Wanted, detect_block, scan};
+
+fn inspect(response: &Response, request_url: Option<&str>, extras: Extras) -> Scan {
+    scan(response, request_url, Wanted { extras, junk: false, hashes: true })
+}
 
 fn page(title: &str, body: &str) -> String {
     format!("<!doctype html><html><head><title>{title}</title></head><body>{body}</body></html>")
@@ -121,13 +127,89 @@ fn styles(bytes: usize) -> String {
 #[test]
 fn a_block_is_found_behind_long_styles() {
     let test = "<h1>Prove that you are not a robot</h1>";
-    expect(200, Some(Captcha), &[&format!("Library|{}{test}", styles(90_000))]);
-    expect(200, None, &[&format!("Library|{}{test}", styles(SCAN_BYTES))]);
+    for bytes in [90_000, SCAN_BYTES - 90, SCAN_BYTES, 600_000] {
+        expect(200, Some(Captcha), &[&format!("Library|{}{test}", styles(bytes))]);
+    }
+    expect(200, None, &[&format!("Library|{}{test}", styles(REACH_BYTES))]);
+}
+
+#[test]
+fn a_block_is_found_among_menus_if_it_heads_the_page() {
+    let menus = format!("<nav>{}</nav>", "<a href=/shelf>Another shelf</a>".repeat(150));
+    let refusal = "<h1>Your access has been blocked</h1><p>Write to the administrator, and give your IP.</p>";
+    expect(200, Some(Denied), &[&format!("Library|{menus}{refusal}")]);
+    expect(
+        200,
+        None,
+        &[
+            &format!("Library|{menus}{refusal}{}", article()),
+            &format!("Library|{menus}<h1>Opening hours</h1><p>Your access has been blocked.</p>"),
+            &format!("Forbidden|{menus}<h1>Forbidden</h1><p>A film of 1984.</p>"),
+        ],
+    );
+}
+
+#[test]
+fn a_refusal_by_location_is_named() {
+    expect(
+        200,
+        Some(Geo),
+        &[
+            "Shop|This website is not available in your region.",
+            "Radio|Wavelength isn't available in this country yet.",
+            "News|<h1>We are sorry</h1>You appear to be visiting from outside the United States.",
+            "Library|Visits from your country are refused. The reading room in town is open to everyone, on weekdays from nine to five.",
+            "TV|<h1>Channel Nine is only available in Australia</h1>",
+            "Laden|Dieses Angebot ist in Ihrem Land leider nicht verfügbar.",
+            "Tienda|Este sitio no está disponible en tu país.",
+            "Кино|Сервис недоступен в вашей стране.",
+            "番組|お住まいの地域からはご利用いただけません。",
+            "Shop|Sorry, we do not take traffic from outside North America.",
+            "error code: 1009",
+        ],
+    );
+    expect(
+        200,
+        None,
+        &[
+            "Shop|Delivery is not available in your area.",
+            "App|<h1>Pay friends</h1>It is only available in Canada.",
+            "Help|If it is not available in your country, call us.",
+        ],
+    );
+}
+
+#[test]
+fn a_script_that_earns_a_cookie_and_asks_again_is_a_challenge() {
+    let script = |code: &str| format!("<script>{code}</script>");
+    let long = format!("{}Cookies.set(name, sum); document.location.reload()", "sum += 7;".repeat(900));
+    let check = script("function again() { location.href = here() } document.cookie = key; again()");
+    expect(200, Some(Challenge), &[&check, &format!("Loading…|{}", script(&long))]);
+    let application = "<script src=/part.js></script>".repeat(6);
+    expect(200, None, &[&script("document.cookie = 'lang=en'; location.href = '/en'"), &(application + &check)]);
+}
+
+#[test]
+fn a_server_or_a_firewall_may_word_its_own_refusal() {
+    expect(
+        200,
+        Some(Denied),
+        &[
+            "You are not authorized to view this folder.",
+            "Not Acceptable|<h1>Not Acceptable</h1>",
+            "Firewall notice|<p>If you think that this is a mistake, call us.</p>",
+            "Your request was flagged, and goes no further.",
+            r#"{"result":"deny","error":true}"#,
+        ],
+    );
+    expect(400, None, &["Your request was rejected, since it has no date."]);
+    expect(406, None, &["Not Acceptable|<h1>Not Acceptable</h1>"]);
+    expect(200, None, &["Block|", "Firewall sales|<p>We fit and service them.</p>"]);
 }
 
 #[test]
 fn a_known_opening_is_enough_when_the_words_lie_out_of_reach() {
-    let (opening, rest) = ("<body class=theme-beta>", styles(2 * SCAN_BYTES));
+    let (opening, rest) = ("<body class=theme-beta>", styles(REACH_BYTES));
     expect(200, Some(Denied), &[&format!("{opening}{rest}")]);
     expect(200, None, &[&format!("Forum|{opening}{rest}"), &format!("{opening}<a href=/>Home</a>{rest}")]);
 
@@ -156,14 +238,13 @@ fn a_captcha_that_guards_no_form_is_the_page() {
 }
 
 #[test]
-fn a_refusal_may_name_a_policy_a_client_or_a_place() {
+fn a_refusal_may_name_a_policy_or_a_client() {
     expect(
         200,
         Some(Denied),
         &[
             "Shop|This call was rejected because of a security setting.",
             "Shop|Your user agent is not allowed here.",
-            "Shop|This website is not available in your region.",
             "Laden|Dieser IP-Bereich ist gesperrt.",
         ],
     );
@@ -189,7 +270,6 @@ fn one_word_is_enough_beside_its_topic() {
             "Library|Our firewall looked at this visit and refused it.",
             "Library|Crawlers are not welcome in the catalogue.",
             "Library|203.0.113.7 is banned until noon.",
-            "Library|Visits from your country are refused. The reading room in town is open to everyone, on weekdays from nine to five.",
             "Bücherei|Der Aufruf wurde aus Sicherheitsgründen abgelehnt.",
             "Biblioteca|Visita rechazada.<p>IP: 203.0.113.7",
             "Библиотека|Для этого IP каталог заблокирован.",
@@ -320,7 +400,7 @@ fn an_error_status_explains_an_ordinary_error_page() {
 }
 
 #[test]
-fn legacy_charsets_are_decoded_whether_declared_or_not() {
+fn a_declared_charset_is_decoded() {
     for (label, text) in [
         ("windows-1250", "Odmowa dostępu"),
         ("windows-1251", "Доступ запрещён"),
@@ -333,11 +413,12 @@ fn legacy_charsets_are_decoded_whether_declared_or_not() {
         ("euc-jp", "アクセスが拒否されました"),
         ("euc-kr", "접근이 차단되었습니다"),
     ] {
-        for meta in [format!("<meta charset=\"{label}\">"), String::new()] {
+        let meta = format!("<meta charset=\"{label}\">");
+        for (meta, media) in [(meta.as_str(), "text/html".to_owned()), ("", format!("text/html; charset={label}"))] {
             let html = format!("{meta}<h1>{text}</h1>");
             let body = encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(&html).0;
-            let block = detect_block(&Response::new(200).body(&body), None).expect(&html);
-            assert!(meta.is_empty() || block.evidence.contains(text), "{block:?}");
+            let block = detect_block(&Response::new(200).header("content-type", media).body(&body), None).expect(&html);
+            assert!(block.evidence.contains(text), "{block:?}");
         }
     }
     let utf16: Vec<u8> = "\u{FEFF}<h1>Access denied</h1>".encode_utf16().flat_map(u16::to_be_bytes).collect();
@@ -406,8 +487,8 @@ fn evidence_quotes_the_page_and_is_safe_to_print() {
 
 #[test]
 fn every_pattern_can_match() {
-    for rule in rules::RULES {
-        let matcher = if rule.place.is_wording() { &matcher::WORDING } else { &matcher::MARKUP };
+    for (index, rule) in rules::RULES.iter().enumerate() {
+        let matcher = if rule.place.is_wording() { &judge::WORDING } else { &judge::MARKUP };
         for pattern in rule.patterns {
             let mut parts = pattern.split('~');
             let starts = parts.next().unwrap();
@@ -416,7 +497,7 @@ fn every_pattern_can_match() {
                 let (sample, mut words, mut found) = (format!("{start} {rest}"), String::new(), false);
                 fold(&sample, &mut words);
                 let text = if rule.place.is_wording() { words } else { sample };
-                matcher.search(text.as_bytes(), &mut |each, _| found |= std::ptr::eq(each, rule));
+                matcher.search(text.as_bytes(), &mut |each, _| found |= each == index);
                 assert!(found, "{start} in {pattern}");
             }
         }

@@ -14,6 +14,7 @@ const OUTCOMES = [
   [/quota/, { headers: { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '30' } }],
   [/own check/, { invalid: 'no items' }],
   [/block page|challenge/, { body: '<title>Shop</title><p>Please verify that you are human.</p>' }],
+  [/by location/, { body: 'This site is not available in your country.' }],
   [/Location/, { headers: { location: '/next' } }],
   [/sign-in/, { headers: { location: '/login' } }],
   [/Retry-After/, { headers: { 'retry-after': '2' } }],

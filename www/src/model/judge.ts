@@ -1,9 +1,9 @@
 import { detectBlock, Engine } from 'forbear';
 import type { Exchange } from './pasted';
 
-/** What a fresh engine with the default policy makes of each response in turn, up to the one that it does not follow. */
+/** What a fresh engine with the default policy, and junk flagged, makes of each response in turn, up to the one that it does not follow. */
 export function judge({ url, responses }: Exchange) {
-  const engine = new Engine({}, { seed: 1 });
+  const engine = new Engine({ junk: 'flag' }, { seed: 1 });
   const now = Date.now();
   let job: Parameters<Engine['admit']>[0] = { url };
   for (const [index, response] of responses.entries()) {

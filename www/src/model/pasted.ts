@@ -94,6 +94,14 @@ export const SAMPLES: [[string, Pasted], ...[string, Pasted][]] = [
   ],
   ['Sign-in redirect', { status: '302', headers: 'location: /login?next=/page', body: '' }],
   [
+    'Empty script shell',
+    {
+      status: '200',
+      headers: 'content-type: text/html',
+      body: '<html>\n  <head><title>Shop</title></head>\n  <body>\n    <div id="root"></div>\n    <script src="/app.js"></script>\n  </body>\n</html>',
+    },
+  ],
+  [
     'Article about captchas',
     {
       status: '200',

@@ -8,16 +8,21 @@ function Verdict({ exchange }: { exchange: Exchange }) {
   const judged = useMemo(() => judge(exchange), [exchange]);
   if (!judged) return <p>The engine would not follow these redirects at once. Paste one response at a time.</p>;
   const { url, response, block, decision } = judged;
+  const { junk } = decision;
+  const found = block ?? junk;
   const isFollowed = decision.action === 'follow';
   const pause = decision.events.find((event) => event.type === 'host_paused');
-  const title = block ? 'This is a block page' : isFollowed ? 'A redirect' : 'Not a block page';
+  const title = block ? 'This is a block page' : junk ? 'This is junk' : isFollowed ? 'A redirect' : 'Not a block page';
   const rows = {
     Judged: exchange.responses.length > 1 && `The ${response.status} from ${url}`,
-    Kind: block?.kind.replaceAll('_', ' '),
+    Kind: found?.kind.replaceAll('_', ' '),
     Vendor: block?.vendor,
-    Evidence: block?.evidence,
+    Evidence: found?.evidence,
     Decision: actionWords(decision.action, decision.waitMs),
-    Reason: reasonWords(decision.reason),
+    Reason: junk ? 'It comes as a success, and is not the page that was wanted.' : reasonWords(decision.reason),
+    Advice:
+      junk &&
+      `A crawl delivers it with a flag. With junk: 'reject' it does not.${junk.kind === 'script_shell' ? ' Such a page needs a browser: use the Playwright adapter.' : ''}`,
     Host: pause && `Paused for ${duration(pause.waitMs)}`,
     Note: isFollowed
       ? 'The verdict depends on where it leads. Paste all that curl -iL prints.'
@@ -28,8 +33,8 @@ function Verdict({ exchange }: { exchange: Exchange }) {
   };
   return (
     <>
-      <h2 class={block ? 'blocked' : 'clear'}>
-        <Icon path={block ? 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M5.7 5.7l12.6 12.6' : 'M5 13l4 4L19 7'} />
+      <h2 class={found ? 'blocked' : 'clear'}>
+        <Icon path={found ? 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M5.7 5.7l12.6 12.6' : 'M5 13l4 4L19 7'} />
         {title}
       </h2>
       <dl>
@@ -72,7 +77,7 @@ export function ResponseChecker() {
   return (
     <>
       <div class="intro">
-        <h1>Is it a page, or a block?</h1>
+        <h1>Is it a page, a block, or junk?</h1>
         <p>
           Paste a response, headers from your browser’s tools, or all that <code>curl -i</code> or <code>-v</code>{' '}
           printed. It is read as text, and stays on this page.

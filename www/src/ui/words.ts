@@ -46,6 +46,7 @@ const REASONS: Record<string, string> = {
   server_error: 'The server failed in a way that may pass.',
   rate_limited: 'The host says that we are too fast.',
   blocked: 'This is a block page, not content.',
+  geo_blocked: 'The site refuses this country or region, and waiting will not help.',
   login_required: 'It leads to a sign-in page.',
   connect_failed: 'The connection was refused.',
   connection_lost: 'The connection broke before an answer came.',

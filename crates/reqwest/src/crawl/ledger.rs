@@ -6,7 +6,7 @@ use std::{
     task::Waker,
 };
 
-use forbear::{Action, Attempt, Engine, Fault, Job, JobId, JobOptions, Progress, Queue, QueueOptions, Reason};
+use forbear::{Action, Attempt, Engine, Fault, Job, JobId, JobOptions, Junk, Progress, Queue, QueueOptions, Reason};
 
 use super::logins::Credentials;
 use super::task::{Key, Task, Visit, key_of};
@@ -23,6 +23,7 @@ pub(super) enum Ready {
     Page {
         id: JobId,
         attempts: u32,
+        junk: Option<Junk>,
     },
     /// A failure that is final. The job keeps its slot until the user has it.
     Failed(JobId),

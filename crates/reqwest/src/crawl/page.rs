@@ -3,6 +3,7 @@
 use std::{fmt, future::poll_fn, pin::Pin};
 
 use bytes::Bytes;
+use forbear::Junk;
 use http_body::Body as _;
 use reqwest::{StatusCode, Url, header::HeaderMap};
 
@@ -15,11 +16,12 @@ pub struct Page {
     is_whole: bool,
     first_url: String,
     attempts: u32,
+    junk: Option<Junk>,
 }
 
 impl Page {
-    pub(super) fn new(reply: Box<Reply>, first_url: String, attempts: u32) -> Self {
-        Self { body: reply.body.ahead.clone(), is_whole: reply.body.is_whole(), reply, first_url, attempts }
+    pub(super) fn new(reply: Box<Reply>, first_url: String, attempts: u32, junk: Option<Junk>) -> Self {
+        Self { body: reply.body.ahead.clone(), is_whole: reply.body.is_whole(), reply, first_url, attempts, junk }
     }
 
     /// The final URL, after any redirects. Join a relative link to it.
@@ -45,6 +47,12 @@ impl Page {
     /// The attempts that it took, over all passes.
     pub fn attempts(&self) -> u32 {
         self.attempts
+    }
+
+    /// Set if this is not the page that was wanted, such as an empty script shell or "not found" sent as a 200. With
+    /// [`JunkPolicy::Reject`](forbear::JunkPolicy::Reject) such a page is a failure instead.
+    pub fn junk(&self) -> Option<&Junk> {
+        self.junk.as_ref()
     }
 
     /// The body, or its first part if it is not [whole](Self::is_whole).

@@ -80,7 +80,7 @@ impl Crawl {
                 }
                 None => _ = ledger.queue.cancel(attempt.id, now),
             },
-            Output::Deliver { id, attempts, .. } => ledger.ready.push_back(Ready::Page { id, attempts }),
+            Output::Deliver { id, attempts, junk, .. } => ledger.ready.push_back(Ready::Page { id, attempts, junk }),
             Output::Fail(failure) => ledger.fail(&failure, now),
             Output::Again { id, reason: Reason::Redirect, progress, .. } if self.is_out_of_scope(progress.job()) => {
                 _ = ledger.queue.handle_out_of_scope(id, now);
@@ -135,7 +135,7 @@ impl Crawl {
         };
         let (Ready::Page { id, .. } | Ready::Failed(id)) = ready;
         let task = ledger.tasks.get_mut(&id).expect("a job is not forgotten before its result has been handled");
-        let Ready::Page { attempts, .. } = ready else {
+        let Ready::Page { attempts, junk, .. } = ready else {
             _ = ledger.queue.handle_done(id, self.clock.now());
             return Some(Err(Ledger::tell_failure(&mut ledger.seen, task)));
         };
@@ -151,6 +151,6 @@ impl Crawl {
                 waker.wake();
             }
         });
-        Some(Ok(Page::new(reply, url, attempts)))
+        Some(Ok(Page::new(reply, url, attempts, junk)))
     }
 }

@@ -129,7 +129,8 @@ impl Stored {
         if let Some(Letter { reason, cause, status, attempts, not_before }) = self.failure {
             let last = Last { cause, status: status.map(StatusCode::from_u16).transpose()?, error: None };
             let url = self.url.clone();
-            task.visit().failure = Some(Failure { url, reason, attempts, is_retryable: true, not_before, last });
+            task.visit().failure =
+                Some(Failure { url, reason, attempts, is_retryable: true, not_before, junk: None, last });
         }
         Ok(task)
     }

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use forbear::{Policy, Preset, Reason};
+use forbear::{JunkKind, JunkPolicy, Policy, Preset, Reason};
 use forbear_reqwest::{Crawl, Error, Request, RequestOptions};
 use futures_util::{StreamExt, stream};
 use tokio::time::{sleep, timeout};
@@ -229,4 +229,18 @@ fn bad_input_is_refused_at_once() {
     let policy = Policy::crawl().with_host("a.test", |host| host.retry.attempts = 0);
     assert!(Crawl::new(policy).unwrap_err().source().unwrap().to_string().contains("retry.attempts"));
     assert!(matches!(Crawl::new(Preset::UserUrl.into()), Err(Error::PublicOnly)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn junk_is_flagged_on_a_page_or_rejected_as_a_failure() {
+    let site = Site::new(|_| answer(200, &[], "<h1>Page not found</h1>"));
+    let page = site.crawl(["https://a.test/"]).next().await.unwrap().unwrap();
+    assert_eq!(page.junk().map(|junk| junk.kind), Some(JunkKind::NotFound));
+
+    let mut policy = Policy::crawl();
+    policy.junk = Some(JunkPolicy::Reject);
+    let mut crawl = site.under(Crawl::new(policy).unwrap());
+    crawl.add("https://a.test/").unwrap();
+    let failure = crawl.next().await.unwrap().unwrap_err();
+    assert_eq!((failure.reason(), failure.junk()), (Reason::JunkPage, page.junk()));
 }

@@ -11,7 +11,7 @@ use self::{
 use super::{Hints, value};
 use crate::{
     model::{Headers, Quota, Response, hash},
-    observe::block::json::listed,
+    observe::page::json::listed,
 };
 
 /// What shows that a response is about a limit.

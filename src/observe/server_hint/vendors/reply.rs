@@ -7,10 +7,9 @@ use super::{
 };
 use crate::{
     model::Response,
-    observe::block::{
-        SCAN_BYTES, TAIL_BYTES,
-        json::{self, Leaf, listed},
-        rules::{ENVELOPE_KEYS, ERROR_KEYS, METADATA_KEYS, PAYLOAD_KEYS},
+    observe::page::{
+        charset::SCAN_BYTES,
+        json::{self, ENVELOPE_KEYS, ERROR_KEYS, Leaf, METADATA_KEYS, PAYLOAD_KEYS, TAIL_BYTES, listed},
     },
 };
 

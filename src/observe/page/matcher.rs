@@ -1,17 +1,12 @@
 //! Finds every rule's patterns in one pass over a text, through an index on their first three bytes.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use super::rules::{RULES, Rule};
 use super::words::fold;
 
 /// How far apart, in characters, the parts of a phrase may stand.
 const GAP: usize = 40;
-const BUCKETS: usize = 4096;
-
-pub(super) static WORDING: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(true));
-pub(super) static MARKUP: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(false));
+const BUCKETS: usize = 16384;
 
 /// One way for a pattern to begin.
 struct Start {
@@ -19,11 +14,13 @@ struct Start {
     /// The parts that must follow: each begins with `~`, and each of its alternatives ends with `|`.
     rest: Range<usize>,
     rule: usize,
+    /// The first bytes of `text`, as [`head`] gives them.
+    head: u64,
     /// The next start in the same bucket.
     next: u16,
 }
 
-pub(super) struct Matcher {
+pub(crate) struct Matcher {
     /// Whether it matches folded words within a sentence, or bytes anywhere.
     words: bool,
     patterns: String,
@@ -33,10 +30,11 @@ pub(super) struct Matcher {
 }
 
 impl Matcher {
-    fn new(words: bool) -> Self {
+    /// Each rule is its index in its table, and its patterns.
+    pub(crate) fn new(words: bool, rules: &mut dyn Iterator<Item = (usize, &'static [&'static str])>) -> Self {
         let mut matcher = Self { words, patterns: String::new(), starts: Vec::new(), buckets: vec![0; BUCKETS] };
-        for (index, rule) in RULES.iter().enumerate().filter(|(_, rule)| rule.place.is_wording() == words) {
-            rule.patterns.iter().for_each(|pattern| matcher.add(index, pattern));
+        for (index, patterns) in rules {
+            patterns.iter().for_each(|pattern| matcher.add(index, pattern));
         }
         matcher
     }
@@ -55,8 +53,9 @@ impl Matcher {
         let rest = from..self.patterns.len();
         for alternative in first.split('|') {
             let text = self.store(alternative);
-            let bucket = &mut self.buckets[bucket(&self.patterns.as_bytes()[text.clone()])];
-            self.starts.push(Start { text, rest: rest.clone(), rule, next: *bucket });
+            let head = head(&self.patterns.as_bytes()[text.clone()]);
+            let bucket = &mut self.buckets[bucket(head as u32)];
+            self.starts.push(Start { text, rest: rest.clone(), rule, head, next: *bucket });
             *bucket = self.starts.len() as u16;
         }
     }
@@ -73,24 +72,36 @@ impl Matcher {
         from..self.patterns.len()
     }
 
-    /// Calls `found` with the rule and the place of every match.
-    pub(super) fn search(&self, text: &[u8], found: &mut dyn FnMut(&'static Rule, Range<usize>)) {
-        let patterns = self.patterns.as_bytes();
-        for (at, window) in text.windows(3).enumerate() {
-            let mut link = self.buckets[bucket(window)];
-            if link == 0 || !self.may_start(text, at) {
-                continue;
+    /// Calls `found` with the rule's index and the place of every match.
+    pub(crate) fn search(&self, text: &[u8], found: &mut dyn FnMut(usize, Range<usize>)) {
+        let (buckets, last) = (&self.buckets[..BUCKETS], text.len().saturating_sub(2));
+        let mut at = 0;
+        while at < last {
+            let link = buckets[bucket(u32::from_le_bytes([text[at], text[at + 1], text[at + 2], 0]))];
+            if link != 0 {
+                self.try_bucket(link, text, at, found);
             }
-            while let Some(start) = self.starts.get(usize::from(link).wrapping_sub(1)) {
-                if text[at..].starts_with(&patterns[start.text.clone()]) {
-                    let mut parts = patterns[start.rest.clone()].split(|&byte| byte == b'~').skip(1);
-                    if let Some(end) = parts.try_fold(at + start.text.len(), |from, part| self.follow(text, from, part))
-                    {
-                        found(&RULES[start.rule], at..end);
-                    }
+            while self.words && at < last && text[at] != b' ' {
+                at += 1;
+            }
+            at += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn try_bucket(&self, mut link: u16, text: &[u8], at: usize, found: &mut dyn FnMut(usize, Range<usize>)) {
+        let (patterns, seen) = (self.patterns.as_bytes(), head(&text[at..]));
+        while let Some(start) = self.starts.get(usize::from(link).wrapping_sub(1)) {
+            let agreeing = (seen ^ start.head).trailing_zeros() as usize / 8;
+            if agreeing >= (start.text.end - start.text.start).min(8)
+                && text[at..].starts_with(&patterns[start.text.clone()])
+            {
+                let mut parts = patterns[start.rest.clone()].split(|&byte| byte == b'~').skip(1);
+                if let Some(end) = parts.try_fold(at + start.text.len(), |from, part| self.follow(text, from, part)) {
+                    found(start.rule, at..end);
                 }
-                link = start.next;
             }
+            link = start.next;
         }
     }
 
@@ -110,8 +121,13 @@ impl Matcher {
     }
 }
 
-/// Every pattern begins with three bytes or more, which a test checks.
-fn bucket(bytes: &[u8]) -> usize {
-    let key = u32::from_le_bytes([bytes[0], bytes[1], bytes[2], 0]);
-    (key.wrapping_mul(0x9E37_79B1) >> (32 - BUCKETS.ilog2())) as usize
+/// Up to eight bytes as one number, the first lowest.
+fn head(bytes: &[u8]) -> u64 {
+    let short = || bytes.iter().rfold(0, |head, &byte| head << 8 | u64::from(byte));
+    bytes.first_chunk().map_or_else(short, |&chunk| u64::from_le_bytes(chunk))
+}
+
+/// By the three lowest bytes. Every pattern begins with three or more, which a test checks.
+fn bucket(key: u32) -> usize {
+    ((key & 0xFF_FFFF).wrapping_mul(0x9E37_79B1) >> (32 - BUCKETS.ilog2())) as usize
 }

@@ -1,11 +1,26 @@
 //! JSON replies. Only an error envelope can be a refusal: data may hold any words at all.
 
-use super::page::{Page, count_letters, push_text};
-use super::rules::{ENVELOPE_KEYS, ERROR_KEYS, METADATA_KEYS, PAYLOAD_KEYS};
+use super::reader::{Page, count_letters, push_text};
 
 /// A longer reply is data.
 pub(crate) const MAX_BYTES: usize = 4096;
+/// Of a long reply the end is read too, for the few fields that may follow the data.
+pub(crate) const TAIL_BYTES: usize = 512;
 const MAX_DEPTH: usize = 16;
+
+// JSON keys, in lower case and without separators. Docs of public APIs, RFC 9457 and GraphQL.
+
+/// They hold a failure.
+pub(crate) const ERROR_KEYS: &str =
+    "error errors err errmsg errormsg errormessage errorcode errortype errordescription fault";
+/// They hold what a reply says about itself.
+pub(crate) const ENVELOPE_KEYS: &str = "message messages msg detail details reason code status statuscode statusmessage \
+    statustext type title description text info note meta extensions faultstring name result response";
+/// They hold, or identify, what was asked for.
+pub(crate) const PAYLOAD_KEYS: &str = "data items results records id uuid author user level";
+/// They describe the request, and differ each time.
+pub(crate) const METADATA_KEYS: &str = "requestid reqid traceid correlationid rayid ray incidentid eventid reference ref \
+    nonce token timestamp ts time servertime now url uri path instance ip clientip documentationurl retryafter";
 
 pub(crate) fn is_json(text: &[u8]) -> bool {
     let Some((&open, rest)) = text.trim_ascii_start().split_first() else { return false };
@@ -97,8 +112,8 @@ pub(crate) fn listed(list: &str, key: &str) -> bool {
 }
 
 /// What an error envelope says, as a page of one line for each message. `None` for data.
-pub(super) fn complaint(json: &[u8], status: u16) -> Option<Page> {
-    let mut page = Page { titled: true, ..Page::default() };
+pub(crate) fn complaint(json: &[u8], status: u16) -> Option<Page> {
+    let mut page = Page { titled: true, is_json: true, is_whole: true, ..Page::default() };
     let (mut failed, mut has_payload, mut strangers) = (status >= 400, false, 0);
     let short = walk(json, &mut |leaf| {
         let Leaf { path, key, value } = leaf;

@@ -21,16 +21,29 @@ pub(super) struct Attributes<'a>(pub(super) &'a [u8]);
 impl Attributes<'_> {
     /// Whether any of these lower-case strings occurs, in a name or a value.
     pub(super) fn mention(self, any: &[&str]) -> bool {
-        any.iter().any(|needle| find(self.0, needle).is_some())
+        find_any(self.0, any).is_some()
     }
 }
 
 /// Where a lower-case ASCII string first occurs, in any letter case.
 pub(super) fn find(bytes: &[u8], needle: &str) -> Option<usize> {
-    let first = needle.as_bytes()[0] | 0x20;
+    find_any(bytes, &[needle])
+}
+
+/// Each needle has two bytes or more. Those two are sieved first, by their low five bits, which have no letter case.
+pub(super) fn find_any(bytes: &[u8], needles: &[&str]) -> Option<usize> {
+    let bit = |byte: u8| 1u32 << (byte & 31);
+    let (mut firsts, mut seconds) = (0, 0);
+    for needle in needles {
+        firsts |= bit(needle.as_bytes()[0]);
+        seconds |= bit(needle.as_bytes()[1]);
+    }
     let mut at = 0;
-    while at + needle.len() <= bytes.len() {
-        if bytes[at] | 0x20 == first && starts_with(&bytes[at..], needle.as_bytes()) {
+    while at + 1 < bytes.len() {
+        if firsts & bit(bytes[at]) != 0
+            && seconds & bit(bytes[at + 1]) != 0
+            && needles.iter().any(|needle| starts_with(&bytes[at..], needle.as_bytes()))
+        {
             return Some(at);
         }
         at += 1;
@@ -38,8 +51,13 @@ pub(super) fn find(bytes: &[u8], needle: &str) -> Option<usize> {
     None
 }
 
+/// `prefix` is in lower case.
 fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
-    bytes.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    let mut at = 0;
+    while at < prefix.len() && at < bytes.len() && bytes[at].to_ascii_lowercase() == prefix[at] {
+        at += 1;
+    }
+    at == prefix.len()
 }
 
 pub(super) struct Tokens<'a>(pub(super) &'a [u8]);
@@ -58,29 +76,31 @@ impl<'a> Tokens<'a> {
     }
 
     fn name(&mut self) -> Element {
-        let (mut name, mut length) = ([b' '; 8], 0);
-        while let [byte, rest @ ..] = self.0
-            && !matches!(byte, 0..=b' ' | b'>' | b'/')
-        {
+        let (bytes, mut name, mut length) = (self.0, [b' '; 8], 0);
+        while length < bytes.len() && bytes[length] > b' ' && bytes[length] != b'>' && bytes[length] != b'/' {
             if length < name.len() {
-                name[length] = byte.to_ascii_lowercase();
+                // Digits and the hyphen have the bit of lower case already.
+                name[length] = bytes[length] | 0x20;
             }
-            (self.0, length) = (rest, length + 1);
+            length += 1;
         }
+        self.0 = &bytes[length..];
         name
     }
 
     fn attributes(&mut self) -> Attributes<'a> {
-        let (bytes, mut at, mut last) = (self.0, 0, 0);
+        let (bytes, mut at) = (self.0, 0);
         // Names are short, so only a quoted value is worth a vector search.
         while at < bytes.len() && bytes[at] != b'>' {
-            let byte = bytes[at];
             at += 1;
-            if last == b'=' && matches!(byte, b'"' | b'\'') {
-                at += memchr(byte, &bytes[at..]).map_or(bytes.len() - at, |length| length + 1);
+            if bytes[at - 1] != b'=' {
+                continue;
             }
-            if byte > b' ' {
-                last = byte;
+            while at < bytes.len() && bytes[at] <= b' ' {
+                at += 1;
+            }
+            if let [quote @ (b'"' | b'\''), value @ ..] = &bytes[at..] {
+                at += 1 + memchr(*quote, value).map_or(value.len(), |length| length + 1);
             }
         }
         Attributes(self.take_bytes(at, 1))

@@ -1,8 +1,7 @@
 //! A hash of what a small page says, blind to what changes each time it is served.
 
-use super::json::{self, Leaf, listed};
-use super::page::Page;
-use super::rules::METADATA_KEYS;
+use super::Page;
+use super::json::{self, Leaf, METADATA_KEYS, listed};
 
 /// A page with more text than this has content.
 const MAX_LETTERS: usize = 1300;
@@ -34,7 +33,7 @@ impl Hash {
     }
 }
 
-pub(super) fn of_page(page: &Page) -> Option<u32> {
+pub(crate) fn of_page(page: &Page) -> Option<u32> {
     if page.letters > MAX_LETTERS {
         return None;
     }
@@ -46,7 +45,7 @@ pub(super) fn of_page(page: &Page) -> Option<u32> {
 }
 
 /// In JSON, numbers and ids are the data, except under a key that describes the request.
-pub(super) fn of_json(body: &[u8]) -> Option<u32> {
+pub(crate) fn of_json(body: &[u8]) -> Option<u32> {
     let mut hash = Hash::EMPTY;
     let short = json::walk(body, &mut |Leaf { path, key, value }| {
         hash.add(key);

@@ -1,6 +1,6 @@
 //! Brings text to one spelling, so that entities, case, accents, spacing and punctuation cannot hide a phrase.
 
-use super::charset::repair_c1;
+use std::borrow::Cow;
 
 /// The plain letter for each of U+00C0 to U+017F.
 const UNACCENTED: &[u8; 192] = b"aaaaaaaceeeeiiiidnooooo ouuuuytsaaaaaaaceeeeiiiidnooooo ouuuuyty\
@@ -11,7 +11,10 @@ const ENTITIES: &str = "&amp <lt >gt \"quot 'apos ’rsquo ‘lsquo “ldquo ”
     ·middot •bull ©copy ßszlig \u{AD}shy \u{200C}zwnj \u{200D}zwj .period ,comma :colon !excl ?quest";
 
 /// Replaces character references. A named accented letter becomes the plain one, and an unknown name a space.
-pub(super) fn unescape(text: &str) -> String {
+pub(crate) fn unescape(text: &str) -> String {
+    if memchr::memchr(b'&', text.as_bytes()).is_none() {
+        return text.into();
+    }
     let mut parts = text.split('&');
     let mut out = String::from(parts.next().unwrap_or_default());
     for part in parts {
@@ -31,7 +34,7 @@ pub(super) fn unescape(text: &str) -> String {
 fn entity(name: &str) -> Option<char> {
     if let Some(number) = name.strip_prefix('#') {
         let (digits, radix) = number.strip_prefix(['x', 'X']).map_or((number, 10), |digits| (digits, 16));
-        return char::from_u32(u32::from_str_radix(digits, radix).ok()?).map(repair_c1);
+        return char::from_u32(u32::from_str_radix(digits, radix).ok()?);
     }
     if ACCENT_NAMES.split(' ').any(|accent| name.get(1..) == Some(accent)) {
         return name.chars().next();
@@ -41,7 +44,7 @@ fn entity(name: &str) -> Option<char> {
 
 /// Appends the words of `text` in lower case, each followed by a space. The end of a sentence, or of a part of a
 /// title, is the word `.`. In scripts that are written without spaces, each character is a word.
-pub(super) fn fold(text: &str, out: &mut String) {
+pub(crate) fn fold(text: &str, out: &mut String) {
     let mut chars = text.chars().peekable();
     let mut after_space = true;
     while let Some(c) = chars.next() {
@@ -51,9 +54,11 @@ pub(super) fn fold(text: &str, out: &mut String) {
             '.' | '!' | '?' | ':' if chars.peek().is_none_or(|next| next.is_whitespace()) => end_sentence(out),
             '-' if after_space => end_sentence(out),
             '/' if after_space && chars.peek() == Some(&' ') => end_sentence(out),
-            '|' | '·' | '•' | '–' | '—' | '…' | '。' | '！' | '？' | '：' | '｜' => end_sentence(out),
+            '|' | '·' | '›' | '•' | '–' | '—' | '…' | '。' | '！' | '？' | '：' | '｜' => end_sentence(out),
             '\''
             | '’'
+            // `&#146;`, which browsers read as the apostrophe of windows-1252.
+            | '\u{92}'
             | '`'
             | '´'
             | '\u{AD}'
@@ -92,7 +97,11 @@ fn end_sentence(out: &mut String) {
 }
 
 /// Leaves out what a line only quotes: an article about block pages cites their words, a block page says them.
-pub(super) fn without_quotations(line: &str) -> String {
+pub(crate) fn without_quotations(line: &str) -> Cow<'_, str> {
+    // Each mark that opens one is or ends with one of these bytes.
+    if !line.bytes().any(|byte| matches!(byte, b'"' | b'\'' | 0x8C | 0x8E | 0x98 | 0x9C | 0x9E | 0xAB)) {
+        return line.into();
+    }
     let (mut out, mut rest) = (String::new(), line);
     let mut unclosed = Vec::new();
     while let Some(c) = rest.chars().next() {
@@ -120,11 +129,14 @@ pub(super) fn without_quotations(line: &str) -> String {
             None => unclosed.push(c),
         }
     }
-    out
+    out.into()
 }
 
 /// Puts the word "ip" before each IPv4 address, which a page may show without saying what it is.
-pub(super) fn name_addresses(line: &str) -> String {
+pub(crate) fn name_addresses(line: &str) -> Cow<'_, str> {
+    if line.bytes().filter(|&byte| byte == b'.').count() < 3 {
+        return line.into();
+    }
     let mut out = String::with_capacity(line.len());
     for word in line.split(' ') {
         let address = word.trim_end_matches(['.', ',']).as_bytes();
@@ -132,11 +144,11 @@ pub(super) fn name_addresses(line: &str) -> String {
         let is_address = dots == 3 && address.iter().all(|&byte| byte == b'.' || byte.is_ascii_digit());
         out.extend([if is_address { "ip " } else { "" }, word, " "]);
     }
-    out
+    out.into()
 }
 
 /// Text from a server, made short and safe to print.
-pub(super) fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     const MAX_CHARS: usize = 120;
     let is_layout =
         |c: char| c.is_control() || matches!(c, '\u{A0}' | '\u{2028}'..='\u{202F}' | '\u{2066}'..='\u{2069}');
@@ -146,7 +158,7 @@ pub(super) fn excerpt(text: &str) -> String {
     out
 }
 
-pub(super) fn lower_case(text: &str) -> String {
+pub(crate) fn lower_case(text: &str) -> String {
     if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(lower).collect() }
 }
 
