@@ -12,7 +12,8 @@ export type Load = (url: string, mostBytes: number) => Promise<{ url: string; by
 export const LOAD_WITH: unique symbol = Symbol.for('forbear.loadWith');
 
 export interface Loader {
-  [LOAD_WITH](load: Load): void;
+  /** An error that the input throws stops the crawl. One that it gives to `failAtEnd` lets the queued pages be fetched. */
+  [LOAD_WITH](load: Load, failAtEnd: (error: unknown) => void): void;
 }
 
 function load(shared: Shared, url: string, mostBytes: number): ReturnType<Load> {
@@ -43,6 +44,6 @@ function load(shared: Shared, url: string, mostBytes: number): ReturnType<Load> 
   });
 }
 
-export function offerLoad(input: object, shared: Shared): void {
-  (input as Partial<Loader>)[LOAD_WITH]?.((url, mostBytes) => load(shared, url, mostBytes));
+export function offerLoad(input: object, shared: Shared, failAtEnd: (error: unknown) => void): void {
+  (input as Partial<Loader>)[LOAD_WITH]?.((url, mostBytes) => load(shared, url, mostBytes), failAtEnd);
 }

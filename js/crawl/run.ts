@@ -48,6 +48,8 @@ export class Run {
   #endings = 0;
   #breather: Promise<void> | undefined;
   #failure: { error: unknown } | undefined;
+  /** It is thrown only by a crawl that has run to its end. One that was stopped meets it again when it goes on. */
+  #inputFailure: { error: unknown } | undefined;
   #finish: (() => void) | undefined;
 
   constructor(options: CrawlOptions, setup: RunSetup = {}) {
@@ -126,6 +128,7 @@ export class Run {
       this.#failure ??= { error };
     }
     await client.session.member?.release();
+    if (!this.#stop.signal.aborted) this.#failure ??= this.#inputFailure;
     if (this.#failure) throw this.#failure.error;
     return wakeAt === undefined ? ledger.summary() : { ...ledger.summary(), wakeAt };
   }
@@ -193,7 +196,9 @@ export class Run {
     caller.openInput();
     if (saved) ledger.restore(saved);
     options.onProgress?.(ledger.progress());
-    offerLoad(input, this.#shared);
+    offerLoad(input, this.#shared, (error) => {
+      this.#inputFailure ??= { error };
+    });
     if (!signal.aborted) this.#intake = new Intake(input, session.clock);
   }
 

@@ -115,6 +115,7 @@ export function sitemap(url: string | URL, options: SitemapOptions = {}): AsyncG
   checkFunctions({ fetch, onError });
   let own: SitemapOptions['fetch'];
   let failure: Error | undefined;
+  let failAtEnd: ((error: unknown) => void) | undefined;
   const ownFetch = (each: string): Promise<Response> => {
     own ??= createFetch({ transport: nodeTransport() });
     return own(each);
@@ -124,12 +125,18 @@ export function sitemap(url: string | URL, options: SitemapOptions = {}): AsyncG
   };
   const walk = new Walk(loadBy(fetch ?? ownFetch), onError ?? keepFirst);
   async function* entries(root: string): AsyncGenerator<SitemapEntry, void> {
-    yield* walk.read(root);
-    if (failure) throw failure;
+    try {
+      yield* walk.read(root);
+      if (failure) throw failure;
+    } catch (error) {
+      if (!failAtEnd) throw error;
+      failAtEnd(error);
+    }
   }
   const loader: Loader = {
-    [LOAD_WITH](load) {
+    [LOAD_WITH](load, given) {
       if (!fetch) walk.load = load;
+      failAtEnd = given;
     },
   };
   return Object.assign(entries(href), loader);

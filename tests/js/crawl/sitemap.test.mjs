@@ -125,3 +125,16 @@ test('in a crawl its files share the pace, the headers and the robots.txt, and a
   assert.deepEqual(requests, ['/robots.txt,0,me', '/map,0,me', '/map,2000,me', '/pages,4000,me', '/1,6000,me']);
   assert.deepEqual(errors, [`cannot read the sitemap ${SITE}/secret: robots_disallowed`]);
 });
+
+test('a crawl fetches every listed page before it rejects for a sitemap that is lost or cut', async () => {
+  const paths = Array.from({ length: 30 }, (_, at) => `/${at}`);
+  for (const [files, error] of [
+    [{ '/map': index('/lost', '/good'), '/good': urlset(...paths) }, /lost: it was answered with 404/],
+    [{ '/map': urlset(...paths).slice(0, -3) }, /cut short/],
+  ]) {
+    const pages = [];
+    const input = sitemap(`${SITE}/map`, { fetch: fetchOf(files) });
+    await assert.rejects(rig({}).run(input, { onPage: (_, { url }) => pages.push(url) }), error);
+    assert.equal(pages.length, paths.length);
+  }
+});
