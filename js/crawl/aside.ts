@@ -13,10 +13,10 @@ export async function sendAside(
   mostBytes: number,
   keep?: (tried: Exchange) => void,
 ): Promise<void> {
-  const { client, caller, options, signal } = shared;
+  const { client, caller, options, signal, isSecret } = shared;
   try {
     const own = { signal, expect: () => true, mustEnd: true, readAheadBytes: mostBytes };
-    const tried = await client.send(await unlessAborted(signal, outgoing(task, options)), sent, own);
+    const tried = await client.send(await unlessAborted(signal, outgoing(task, options, isSecret)), sent, own);
     tried.discard?.();
     keep?.(tried);
     caller.report(sent, tried.outcome);

@@ -16,6 +16,7 @@ const KNOWN: readonly string[] = [
   'identity',
   'key',
   'data',
+  'offSite',
   'secrets',
 ] satisfies (keyof CrawlRequest | keyof StoredJob)[];
 

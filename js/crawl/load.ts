@@ -3,11 +3,14 @@
 import type { Heard } from '../driver/caller.js';
 import type { Exchange } from '../driver/exchange.js';
 import { sendAside } from './aside.js';
+import type { StoredJob } from './store.js';
 import { jobOf, prepare, type Task } from './task.js';
 import type { Shared } from './visit.js';
 
+export type Listed = Pick<StoredJob, 'url' | 'offSite'>;
+
 /** Fetches a file, or more than `mostBytes` of it. `url` is the final one. It rejects with why it cannot be had. */
-export type Load = (url: string, mostBytes: number) => Promise<{ url: string; bytes: Uint8Array }>;
+export type Load = (file: Listed, mostBytes: number) => Promise<{ url: string; bytes: Uint8Array }>;
 
 export const LOAD_WITH: unique symbol = Symbol.for('forbear.loadWith');
 
@@ -16,7 +19,7 @@ export interface Loader {
   [LOAD_WITH](load: Load, failAtEnd: (error: unknown) => void): void;
 }
 
-function load(shared: Shared, url: string, mostBytes: number): ReturnType<Load> {
+function load(shared: Shared, file: Listed, mostBytes: number): ReturnType<Load> {
   const { caller, signal, isSecret, track } = shared;
   return new Promise((resolve, reject) => {
     let last: Exchange | undefined;
@@ -36,7 +39,7 @@ function load(shared: Shared, url: string, mostBytes: number): ReturnType<Load> 
       // Unlike `done`, it leaves no dead letter for a second pass.
       caller.cancel(output.id);
     };
-    const { stored, secrets } = prepare(url, isSecret);
+    const { stored, secrets } = prepare(file, isSecret);
     const task: Task = { stored, secrets, hear };
     // Ahead of the pages that wait, so that the size of the crawl is known early.
     const job = { ...jobOf(stored), rank: -1 };
@@ -45,5 +48,5 @@ function load(shared: Shared, url: string, mostBytes: number): ReturnType<Load> 
 }
 
 export function offerLoad(input: object, shared: Shared, failAtEnd: (error: unknown) => void): void {
-  (input as Partial<Loader>)[LOAD_WITH]?.((url, mostBytes) => load(shared, url, mostBytes), failAtEnd);
+  (input as Partial<Loader>)[LOAD_WITH]?.((file, mostBytes) => load(shared, file, mostBytes), failAtEnd);
 }

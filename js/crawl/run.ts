@@ -15,7 +15,7 @@ import { Ledger } from './ledger.js';
 import { offerLoad } from './load.js';
 import { longWaitEvent, warnOfLongWait } from './long-wait.js';
 import { type CrawlInput, type CrawlOptions, type CrawlSummary, OWN_OPTIONS } from './options.js';
-import { secretTest } from './secrets.js';
+import { secretTest, withoutSecrets } from './secrets.js';
 import type { Saved, Store } from './store.js';
 import { linkTask, outgoing, type Payload, prepare, sizeOf, type Task } from './task.js';
 import { type Shared, Visit } from './visit.js';
@@ -214,7 +214,7 @@ export class Run {
 
   #hear(output: Heard, task: Task | undefined): void {
     if (!task) return;
-    const { client, caller, options, ledger, signal } = this.#shared;
+    const { client, caller, options, ledger, signal, isSecret } = this.#shared;
     if (output.type === 'forget') task.visit?.drop();
     else if (output.type === 'again') this.#guard(() => task.visit?.again(output));
     else if (signal.aborted && !(task.visit?.mustBeSettled && (output.type === 'deliver' || output.type === 'fail')))
@@ -226,7 +226,7 @@ export class Run {
       const own = { signal, expect: () => true };
       void this.#track(() =>
         sendCanary(caller, output, async (sent) =>
-          client.send(await unlessAborted(signal, outgoing(task, options)), sent, own),
+          client.send(await unlessAborted(signal, outgoing(task, options, isSecret)), sent, own),
         ),
       );
     } else if (task.hear) task.hear(output);
@@ -246,8 +246,7 @@ export class Run {
     else if (output.type !== 'pull') {
       if (output.type === 'login' && output.pattern === undefined) this.#guard(() => this.#setup.awaitLogin?.(output));
       // A session may be tied to the user agent that began it.
-      const common = typeof options.headers === 'function' ? [] : [...new Headers(options.headers)];
-      const open = common.filter(([name]) => !isSecret(name));
+      const open = typeof options.headers === 'function' ? [] : withoutSecrets(options.headers, isSecret);
       if (!signal.aborted) client.logins.hear(output, caller as Caller<never>, signInFetch(client, open));
     }
     // It is not tracked, since an input may wait for ever and a stop must not.

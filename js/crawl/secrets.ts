@@ -1,5 +1,6 @@
 // What must never reach a store.
 import type { Policy } from '../policy.js';
+import type { HeadersInit } from '../web-types.js';
 
 export { withoutPasswords } from '../driver/message.js';
 
@@ -13,4 +14,8 @@ const SECRET_NAME =
 export function secretTest(policy: Policy): IsSecret {
   const named = [policy, ...Object.values(policy.hosts ?? {})].flatMap(({ guard }) => guard?.secretHeaders ?? []);
   return (name) => SECRET_NAME.test(name) || named.some((each) => each.toLowerCase() === name);
+}
+
+export function withoutSecrets(headers: HeadersInit | undefined, isSecret: IsSecret): [string, string][] {
+  return [...new Headers(headers)].filter(([name]) => !isSecret(name));
 }

@@ -24,6 +24,8 @@ export interface StoredJob {
   data?: unknown;
   /** How many links lead to it from the input. Absent for 0. */
   depth?: number;
+  /** A sitemap of another site listed it, so it is sent without the secret ones of the crawl's fixed `headers`. */
+  offSite?: true;
   /** It had a password or a secret header, which were left out. It is sent only when the input gives it again. */
   secrets?: true;
 }

@@ -8,7 +8,7 @@ import type { HeadersInit } from '../web-types.js';
 import { storable, strayFields } from './data.js';
 import { keyOf } from './key.js';
 import type { CrawlInput, CrawlOptions, CrawlRequest } from './options.js';
-import type { IsSecret } from './secrets.js';
+import { type IsSecret, withoutSecrets } from './secrets.js';
 import type { Failure, StoredJob, Tries } from './store.js';
 import type { Visit } from './visit.js';
 
@@ -87,7 +87,7 @@ function describeBody(request: CrawlRequest & Pick<StoredJob, 'bodyBase64'>, hea
 /** Copies the parts beyond the URL into `prepared`. */
 function addDetails(
   prepared: Prepared,
-  request: CrawlRequest & Pick<StoredJob, 'headerNames'>,
+  request: CrawlRequest & Pick<StoredJob, 'headerNames' | 'offSite'>,
   isSecret: IsSecret,
 ): void {
   const { stored } = prepared;
@@ -112,6 +112,7 @@ function addDetails(
   if (typeof identity !== 'string') throw new TypeError('identity must be a string');
   if (request.idempotent !== undefined) stored.idempotent = request.idempotent;
   if (request.identity !== undefined) stored.identity = request.identity;
+  if (request.offSite === true) stored.offSite = true;
 }
 
 export function prepare(input: CrawlInput, isSecret: IsSecret, base?: string): Prepared {
@@ -163,6 +164,7 @@ export function requestOf({
   identity,
   data,
   depth,
+  offSite,
   secrets,
 }: StoredJob): StoredJob {
   const parts = Object.entries({
@@ -175,6 +177,7 @@ export function requestOf({
     identity,
     data,
     depth,
+    offSite,
     secrets,
   });
   return { key, url, ...Object.fromEntries(parts.filter(([, value]) => value !== undefined)) };
@@ -197,7 +200,9 @@ function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
 }
 
 /** Its first request, as it is to be sent now. It is a promise only if the option `headers` gives one. */
-export function outgoing(task: Task, { headers }: CrawlOptions): Outgoing | Promise<Outgoing> {
+export function outgoing(task: Task, { headers }: CrawlOptions, isSecret: IsSecret): Outgoing | Promise<Outgoing> {
+  // A function is told the URL, and so decides for itself.
+  if (task.stored.offSite && typeof headers !== 'function') return build(task, withoutSecrets(headers, isSecret));
   const common = typeof headers === 'function' ? headers(task.stored.url) : headers;
   const isLater = typeof (common as PromiseLike<unknown> | undefined)?.then === 'function';
   return isLater ? Promise.resolve(common).then((given) => build(task, given)) : build(task, common as HeadersInit);

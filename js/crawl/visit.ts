@@ -68,7 +68,7 @@ export class Visit {
   }
 
   async send(sent: Sent): Promise<void> {
-    const { client, caller, options, signal } = this.#shared;
+    const { client, caller, options, signal, isSecret } = this.#shared;
     // After a redirect it may be a GET, and is still the only way to a POST's answer.
     const isUnrepeatable = sent.mustRecord || this.#isMarked;
     const deadline = new Deadline(client.deadlineMs, isUnrepeatable ? undefined : signal);
@@ -83,7 +83,7 @@ export class Visit {
     this.mustBeSettled = false;
     try {
       if (sent.mustRecord) caller.departure(sent, false);
-      const afresh = () => outgoing(this.#task, options);
+      const afresh = () => outgoing(this.#task, options, isSecret);
       const made = afresh();
       const request =
         made instanceof Promise ? await unlessAborted(signal, unlessAborted(deadline.signal, made)) : made;

@@ -1,4 +1,5 @@
 import { pipeline } from 'node:stream/promises';
+import { secretTest, withoutSecrets } from '../../crawl/secrets.js';
 import { createFetch } from '../../fetch.js';
 import { loadBy } from '../../node/sitemap/index.js';
 import { codeOf } from '../../node/store/error.js';
@@ -56,7 +57,8 @@ async function fetchList(
   const jobs = await list.open();
   if (values['dry-run']) {
     const fetch = createFetch({ ...settings.policy, cookies: settings.cookies, transport: transportFor(settings) });
-    list.load = loadBy((url) => fetch(url, { headers: settings.headers }));
+    const open = withoutSecrets(settings.headers, secretTest(settings.policy));
+    list.load = loadBy(({ url, offSite }) => fetch(url, { headers: offSite ? open : settings.headers }));
     await printList(jobs, values.json);
     list.settle();
     return list.badLines > 0 ? EXIT.someFailed : EXIT.done;

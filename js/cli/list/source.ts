@@ -89,7 +89,7 @@ export class ListSource {
 
   #sitemap(chunks: AsyncIterable<Buffer> | undefined): AsyncGenerator<ListJob> & Loader {
     this.#isSitemap = true;
-    const load: Load = (url, mostBytes) => (this.load as Load)(url, mostBytes);
+    const load: Load = (file, mostBytes) => (this.load as Load)(file, mostBytes);
     const onSkipped = (message: string): void => {
       this.badLines += 1;
       this.warn(printable(`${hidePasswords(this.#name)}: skipped: ${message}`));

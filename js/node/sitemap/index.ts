@@ -1,4 +1,4 @@
-import { LOAD_WITH, type Load, type Loader } from '../../crawl/load.js';
+import { type Listed, LOAD_WITH, type Load, type Loader } from '../../crawl/load.js';
 import { parseUrl } from '../../crawl/task.js';
 import { withoutPasswords } from '../../driver/message.js';
 import { checkFunctions } from '../../driver/session.js';
@@ -28,9 +28,9 @@ export interface SitemapOptions {
   onError?(error: Error): void;
 }
 
-export function loadBy(fetch: NonNullable<SitemapOptions['fetch']>): Load {
-  return async (url, mostBytes) => {
-    const response = await fetch(url);
+export function loadBy(fetch: (file: Listed) => Promise<Response>): Load {
+  return async (file, mostBytes) => {
+    const response = await fetch(file);
     if (!response.ok) {
       void response.body?.cancel().catch(() => undefined);
       throw new Error(`it was answered with ${response.status}`);
@@ -42,8 +42,18 @@ export function loadBy(fetch: NonNullable<SitemapOptions['fetch']>): Load {
       size += chunk.length;
       if (size > mostBytes) break;
     }
-    return { url: response.url || url, bytes: Buffer.concat(chunks) };
+    return { url: response.url || file.url, bytes: Buffer.concat(chunks) };
   };
+}
+
+/**
+ * Marks a request that leaves the origin of `home`, other than for https: a file may list any URL, and the user's secrets
+ * are for the site that they named. The mark is hidden, since it is for the crawl and no part of an entry.
+ */
+function marked<T extends { url: string }>(request: T, home: URL | undefined): T {
+  const url = home && parseUrl(request.url);
+  const isOffSite = url && (url.host !== home.host || (url.protocol !== home.protocol && url.protocol !== 'https:'));
+  return isOffSite ? Object.defineProperty(request, 'offSite', { value: true }) : request;
 }
 
 /** One reading of a sitemap and all that it leads to. */
@@ -59,18 +69,19 @@ export class Walk {
 
   /**
    * `name` is a URL, unless `bytes` are given. Each file is fetched whole before it is read, since a crawl may take hours
-   * over its entries, and no server keeps a connection for that long.
+   * over its entries, and no server keeps a connection for that long. `above` is the first URL on the way to it.
    */
-  async *read(name: string, bytes?: Uint8Array, depth = 0): AsyncGenerator<SitemapEntry, void> {
+  async *read(name: string, bytes?: Uint8Array, depth = 0, above?: URL): AsyncGenerator<SitemapEntry, void> {
+    const home = above ?? parseUrl(name);
     const listed: string[] = [];
     this.#seen.add(name);
     try {
       if (depth > DEEPEST) throw new Error(`it is under more than ${DEEPEST} indexes`);
-      const file = bytes ? { url: undefined, bytes } : await this.load(name, MOST_BYTES);
+      const file = bytes ? { url: undefined, bytes } : await this.load(marked({ url: name }, home), MOST_BYTES);
       const isRobots = parseUrl(name)?.pathname === '/robots.txt';
       for await (const { url, lastmod, isSitemap } of isRobots ? namedIn(file.bytes) : entriesOf(file.bytes)) {
         const full = URL.canParse(url) ? url : (parseUrl(url, file.url)?.href ?? url);
-        if (!isSitemap) yield { url: full, data: lastmod ? { lastmod } : {} };
+        if (!isSitemap) yield marked({ url: full, data: lastmod ? { lastmod } : {} }, home);
         else if (this.#isNew(full)) listed.push(full);
       }
     } catch (cause) {
@@ -79,7 +90,7 @@ export class Walk {
       if (depth === 0) throw error;
       this.#onError(error);
     }
-    for (const url of listed) yield* this.read(url, undefined, depth + 1);
+    for (const url of listed) yield* this.read(url, undefined, depth + 1, home);
   }
 
   #isNew(url: string): boolean {
@@ -123,7 +134,10 @@ export function sitemap(url: string | URL, options: SitemapOptions = {}): AsyncG
   const keepFirst = (error: Error): void => {
     failure ??= error;
   };
-  const walk = new Walk(loadBy(fetch ?? ownFetch), onError ?? keepFirst);
+  const walk = new Walk(
+    loadBy((file) => (fetch ?? ownFetch)(file.url)),
+    onError ?? keepFirst,
+  );
   async function* entries(root: string): AsyncGenerator<SitemapEntry, void> {
     try {
       yield* walk.read(root);

@@ -60,3 +60,25 @@ test('what a cut sitemap has given is fetched, and the cut is told', async (t) =
 test('the frozen options.json with a product token is read', () => {
   assert.equal(recall(join(ROOT, 'tests/fixtures/run-refresh-v1'), {}).robots, '*');
 });
+
+test('secret headers go to no other site that a sitemap lists, then or later', async (t) => {
+  const dir = scratch(t);
+  const urlset = (...urls) => `<urlset>${urls.map((url) => `<url><loc>${url}</loc></url>`).join('')}</urlset>`;
+  const other = await serve(t, ({ path }, response) =>
+    answer(response, path === '/lost' ? 404 : 200, path === '/map' ? urlset('/a', '/lost') : pageFor(path)),
+  );
+  const index = `<sitemapindex><sitemap><loc>/map</loc></sitemap><sitemap><loc>${other.url}/map</loc></sitemap></sitemapindex>`;
+  const files = { '/index': index, '/map': urlset('/own', `${other.url}/b`) };
+  const home = await serve(t, ({ path }, response) => answer(response, 200, files[path] ?? pageFor(path)));
+  const headers = ['-H', 'Authorization: Bearer 1', '-H', 'User-Agent: me'];
+  for (const flag of ['--dry-run', '--robots', '--refresh'])
+    await forbear(dir, ['fetch', `${home.url}/index`, '-o', 'run', ...headers, flag]);
+  await forbear(dir, ['retry', 'run', '--all', ...headers]);
+  const sent = ({ requests }) =>
+    new Set(requests.map(({ headers }) => `${headers['user-agent']} ${headers.authorization}`));
+  assert.deepEqual([...sent(home), ...sent(other)], ['me Bearer 1', 'me undefined']);
+  const times = (wanted) => other.requests.filter(({ path }) => path === wanted).length;
+  assert.deepEqual(['/map', '/robots.txt', '/lost'].map(times), [3, 1, 2]);
+  // A canary may ask once more.
+  assert.ok(times('/a') >= 2 && times('/b') >= 2);
+});
