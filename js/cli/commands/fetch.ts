@@ -1,8 +1,11 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { secretTest, withoutSecrets } from '../../crawl/secrets.js';
 import { createFetch } from '../../fetch.js';
 import { loadBy } from '../../node/sitemap/index.js';
 import { codeOf } from '../../node/store/error.js';
+import { FILES } from '../../node/store/layout.js';
 import { EXIT, InputError } from '../errors.js';
 import { parseTime } from '../flag-values.js';
 import type { Command, Values } from '../flags.js';
@@ -64,6 +67,7 @@ async function fetchList(
     return list.badLines > 0 ? EXIT.someFailed : EXIT.done;
   }
   const dir = values.out || DEFAULT_FOLDER;
+  const isNew = !existsSync(dir);
   const view = new View({ ...values, dir });
   list.warn = (line) => view.warn(line);
   view.watch.unread = (known) => list.unread(known);
@@ -79,7 +83,13 @@ async function fetchList(
     onOpen,
     options: { requeue: !values['no-requeue'], refresh },
   });
-  list.settle(ending.total);
+  try {
+    list.settle(ending.total);
+  } catch (error) {
+    // A sitemap that gave nothing leaves nothing, like any bad list. But a host's pause must hold for the next try.
+    if (isNew && statSync(join(dir, FILES.hosts)).size === 0) rmSync(dir, { recursive: true });
+    throw error;
+  }
   const toGoOn = `To go on, run the same command again${file === '-' ? ', with the same input' : ''}.`;
   const unread = ending.interrupted || ending.isOutOfTime ? (list.unread(ending.total) ?? 0) : 0;
   const counts = { total: ending.total + unread, pending: ending.pending + unread };

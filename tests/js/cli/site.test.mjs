@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
@@ -81,4 +81,16 @@ test('secret headers go to no other site that a sitemap lists, then or later', a
   assert.deepEqual(['/map', '/robots.txt', '/lost'].map(times), [3, 1, 2]);
   // A canary may ask once more.
   assert.ok(times('/a') >= 2 && times('/b') >= 2);
+});
+
+test('a sitemap that gives nothing leaves no folder, but for one that was there or that holds a pause', async (t) => {
+  const dir = scratch(t);
+  const { url } = await serve(t, ({ path }, response) => {
+    if (path === '/busy') response.setHeader('Retry-After', '600');
+    answer(response, path === '/busy' ? 429 : 404, 'No');
+  });
+  mkdirSync(join(dir, 'old'));
+  for (const name of ['typo', 'old', 'busy'])
+    assert.equal((await forbear(dir, ['fetch', `${url}/${name}`, '-o', name, '--patience', '1s'])).code, 2);
+  assert.deepEqual(readdirSync(dir).sort(), ['busy', 'old']);
 });
