@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { sitemap } from 'forbear/node';
+import { folderStore, sitemap } from 'forbear/node';
 import { answer, serve } from '../cli/support.mjs';
+import { ROOT } from '../support/needs.mjs';
+import { scratch } from '../support/scratch.mjs';
 import { counts, rig } from './support.mjs';
 
 const SITE = 'https://a.test';
@@ -137,4 +141,17 @@ test('a crawl fetches every listed page before it rejects for a sitemap that is 
     await assert.rejects(rig({}).run(input, { onPage: (_, { url }) => pages.push(url) }), error);
     assert.equal(pages.length, paths.length);
   }
+});
+
+test('the frozen off-site job is resumed without secret headers', async (t) => {
+  const [dir, sent] = [scratch(t), []];
+  const wrap = () => async (_, init) => {
+    sent.push([...new Headers(init.headers).keys()]);
+    return new Response('a page');
+  };
+  const { run } = rig({ wrap });
+  await run([], { store: folderStore(dir) });
+  copyFileSync(join(ROOT, 'tests/fixtures/job-off-site-v1.jsonl'), join(dir, 'jobs.jsonl'));
+  await run([], { store: folderStore(dir), headers: { cookie: 'a=1', from: 'me' } });
+  assert.deepEqual(sent, [['from']]);
 });
