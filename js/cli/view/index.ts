@@ -9,7 +9,7 @@ import { count, plural, printable } from '../format.js';
 import { panel, progressLine } from './panel.js';
 import { painter, Screen } from './screen.js';
 import { Watch } from './watch.js';
-import { describeEvent, failureReason, isWorthTelling, SAFE_TO_STOP, type Sentence } from './words.js';
+import { describeEvent, failureReason, isWorthTelling, type Sentence, safeToStop } from './words.js';
 
 const ALIKE_SHOWN = 3;
 const FRAME_MS = 125;
@@ -52,7 +52,7 @@ export class View {
     if (sentence) this.#say(event, sentence);
     if (event.type !== 'long_wait' || this.#hasSaidSafe || this.#screen) return;
     this.#hasSaidSafe = true;
-    this.note({ label: '', tone: undefined, text: SAFE_TO_STOP });
+    this.note({ label: '', tone: undefined, text: safeToStop([event]) });
   }
 
   withdrawal(record: Withdrawal): void {

@@ -3,7 +3,7 @@ import { count, dateTime, duration, plural, printable, shorten } from '../format
 import type { ProxyHealth } from '../proxy-health.js';
 import type { Paint } from './screen.js';
 import type { Status } from './watch.js';
-import { SAFE_TO_STOP, urlsBehind, whyPaused } from './words.js';
+import { safeToStop, urlsBehind, whyPaused } from './words.js';
 
 const HOSTS_SHOWN = 5;
 const PROXIES_SHOWN = 5;
@@ -63,7 +63,7 @@ export function panel(status: Status, now: number, columns: number, paint: Paint
     if (behind) add('', 'yellow', `until ${dateTime(until)}, with ${urlsBehind(behind)} behind it`);
   }
   if (paused.length > shown.length) add('', 'yellow', `and ${plural(paused.length - shown.length, 'other host')}`);
-  if (paused.some(({ behind }) => behind)) lines.push(paint('dim', shorten(SAFE_TO_STOP, columns)));
+  if (paused.some(({ behind }) => behind)) lines.push(paint('dim', shorten(safeToStop(paused), columns)));
   for (const { name, isDown, answers, failures } of proxies.slice(0, PROXIES_SHOWN)) {
     const tally = `${count(answers)} answered, ${count(failures)} failed`;
     add('proxy', isDown ? 'red' : 'green', `${name}  ${isDown ? 'down' : 'well'}: ${tally}`);

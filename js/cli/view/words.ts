@@ -64,7 +64,9 @@ export function whyFailed(reason: string, cause: string | undefined): string {
 export const urlsBehind = ({ urls, mayBeMore }: { urls: number; mayBeMore: boolean }): string =>
   `${count(urls)}${mayBeMore ? '+' : ''} URL${urls === 1 && !mayBeMore ? '' : 's'}`;
 
-export const SAFE_TO_STOP = 'It is safe to stop with Ctrl-C: the same command resumes, and keeps to the wait.';
+/** A pause is stored, but the time of the last request, from which a `Crawl-delay` runs, is not. */
+export const safeToStop = (waits: { reason: string }[]): string =>
+  `It is safe to stop with Ctrl-C: the same command resumes${waits.some(({ reason }) => reason === 'crawl_delay') ? '' : ', and keeps to the wait'}.`;
 
 const SIGNALS: Record<string, string> = {
   forbidden: '403s',

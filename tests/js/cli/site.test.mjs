@@ -94,3 +94,13 @@ test('a sitemap that gives nothing leaves no folder, but for one that was there 
     assert.equal((await forbear(dir, ['fetch', `${url}/${name}`, '-o', name, '--patience', '1s'])).code, 2);
   assert.deepEqual(readdirSync(dir).sort(), ['busy', 'old']);
 });
+
+test('a long Crawl-delay is told with no promise that the next run waits it out', async (t) => {
+  const dir = scratch(t);
+  const { url } = await serve(t, ({ path }, response) =>
+    answer(response, 200, path === '/robots.txt' ? 'User-agent: *\nCrawl-delay: 60' : pageFor(path)),
+  );
+  writeList(dir, [`${url}/a`, `${url}/b`]);
+  const { stdout } = await forbear(dir, ['fetch', 'list.txt', '--robots', '--max-time', '3s']);
+  assert.match(stdout, /the same command resumes\.$/m);
+});
