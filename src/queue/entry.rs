@@ -51,6 +51,11 @@ impl Progress {
     pub fn job(&self) -> &Job {
         &self.job
     }
+
+    /// Whether an unsafe request may have gone through for it, so that it must not be begun afresh.
+    pub fn may_have_effect(&self) -> bool {
+        self.may_have_effect
+    }
 }
 
 impl From<Job> for Progress {

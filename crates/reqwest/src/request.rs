@@ -5,7 +5,7 @@ use forbear::{Attempt, Job};
 use percent_encoding::percent_decode_str;
 use reqwest::{
     Method, Url,
-    header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderValue},
+    header::{AUTHORIZATION, CACHE_CONTROL, COOKIE, HeaderMap, HeaderValue},
 };
 
 use crate::{BoxError, Error};
@@ -83,7 +83,8 @@ impl From<&str> for Request {
     fn from(text: &str) -> Self {
         Url::parse(text).map(Self::from).unwrap_or_else(|_| {
             // A slash in a password is one way to spoil a URL.
-            let shown = text.rsplit_once('@').map_or(text, |(_, after)| after);
+            let shown =
+                text.rsplit_once('@').filter(|(before, _)| before.contains(':')).map_or(text, |(_, after)| after);
             Self { http: Err(shown.to_owned()), options: RequestOptions::default() }
         })
     }
@@ -149,6 +150,9 @@ pub(crate) fn for_attempt(
     let own = request.headers().get(COOKIE).map(|value| String::from_utf8_lossy(value.as_bytes()));
     if let Some(cookies) = attempt.cookie_header(own.as_deref()) {
         request.headers_mut().insert(COOKIE, cookies.try_into()?);
+    }
+    if attempt.bypass_cache {
+        request.headers_mut().entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache"));
     }
     for (name, value) in attempt.resume.iter().flat_map(|resume| &resume.headers) {
         request.headers_mut().insert(*name, value.try_into()?);

@@ -2,14 +2,14 @@
 //! outcome counts at once, even while nobody reads.
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
+    collections::{HashMap, HashSet, VecDeque, hash_map::Entry},
     task::Waker,
 };
 
 use forbear::{Action, Attempt, Engine, Fault, Job, JobId, JobOptions, Junk, Progress, Queue, QueueOptions, Reason};
 
 use super::logins::Credentials;
-use super::task::{Key, Task, Visit, key_of};
+use super::task::{Key, Task, Visit, is_secret, key_of};
 use crate::{
     Error, Failure, Request,
     download::Download,
@@ -67,8 +67,12 @@ impl Ledger {
             return Err((request.url().to_string(), Error::StreamBody));
         }
         let key = key_of(&request);
-        if let Some(Parked { task, progress }) = self.orphans.remove(&key) {
-            self.push(Task { visit: task.visit, ..Task::new(key, request) }, progress, now);
+        if let Entry::Occupied(orphan) = self.orphans.entry(key) {
+            // A link to the same URL has its key too, and would get what a stranger gets.
+            if request.headers().iter().any(|header| is_secret(header, self.queue.engine().policy())) {
+                let Parked { task, progress } = orphan.remove();
+                self.push(Task { visit: task.visit, ..Task::new(key, request) }, progress, now);
+            }
             return Ok(false);
         }
         if self.seen.contains(&key) {
@@ -131,10 +135,13 @@ impl Ledger {
         let last = std::mem::take(&mut task.visit().last);
         task.visit().download = Download::default();
         task.visit().failure = Some(Failure::new(&task.url, failure, last));
-        if failure.retryable {
+        if !failure.retryable {
+            self.ready.push_back(Ready::Failed(failure.id));
+        } else if self.queue.options_mut().second_pass {
             _ = self.queue.handle_done(failure.id, now);
         } else {
-            self.ready.push_back(Ready::Failed(failure.id));
+            // The queue would keep one that reached nobody until the input ends, in case our own network was down.
+            _ = self.queue.cancel(failure.id, now);
         }
     }
 
@@ -145,10 +152,18 @@ impl Ledger {
     /// The queue has finished, so nothing more will come of what is left.
     pub(super) fn finish(&mut self) {
         self.ended.extend(self.tasks.extract_if(|_, task| !task.is_told).map(|(_, task)| task));
-        for (_, Parked { mut task, progress }) in self.orphans.drain() {
-            let why = "its secret headers were not stored: add the request again after Crawl::restore";
-            task.visit().failure =
-                Some(Failure { is_retryable: true, ..Failure::unsent(&task.url, Reason::CallerError, why) });
+        for (key, Parked { mut task, progress }) in self.orphans.drain() {
+            task.visit().failure = Some(if progress.may_have_effect() {
+                self.seen.insert(key);
+                let why = "it had been sent when its crawl was stored";
+                Failure {
+                    attempts: progress.job().attempts(),
+                    ..Failure::unsent(&task.url, Reason::OutcomeUnknown, why)
+                }
+            } else {
+                let why = "its secret headers were not stored: add the request again after Crawl::restore";
+                Failure { is_retryable: true, ..Failure::unsent(&task.url, Reason::CallerError, why) }
+            });
             task.visit().progress = Some(progress);
             self.ended.push_back(task);
         }

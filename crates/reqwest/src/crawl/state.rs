@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{
     ledger::{Ledger, Parked},
-    task::{Key, Task, key_of},
+    task::{Key, Task, is_secret, key_of},
 };
 use crate::{BoxError, Failure, failure::Last};
 
@@ -103,8 +103,8 @@ impl Stored {
         let (request, visit) = (task.request.as_deref(), task.visit.as_deref());
         let progress =
             progress.or_else(|| visit?.progress.clone()).or_else(|| Some(Job::new(&task.url).ok()?.into()))?;
-        let (secrets, open): (Vec<_>, Vec<_>) = (request.into_iter().flat_map(|request| request.headers()))
-            .partition(|(name, value)| value.is_sensitive() || policy.is_secret_header(name.as_str()));
+        let (secrets, open): (Vec<_>, Vec<_>) =
+            (request.into_iter().flat_map(|request| request.headers())).partition(|&header| is_secret(header, policy));
         let text = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
         Some(Self {
             url: task.url.clone(),

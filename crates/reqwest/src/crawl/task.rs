@@ -1,7 +1,10 @@
 //! What is kept beside each job in the queue.
 
-use forbear::Progress;
-use reqwest::{Method, Url, Version};
+use forbear::{Policy, Progress};
+use reqwest::{
+    Method, Url, Version,
+    header::{HeaderName, HeaderValue},
+};
 
 use crate::{Failure, download::Download, exchange::Reply, failure::Last, request};
 
@@ -15,6 +18,11 @@ pub(super) fn key_of(request: &reqwest::Request) -> Key {
     let body = request.body().and_then(reqwest::Body::as_bytes).unwrap_or_default();
     let parts = [request.method().as_str().as_bytes(), b" ", request.url().as_str().as_bytes(), b" ", body];
     parts.into_iter().flatten().fold(BASIS, |hash, &byte| (hash ^ u128::from(byte)).wrapping_mul(PRIME))
+}
+
+/// Whether a header is left out of a stored crawl.
+pub(super) fn is_secret((name, value): (&HeaderName, &HeaderValue), policy: &Policy) -> bool {
+    value.is_sensitive() || policy.is_secret_header(name.as_str())
 }
 
 /// A frontier has millions, so a plain GET that waits in line has no more than its URL.

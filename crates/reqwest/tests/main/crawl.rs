@@ -138,6 +138,18 @@ async fn each_request_has_one_result_whatever_its_passes() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn without_a_second_pass_a_dead_host_fails_while_the_input_is_open() {
+    let refuse = async |_| Err::<Answer, _>(std::io::Error::from(std::io::ErrorKind::ConnectionRefused));
+    let mut crawl = Crawl::new(Policy::crawl()).unwrap().with_transport(refuse).with_second_pass(false);
+    crawl.add_stream(stream::iter(urls("a.test", 3)).chain(stream::pending()));
+    for _ in 0..3 {
+        let result = timeout(Duration::from_secs(86_400), crawl.next()).await.expect("its failure was kept back");
+        assert!(result.unwrap().unwrap_err().is_retryable());
+    }
+    assert_eq!(crawl.state().pending(), 0);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_block_page_is_never_a_page() {
     let site = Site::new(|seen| match seen.at.as_secs() {
         0..100 => answer(200, &[("content-type", "text/html"), ("cf-mitigated", "challenge")], CHALLENGE),
@@ -146,6 +158,15 @@ async fn a_block_page_is_never_a_page() {
     let all = urls("a.test", 20);
     assert_eq!(results(&mut site.crawl(&all)).await, all_pages(&all));
     assert!(site.seen().iter().all(|seen| seen.at.is_zero() || seen.at.as_secs() >= 100));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_block_page_is_not_asked_of_a_cache_again() {
+    let site = Site::new(|seen| match seen.headers.get("cache-control") {
+        Some(value) if value == "no-cache" => page(),
+        _ => answer(200, &[("content-type", "text/html"), ("cf-mitigated", "challenge")], CHALLENGE),
+    });
+    assert_eq!(site.crawl(["https://a.test/"]).next().await.unwrap().unwrap().attempts(), 2);
 }
 
 #[tokio::test(start_paused = true)]
@@ -221,6 +242,7 @@ fn bad_input_is_refused_at_once() {
     let mut crawl = Crawl::new(Policy::crawl()).unwrap();
     let message = crawl.add("https://me:pass/word@a.test/").unwrap_err().to_string();
     assert_eq!(message, "\"a.test/\" is not an absolute http or https URL");
+    assert!(matches!(crawl.add("a.test/@me/post"), Err(Error::InvalidUrl(text)) if text == "a.test/@me/post"));
     assert!(matches!(crawl.add("mailto:me@a.test"), Err(Error::InvalidUrl(_))));
     let mut upload = post("https://a.test/");
     *upload.body_mut() = Some(script([]));

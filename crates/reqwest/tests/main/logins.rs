@@ -24,7 +24,7 @@ async fn one_sign_in_serves_all_of_its_hosts_jobs_and_no_other_host() {
     };
     assert_eq!(results(&mut site.crawl(&all).with_login("a.test", sign_in).unwrap()).await, all_pages(&all));
     assert_eq!(calls.load(Relaxed), 1);
-    assert!(site.seen().iter().all(|seen| seen.url.contains("a.test") || seen.headers.is_empty()));
+    assert!(site.seen().iter().all(|seen| seen.url.contains("a.test") || !seen.headers.contains_key(AUTHORIZATION)));
 }
 
 #[tokio::test(start_paused = true)]

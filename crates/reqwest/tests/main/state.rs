@@ -81,6 +81,29 @@ async fn secrets_are_not_stored_and_their_requests_wait_to_be_added_again() {
     assert!(site.seen().len() == 1 && site.seen()[0].headers["x-api-key"] == "hunter2");
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_post_with_a_secret_that_was_out_is_never_sent_again() {
+    let (site, url) = (Site::new(|_| page()), "https://me:hunter2@a.test/");
+    let mut crawl = site.crawl([post(url)]);
+    assert!(timeout(LATENCY / 2, crawl.next()).await.is_err());
+    let mut crawl = restarted(crawl, &site);
+    let failure = crawl.next().await.unwrap().unwrap_err();
+    assert_eq!((failure.reason(), failure.is_retryable()), (Reason::OutcomeUnknown, false));
+
+    let mut crawl = restarted(crawl, &site);
+    assert!(!crawl.add(post(url)).unwrap());
+    assert_eq!((results(&mut crawl).await.len(), site.seen().len()), (0, 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_link_does_not_stand_in_for_a_request_with_a_secret() {
+    let (site, url) = (Site::new(|_| page()), "https://me:hunter2@a.test/");
+    let mut crawl = restarted(site.crawl([url]), &site);
+    assert!(!crawl.add("https://a.test/").unwrap() && !crawl.add(url).unwrap());
+    assert_eq!(results(&mut crawl).await, all_pages(&["https://a.test/".into()]));
+    assert!(site.seen()[0].headers.contains_key("authorization"));
+}
+
 const FROZEN: &str = include_str!("../../../../tests/fixtures/rust-crawl-v1.json");
 
 #[tokio::test(start_paused = true)]
