@@ -3,6 +3,7 @@
 mod bodies;
 mod crawl;
 mod logins;
+mod logs;
 mod middleware;
 mod politeness;
 mod site;

@@ -45,6 +45,20 @@ async fn a_cut_body_is_retried_and_the_response_keeps_its_url_and_extensions() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_response_without_a_body_is_not_cut_and_its_url_is_as_given() {
+    let site = Site::new(|seen| {
+        let status = if seen.method == "HEAD" { 200 } else { seen.url[15..18].parse().unwrap() };
+        answer(status, &[("content-length", "5000"), ("etag", "\"1\"")], "")
+    });
+    for (method, status) in [("HEAD", 200), ("GET", 204), ("GET", 304)] {
+        let url = format!("{URL}{status}?q=a|b#part");
+        let response = client(&site).request(method.parse().unwrap(), &url).send().await.unwrap();
+        assert_eq!((response.status().as_u16(), response.url().as_str()), (status, url.as_str()));
+    }
+    assert_eq!(site.seen().len(), 3);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_body_beyond_the_read_ahead_still_has_its_timers() {
     let site = Site::new(|_| answer(200, &[], script([Data(vec![0; 9 << 20]), Wait(999)])));
     let error = client(&site).get(URL).send().await.unwrap().bytes().await.unwrap_err();
