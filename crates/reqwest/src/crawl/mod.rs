@@ -100,7 +100,7 @@ impl Crawl {
     }
 
     /// Sets headers for every request that has none of that name. They are never stored, and a redirect to another
-    /// origin leaves the secret ones behind.
+    /// origin leaves `Authorization`, `Cookie`, `Proxy-Authorization` and those in `guard.secret_headers` behind.
     #[must_use]
     pub fn with_headers(mut self, headers: HeaderMap) -> Self {
         self.sender.headers = headers;
@@ -116,6 +116,7 @@ impl Crawl {
     }
 
     /// Follows a redirect only to a URL that passes this test. Any other fails as `OutOfScope`, with nothing sent to it.
+    /// A client of your own must have its redirects off.
     #[must_use]
     pub fn with_redirect_scope(mut self, test: impl Fn(&Url) -> bool + Send + 'static) -> Self {
         self.scope = Some(Box::new(test));
