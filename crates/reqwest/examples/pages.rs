@@ -27,7 +27,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     } else {
         let client = reqwest::Client::new();
         let get = async |url| client.get(url).send().await?.error_for_status()?.text().await;
-        let mut texts = stream::iter(urls.lines()).map(|url| get(url)).buffer_unordered(AT_ONCE as usize);
+        let mut texts = stream::iter(urls.lines()).map(get).buffer_unordered(AT_ONCE as usize);
         while let Some(text) = texts.next().await {
             count += usize::from(!text?.is_empty());
         }
