@@ -55,7 +55,10 @@ pub(crate) fn split(prose: &str) -> Vec<Line> {
         letters_before += if is_title || letters <= LABEL_LETTERS { 0 } else { letters };
         let names_page = is_title || is_heading && headings == 1;
         let mut words = String::with_capacity(text.len() + 8);
-        fold(&name_addresses(&without_quotations(&text)), &mut words);
+        // The words of a bare URL, such as a sitemap lists, are another page's.
+        if !text.trim_ascii().split(' ').all(|word| word.starts_with("http") && word.contains('/')) {
+            fold(&name_addresses(&without_quotations(&text)), &mut words);
+        }
         lines.push(Line { text, words, letters, is_title, is_heading, names_page, is_buried, is_late });
     }
     lines

@@ -155,3 +155,11 @@ test('the frozen off-site job is resumed without secret headers', async (t) => {
   await run([], { store: folderStore(dir), headers: { cookie: 'a=1', from: 'me' } });
   assert.deepEqual(sent, [['from']]);
 });
+
+test('a short sitemap is no block page for the words in its URLs', async () => {
+  const paths = ['/how-to-fix-429-too-many-requests', '/why-you-have-been-blocked'];
+  for (const file of [urlset(...paths), paths.map((path) => `${SITE}${path}\n`).join('')]) {
+    const wrap = () => async (url) => new Response(url.endsWith('/map') ? file : 'a page');
+    assert.deepEqual((await rig({ wrap }).run(sitemap(`${SITE}/map`))).summary, counts(2, 2));
+  }
+});
