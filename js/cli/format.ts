@@ -42,6 +42,20 @@ export function shorten(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, Math.max(0, length - 1))}…` : text;
 }
 
+/** Fills lines with `parts`, each of which stays whole. `widthOf` is for parts that hold colour codes. */
+export function fill(parts: string[], gap: string, columns: number, widthOf = (text: string) => text.length): string[] {
+  const lines: string[] = [];
+  for (const part of parts) {
+    const joined = `${lines.at(-1)}${gap}${part}`;
+    if (lines.length > 0 && widthOf(joined) <= columns) lines[lines.length - 1] = joined;
+    else lines.push(part);
+  }
+  return lines;
+}
+
+export const wrap = (text: string, columns: number): string[] =>
+  fill(text.split(' '), ' ', columns).map((line) => line.trim());
+
 /** For any text that may hold a URL, even a broken one. */
 export function hidePasswords(text: string): string {
   return text.replace(/([^\s/:@]{1,256}):(?!\/\/)(?:[^\s/]{1,1024}|(?!\d+\/)\S{1,1024}?)@/g, '$1:***@');

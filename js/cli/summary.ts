@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { FILES } from '../node/store/layout.js';
 import { describeChanges } from './changes.js';
 import { EXIT } from './errors.js';
-import { commandLine, count, dateTime, duration, plural, printable } from './format.js';
+import { commandLine, count, dateTime, duration, plural, printable, wrap } from './format.js';
 import { junkGroups, junkLines, junkTotal } from './junk.js';
 import { isProxyFault } from './proxy-health.js';
 import { type FailureGroup, failuresIn } from './report/failures.js';
@@ -11,6 +11,8 @@ import type { Ending } from './session.js';
 import { whyFailed } from './view/words.js';
 
 const REASONS_SHOWN = 5;
+/** The columns of a line's label, such as `  Failed  `. */
+const MARGIN = 10;
 
 export interface Closing {
   json?: boolean | undefined;
@@ -49,6 +51,15 @@ function next(dir: string, groups: FailureGroup[]): string {
   return `${commandLine('retry', dir)}  (${count(retryable)} may work ${dueAt > Date.now() ? `after ${dateTime(dueAt)}` : 'later'})`;
 }
 
+/** Breaks a line between words, and keeps the margin clear. A command is left whole, so that it can be copied. */
+export function fit(line: string, columns: number): string[] {
+  if (line.length <= columns) return [line];
+  if (!line.startsWith(' ')) return wrap(line, columns);
+  const [, command, rest = line.slice(MARGIN)] = /^ {2}Next +(.*forbear .*) {2}(\(.*\))$/.exec(line) ?? [];
+  const parts = [...(command ? [command] : []), ...wrap(rest, columns - MARGIN)];
+  return parts.map((part, at) => (at === 0 ? line.slice(0, MARGIN) : ' '.repeat(MARGIN)) + part);
+}
+
 /** Prints the summary, and gives the exit code. */
 export function conclude(dir: string, ending: Ending, { json, badLines = 0, toGoOn }: Closing): number {
   const { total, done, failed, pending, wakeAt, interrupted, isOutOfTime, doneBefore, elapsedMs } = ending;
@@ -78,7 +89,10 @@ export function conclude(dir: string, ending: Ending, { json, badLines = 0, toGo
       (wakeAt ?? 0) > Date.now() && `  Pending nothing more can be sent before ${dateTime(wakeAt ?? 0)}`,
       `  Next    ${isStopped ? toGoOn : next(dir, groups)}`,
     ];
-    process.stdout.write(`${lines.flatMap((line) => (line === false ? [] : printable(line))).join('\n')}\n`);
+    const columns = process.stdout.columns || Number.POSITIVE_INFINITY;
+    process.stdout.write(
+      `${lines.flatMap((line) => (line === false ? [] : fit(printable(line), columns))).join('\n')}\n`,
+    );
   }
   if (isStopped) return interrupted ? EXIT.interrupted : EXIT.outOfTime;
   return failed + badLines > 0 ? EXIT.someFailed : EXIT.done;

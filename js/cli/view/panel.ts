@@ -1,5 +1,6 @@
 // The live view's panel, and the line that stands for it in a pipe.
-import { count, dateTime, duration, plural, printable, shorten } from '../format.js';
+import { stripVTControlCharacters } from 'node:util';
+import { count, dateTime, duration, fill, plural, printable, shorten, wrap } from '../format.js';
 import type { ProxyHealth } from '../proxy-health.js';
 import type { Paint } from './screen.js';
 import type { Status } from './watch.js';
@@ -35,7 +36,6 @@ const proxiesDown = (proxies: ProxyHealth[]): string =>
 
 export function panel(status: Status, now: number, columns: number, paint: Paint): string[] {
   const { done, failed, pending, paused, alerts, offline, elapsedMs, proxies = [] } = status;
-  const figures = [position(status), ...speed(status)].join(' · ');
   // Sized by the total, not by the text beside it, so that it does not change its length from frame to frame.
   const room = columns - 2 * count(status.total).length - 44;
   const barColumns = Math.max(BAR_COLUMNS.least, Math.min(BAR_COLUMNS.most, room));
@@ -45,13 +45,16 @@ export function panel(status: Status, now: number, columns: number, paint: Paint
     `${count(pending)} to go`,
     paint('dim', `${wholeSeconds(elapsedMs)} so far`),
   ];
+  const row = (parts: string[]): string[] =>
+    fill(parts, ' · ', columns, (text) => stripVTControlCharacters(text).length);
   const lines = [
     '',
-    `${bar(status, barColumns, paint)}  ${shorten(figures, columns - barColumns - 2)}`,
-    counts.join(' · '),
+    ...row([`${bar(status, barColumns, paint)}  ${position(status)}`, ...speed(status)]),
+    ...row(counts),
   ];
   const add = (label: string, tone: 'red' | 'yellow' | 'green', text: string): void => {
-    lines.push(`${paint(tone, label.padEnd(7))} ${shorten(printable(text), columns - 8)}`);
+    for (const [at, line] of wrap(printable(text), columns - 8).entries())
+      lines.push(`${paint(tone, (at === 0 ? label : '').padEnd(7))} ${shorten(line, columns - 8)}`);
   };
 
   if (offline) add('offline', 'red', 'no host can be reached; waiting for the network');
@@ -63,7 +66,8 @@ export function panel(status: Status, now: number, columns: number, paint: Paint
     if (behind) add('', 'yellow', `until ${dateTime(until)}, with ${urlsBehind(behind)} behind it`);
   }
   if (paused.length > shown.length) add('', 'yellow', `and ${plural(paused.length - shown.length, 'other host')}`);
-  if (paused.some(({ behind }) => behind)) lines.push(paint('dim', shorten(safeToStop(paused), columns)));
+  if (paused.some(({ behind }) => behind))
+    lines.push(...wrap(safeToStop(paused), columns).map((line) => paint('dim', line)));
   for (const { name, isDown, answers, failures } of proxies.slice(0, PROXIES_SHOWN)) {
     const tally = `${count(answers)} answered, ${count(failures)} failed`;
     add('proxy', isDown ? 'red' : 'green', `${name}  ${isDown ? 'down' : 'well'}: ${tally}`);

@@ -1,6 +1,7 @@
 // What a run says while it waits, and as it ends.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { fit } from '../../../dist/esm/cli/summary.js';
 import { panel } from '../../../dist/esm/cli/view/panel.js';
 import { Watch } from '../../../dist/esm/cli/view/watch.js';
 import { scratch } from '../support/scratch.mjs';
@@ -43,6 +44,22 @@ test('the panel has what is behind a long wait, and the time left goes by it', (
     'paused  api.example  14 min 59 s more: its quota is used up',
     '        until 1970-01-01 00:15:00 UTC, with 900 URLs behind it',
     'It is safe to stop with Ctrl-C: the same command resumes, and keeps to the wait.',
+  ]);
+
+  const words = (lines) => lines.join(' ').split(/[ ·█░]+/);
+  const [wide, narrow] = [80, 40].map((columns) => panel(watch.status(1000), 1000, columns, (_, text) => text));
+  assert.deepEqual(words(narrow), words(wide));
+  assert.ok(narrow.every((line) => line.length <= 40));
+});
+
+test('on a narrow terminal the last lines break between words, and never in the command', () => {
+  assert.deepEqual(fit('  Failed  6 not_found on shop.example: there is no such page', 40), [
+    '  Failed  6 not_found on shop.example:',
+    '          there is no such page',
+  ]);
+  assert.deepEqual(fit("  Next    npx forbear retry 'the run of last night'  (1 may work later)", 40), [
+    "  Next    npx forbear retry 'the run of last night'",
+    '          (1 may work later)',
   ]);
 });
 
