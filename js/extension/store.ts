@@ -18,6 +18,7 @@ import {
   type Tables,
   Writer,
 } from './database.js';
+import { startAfter } from './turns.js';
 
 /** A worker that has just been stopped may hold its lock for a moment longer. */
 const LOCK_WAIT_MS = 2000;
@@ -110,8 +111,8 @@ class IndexedStore implements ExtensionStore {
   async open(): Promise<Saved> {
     const release = await this.#lock();
     try {
-      await this.#database.write(({ hosts }) => hosts.delete(signInKeys()));
       const saved = await this.#database.read((tables) => this.#load(tables));
+      await this.#database.write(({ hosts }) => hosts.delete(signInKeys()));
       [this.#writer, this.#release] = [new Writer(this.#database), release];
       return saved;
     } catch (error) {
@@ -123,14 +124,19 @@ class IndexedStore implements ExtensionStore {
   async #load(tables: Tables): Promise<Saved> {
     const pending = (await rowsOf(tables, 'pending')).sort((a, b) => a.order - b.order);
     const [tried, tries] = [await keysOf(tables.tries), await rowsOf(tables, 'tries')];
+    const hosts = await rowsOf(tables, 'hosts');
+    const signIns = hosts.flatMap((row) => ('signIn' in row ? row.signIn : []));
     this.#order = pending.at(-1)?.order ?? 0;
     return {
       done: await keysOf(tables.done),
       failed: await rowsOf(tables, 'failed'),
-      pending: pending.map(({ job }) => job),
+      pending: signIns.reduce(
+        startAfter,
+        pending.map(({ job }) => job),
+      ),
       sending: new Set(await keysOf(tables.sending)),
       tries: new Map(tried.map((key, index) => [key, tries[index] as Tries])),
-      hosts: (await rowsOf(tables, 'hosts')).filter((row) => 'state' in row),
+      hosts: hosts.filter((row) => 'state' in row),
     };
   }
 

@@ -1,13 +1,16 @@
 // One manifest and one worker in Chromium and in Firefox: stops, the HTTP cache, logins and trying a host now.
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { until } from '../../js/support/until.mjs';
+import { until as poll } from '../../js/support/until.mjs';
 import { launch, noChromium } from '../support/chromium.mjs';
 import { buildExample } from '../support/example.mjs';
 import { buildExtension, openPopup } from '../support/extension.mjs';
 import { launchFirefox, noFirefox } from '../support/firefox.mjs';
 import { consumerProject } from '../support/project.mjs';
 import { LONG_TEXT, reply, startSite } from '../support/site.mjs';
+
+/** Each look is a round trip through the browser, and quicker ones would take the CPU from the crawl. */
+const until = (check) => poll(check, undefined, 250);
 
 async function launchChromium(extensions) {
   const browser = await launch({ extensions });
@@ -94,6 +97,20 @@ const CASES = {
   'a 401 pauses the host until the user has signed in': signsIn('a', reply(401), 'tryNow'),
   'so does a redirect to a sign-in page': signsIn('b', reply(302, '', { location: '/login' }), 'retryFailed'),
 
+  'pages that no login opens do not keep those behind them waiting': {
+    options: { concurrency: 1 },
+    site: () => ({
+      ...everyPath(article),
+      ...Object.fromEntries(PATHS.slice(0, 7).map((path) => [path, [reply(401)]])),
+    }),
+    async run({ add, shows, send, origin }) {
+      await add(PATHS);
+      assert.equal((await shows(({ paused }) => paused.length > 0)).done, 0);
+      await send('tryNow', origin);
+      await shows(({ done }) => done === 13);
+    },
+  },
+
   'a POST that got a 401 waits too, over a stop': {
     site: () => guarded('e', reply(401), 0),
     async run({ shows, stopWorker, visit, origin, send }) {
@@ -131,7 +148,7 @@ for (const [index, [name, { options = {} }]] of Object.entries(CASES).entries())
 }
 const example = await buildExample();
 
-for (const [title, [launchBrowser, skip]] of Object.entries(BROWSERS)) {
+function inBrowser([title, [launchBrowser, skip]]) {
   describe(`in ${title}`, { skip, concurrency: 3 }, () => {
     let browser;
     before(async () => {
@@ -184,3 +201,5 @@ for (const [title, [launchBrowser, skip]] of Object.entries(BROWSERS)) {
     });
   });
 }
+
+describe('an extension', { concurrency: true }, () => Object.entries(BROWSERS).forEach(inBrowser));

@@ -7,6 +7,8 @@ import { tempFolder } from '../../js/support/packed.mjs';
 import { until } from '../../js/support/until.mjs';
 import { recipe } from './docs.mjs';
 
+const bundles = new Map();
+
 /** An extension with the documented manifest. Its blank page has `forbear` and `forbear/extension` in `forbear`. */
 export async function buildExtension(project, worker, edit = () => {}) {
   const folder = tempFolder('extension');
@@ -14,8 +16,12 @@ export async function buildExtension(project, worker, edit = () => {}) {
   edit(manifest);
   writeFileSync(join(folder, 'manifest.json'), JSON.stringify(manifest));
   writeFileSync(join(folder, 'popup.html'), '<!doctype html><script src="page.js"></script>');
-  const bundle = (contents, name, options) =>
-    build({ stdin: { contents, resolveDir: project }, bundle: true, outfile: join(folder, name), ...options });
+  const bundle = async (contents, name, options) => {
+    const key = `${project} ${name} ${contents}`;
+    if (!bundles.has(key))
+      bundles.set(key, build({ stdin: { contents, resolveDir: project }, bundle: true, write: false, ...options }));
+    writeFileSync(join(folder, name), (await bundles.get(key)).outputFiles[0].contents);
+  };
   await bundle(worker, 'worker.js', { format: 'esm' });
   await bundle("export * from 'forbear'; export * from 'forbear/extension';", 'page.js', { globalName: 'forbear' });
   return folder;
