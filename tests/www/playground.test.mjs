@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { ROOT } from '../js/support/needs.mjs';
@@ -76,6 +76,9 @@ describe('the playground', { skip }, () => {
     assert.ok(after.forbear.pages < before.forbear.pages);
     assert.deepEqual(after.plain, before.plain);
     assert.match(await copy(page, 'Copy policy'), /const policy = \{ retry: \{ attempts: 1 \} \};/);
+
+    const { name, version } = JSON.parse(readFileSync(join(ROOT, 'package.json')));
+    assert.ok((await page.locator('.snippets .footnote').textContent()).includes(`/${name}-${version}.tgz`));
 
     await choose(page, 'Polite');
     assert.equal(await field(page, 'Fastest rate').inputValue(), '2');

@@ -1,47 +1,52 @@
-// Every snippet that the playground offers, run in a project that has installed the tarball.
+// Every snippet that the playground offers, run in a project that has installed the tarball. They come from the
+// playground's own modules, with no page to draw; playground.test.mjs runs those that are copied from a browser.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { skip as noStandIn, startStandIn } from '../js/support/examples.mjs';
-import { projectWithPackage, tarball } from '../js/support/packed.mjs';
-import { skip } from '../js/support/playground.mjs';
-import { choose, startSite, totals } from './site.mjs';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+import { skip, startStandIn } from '../js/support/examples.mjs';
+import { projectWithPackage } from '../js/support/packed.mjs';
+import { WWW } from '../js/support/playground.mjs';
 
-test('the snippets run, for each preset and situation', { skip: skip || noStandIn }, async (t) => {
-  const [site, standIn] = await Promise.all([startSite(), startStandIn()]);
+const HOUR = 3_600_000;
+const MODULES = ['model/code', 'model/policy', 'model/setup', 'model/situations', 'sim/plain-loop', 'sim/with-forbear'];
+
+async function playgroundIn(project) {
+  const contents = MODULES.map((name) => `export * from './src/${name}';`).join('');
+  const outfile = join(project, 'playground.mjs');
+  const options = { bundle: true, format: 'esm', external: ['forbear'], tsconfigRaw: {} };
+  await build({ stdin: { contents, resolveDir: WWW }, outfile, ...options });
+  return import(pathToFileURL(outfile));
+}
+
+test('the snippets run, for each preset and situation', { skip }, async (t) => {
   const project = projectWithPackage();
-  const page = await site.open(t);
-  t.after(() => Promise.all([site.close(), standIn.close()]));
+  const [www, standIn] = await Promise.all([playgroundIn(project), startStandIn()]);
+  t.after(() => standIn.close());
   const run = async (code) => {
     writeFileSync(join(project, 'crawl.mjs'), code);
     return (await standIn.run(join(project, 'crawl.mjs'))).stdout;
   };
-  const shown = async () => {
-    await totals(page);
-    return page.locator('pre').textContent();
-  };
-  const radios = (name) => page.getByRole('radiogroup', { name }).getByRole('radio').all();
-  await totals(page);
-  assert.ok((await page.locator('.snippets .footnote').textContent()).includes(`/${basename(tarball())}`));
 
   const [tests, results] = [[], {}];
-  for (const preset of await radios('Preset')) {
-    await preset.check();
-    await choose(page, 'Policy as code');
-    assert.match(await run(await shown()), /^https:\/\/example\.com\/ .*Example Domain/);
-    await choose(page, 'Unit test');
-    for (const situation of await radios('Situation')) {
-      await situation.dispatchEvent('click');
-      tests.push(await shown());
-      results[/^test\('(.*)'/m.exec(tests.at(-1))[1]] ??= await totals(page);
+  for (const preset of Object.keys(www.PRESETS)) {
+    const setup = { ...www.FIRST_SETUP, preset };
+    assert.match(await run(www.policyCode(www.worldOf(setup))), /^https:\/\/example\.com\/ .*Example Domain/);
+    for (const { id, title, hosts } of www.SITUATIONS) {
+      const world = www.worldOf({ ...setup, hosts });
+      const forbear = await www.runForbear(world);
+      tests.push(www.testCode(world, forbear, title));
+      results[id] ??= { world, forbear: forbear.totals };
     }
   }
   const stdout = await run(tests.map((code, index) => (index ? code.replace(/^import .*/gm, '') : code)).join(''));
   assert.equal(new Set(tests).size, 32);
   assert.match(stdout, /pass 32\n/);
 
-  const { 'Hourly quota': night, Ban: ban } = results;
-  assert.match(night.plain.ms, /^7 h/);
+  const { night, ban } = results;
+  for (const each of [night, ban]) each.plain = (await www.runPlainLoop(each.world)).totals;
+  assert.equal(Math.floor(night.plain.ms / HOUR), 7);
   assert.ok(ban.forbear.pages === 400 && ban.plain.pages < 100, 'only the plain loop is banned');
 });
