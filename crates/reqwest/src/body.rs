@@ -16,6 +16,9 @@ use tokio::time::{Sleep, sleep_until, timeout};
 
 use crate::{BoxError, clock::Clock};
 
+/// Room is made for a stated length at once, which saves copying. Few pages are longer, and a server may lie.
+const MOST_RESERVED_BYTES: u64 = 1 << 21;
+
 /// Why an attempt broke off.
 pub(crate) enum Break {
     Client(BoxError),
@@ -148,6 +151,7 @@ impl Body {
     /// Fails if the body does, unless that is to show only to somebody who reads it.
     pub(crate) async fn read_ahead(&mut self, ahead: ReadAhead) -> Result<(), Break> {
         let mut bytes = Vec::from(mem::take(&mut self.ahead));
+        bytes.reserve(self.size_hint().lower().min(MOST_RESERVED_BYTES) as usize);
         let reading = async {
             while bytes.len() as u64 <= ahead.bytes
                 && let Some(frame) = poll_fn(|cx| self.poll_rest(cx)).await
