@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { skip } from '../support/examples.mjs';
@@ -26,6 +26,13 @@ test('each entry gives the same names to import and to require', () => {
 
 test('the command is installed', () => {
   assert.ok(output(join(project, 'node_modules/.bin/forbear'), '--version').includes(version));
+});
+
+test("the README's links work in node_modules", () => {
+  const home = join(project, 'node_modules/forbear');
+  const links = [...readFileSync(join(home, 'README.md'), 'utf8').matchAll(/\]\((?!https?:)([^)#]+)/g)];
+  assert.ok(links.length > 0);
+  for (const [, path] of links) assert.ok(existsSync(join(home, path)), path);
 });
 
 const TYPED = `
