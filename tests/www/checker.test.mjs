@@ -77,6 +77,8 @@ describe('the response checker', { skip: skip || curl.skip }, () => {
       'Request URL\nhttps://a.example/x\nStatus Code\n429 Too Many Requests\ndate\nTue, 01 Jan 2030 00:00:00 GMT\nretry-after\n30',
       'Status Code:\n429\nResponse Headers\nx-empty:\n\nretry-after:\n30\nRequest Headers\n:path:\n/x',
       ':status: 429\nx-empty:\nRetry-After: 30',
+      'URL: https://a.example/x\nStatus: 429 Too Many Requests\nRetry-After: 30',
+      '05:00:00.123456 * Connected to a.example\n05:00:00.123456 < HTTP/2 429\n05:00:00.123456 < retry-after: 30',
     ]) {
       await field(page, 'Status').fill('200');
       await field(page, 'Headers').fill(headers);

@@ -31,7 +31,9 @@ export function readHeaderLines(text: string): HeaderLines {
       const form = alternates ? 'a name with its value on the next line' : 'of the form “name: value”';
       return { ...found, problem: `Line ${next.number} is not ${form}.` };
     }
-    if (name === 'status code' || name === ':status') found.status = /\d{3}/.exec(value)?.[0] ?? value;
+    const isStatus =
+      name === 'status code' || name === ':status' || (/^status(code)?$/.test(name) && /^\d{3}/.test(value));
+    if (isStatus) found.status = /\d{3}/.exec(value)?.[0] ?? value;
     else if (name === 'request url') found.url = value;
     else if (!/^:| /.test(name)) found.headers.append(name, value.replace(/[^\t -~]/g, '?'));
   }

@@ -19,6 +19,8 @@ const METER_TITLE = /^ *(% Total +% Received.*|Dload +Upload.*)\n?/gm;
 const METER_ROW = /(?: {0,3}\d{1,3}(?: +[\d.]+[kMGT]?){7}(?: +[\d-]+:[\d:-]+){0,3} +[\d.]+[kMGT]?\n?)/g;
 /** What `-v` says beside the response. */
 const CHATTER = /^(\* |\*$|> |>$|[{}] \[\d+ bytes data\]|(Note|Warning): )/;
+/** What `--trace-time` puts before each of those lines. */
+const TRACE_TIME = /^\d\d:\d\d:\d\d\.\d{6} (?=[*<>{}])/gm;
 /** A command, after any prompt, and the lines that carry it on. */
 const COMMAND = /^(?:[^<{]{0,80}[$%#>❯] *)?curl(?:\.exe)? (?:.*\\\n)*.*\n/m;
 const FAILURE = /curl: \(\d+\) .*/;
@@ -67,7 +69,10 @@ function verboseHeads(lines: string[]): Pick<Transcript, 'heads' | 'body'> {
 /** The responses in `text`; or why it cannot be read; or `undefined`, if it is no transcript at all. */
 export function readTranscript(given: string): Transcript | string | undefined {
   if (MARKUP.test(given)) return undefined;
-  let text = given.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  let text = given
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(TRACE_TIME, '');
   const hasMeter = text.includes('% Received');
   if (hasMeter) text = text.replace(METER_TITLE, '').replace(METER_ROW, '');
   else text = text.replace(new RegExp(`^(?:${METER_ROW.source})+`), '');
