@@ -18,8 +18,10 @@ export interface HostPolicy {
   junk?: 'flag' | 'reject' | false;
   /** Limits for URLs and servers that you do not trust. */
   guard?: GuardPolicy;
-  /** How long after its first failure an outage or a block is waited out. Past that, jobs fail at once and only probes go. `crawl` sets 15 minutes. Default: `300000`. */
+  /** How long after its first failure an outage or a block is waited out. Past that, jobs fail at once and only probes go. `crawl` sets 15 minutes, for when it does not learn its patience. Default: `300000`. */
   patienceMs?: number;
+  /** Let the patience follow what a host has shown: hours for one that has delivered, a day if it says 429, and minutes for one that never has. `crawl` switches it on. It needs `pace.learn`, and setting `patienceMs` switches it off. Default: `false`. */
+  learnPatience?: boolean;
   /** Hold all work, at no cost in attempts, when nearly every host that answered before is out of reach. `crawl` switches it on. Default: `false`. */
   watchNetwork?: boolean;
 }
@@ -40,7 +42,7 @@ export interface RetryPolicy {
   jitter?: number;
   /** Send the first retry at once after a timeout or a broken connection. Default: `true`. */
   immediate?: boolean;
-  /** The longest wait asked for by a server that is sat out. Past it the job is dead-lettered, never sent early. Default: `300000`. */
+  /** The longest wait asked for by a server that is sat out. Past it the job is dead-lettered, never sent early. While `crawl` learns its patience, it is 25 hours. Default: `300000`. */
   maxServerWaitMs?: number;
   /** The retries that each first try earns its host, on top of 10 a second. Retries over the budget wait. `false` switches it off. Default: `0.5`. */
   budget?: number | false;
@@ -80,6 +82,8 @@ export interface PacePolicy {
   perSecond?: number | false;
   /** Find each host's rate from its refusals and its concurrency from its latency, below the two limits above. Default: `true`. */
   learn?: boolean;
+  /** Hosts with one name here share one rate, concurrency, quota and pause. Outages stay each host's own. `false` switches it off. Default: `false`. */
+  group?: string | false;
   /** The longest that a host is paused, for any cause. Default: `86400000`. */
   maxPauseMs?: number;
   /** Read the delay in a rate-limit reset header as milliseconds. A few APIs send it so. Default: `false`. */

@@ -26,7 +26,7 @@ export const CRAWL_FLAGS = {
   'connect-timeout': { value: 'TIME', help: 'for lookup, connection and handshake (10s)' },
   'silence-timeout': { value: 'TIME', help: 'for the first byte, and each gap after it (30s)' },
   'total-timeout': { value: 'TIME', help: 'for one whole attempt (10m)' },
-  patience: { value: 'TIME', help: 'how long to wait out an outage or a block (15m)' },
+  patience: { value: 'TIME', help: 'how long to wait out an outage or a block (learned)' },
   'max-time': { value: 'TIME', help: 'stop after this long; the rest stays pending (no limit)' },
   'max-body': { value: 'SIZE', help: 'fail larger pages, such as 25MB (no limit)' },
   robots: { value: 'AGENT', optional: true, help: 'obey robots.txt, as this product token or as * (off)' },

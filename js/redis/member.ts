@@ -49,11 +49,13 @@ export class RedisMember implements Member {
     this.#core.join(connection.workers);
   }
 
-  news(host: string): Promise<void> {
+  news(name: string): Promise<void> {
+    const host = this.#core.recordOf(name);
     return this.#exchanges.get(host) ?? this.#exchange(host);
   }
 
-  tend(host: string): void {
+  tend(name: string): void {
+    const host = this.#core.recordOf(name);
     if (this.#exchanges.has(host)) return;
     const now = this.#clock.now();
     if (this.#tryAt !== undefined) {

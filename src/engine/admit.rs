@@ -1,6 +1,6 @@
 //! Whether a request may go now. Only a send changes anything, so a caller may ask as often as it likes.
 
-use super::{CLOCK_SLACK_MS, Engine, obstacle::Obstacle};
+use super::{CLOCK_SLACK_MS, Engine, lessons::canary::is_canary, obstacle::Obstacle, patience};
 use crate::{
     engine::permits::{Generations, Ticket},
     host::{Host, Lane, breaker::Gate, pacer, table::HostId},
@@ -15,6 +15,8 @@ use crate::{
 const GRACE_MS: f64 = 5000.0;
 /// A job that is suspected of being blocked for its own sake waits this many intervals, so that the rate is not why.
 const FAIR_TRIAL: f64 = 2.0;
+/// A group's canary is in another host's line, so the others stand back for this long to let it be the probe.
+const CANARY_LEAD_MS: f64 = 50.0;
 
 fn wait(reason: Reason, wait_ms: f64) -> Admission {
     Admission::Wait { wait_ms: whole(wait_ms).max(1), reason }
@@ -47,10 +49,11 @@ impl Engine {
     pub fn admit(&mut self, job: &Job, now: u64) -> Admission {
         let now = ms(now);
         let seed = self.seed();
-        let id = self.hosts.find(job.host(), job.host_hash);
-        if let Some(id) = id {
+        let id = self.find_member(job, now);
+        let group = id.and_then(|id| {
             self.follow_clock(id, now);
-        }
+            self.group_of(id, now)
+        });
         self.expire_permits(now);
         let rules = id.map_or_else(|| self.rules.find(job.host()), |id| self.hosts[id].rules);
         let policy = self.rules.get(rules);
@@ -67,21 +70,29 @@ impl Engine {
         let refusal = match self.network.gate(job.host_hash, now, ms(self.rules.base().patience_ms)) {
             Gate::Open { until, length, .. } => Some(wait(Reason::NetworkDown, (until - now).min(length))),
             Gate::Probing { .. } => Some(wait(Reason::NetworkDown, polling_hint(2000.0))),
-            Gate::Closed | Gate::Ajar { .. } => {
-                id.and_then(|id| self.refusal(&self.hosts[id].host, job, policy, seed, now))
-            }
+            Gate::Closed | Gate::Ajar { .. } => id.and_then(|id| {
+                self.trade(id, group, job.identity());
+                let refusal = self.refusal(&self.hosts[id].host, job, self.rules.get(rules), seed, now);
+                self.trade(id, group, job.identity());
+                refusal
+            }),
         };
         refusal.unwrap_or_else(|| {
             let id = id.unwrap_or_else(|| self.hosts.insert(job.host(), job.host_hash, rules, now));
-            self.send(id, job, seed, now)
+            self.replace_silent_probes(id, group.unwrap_or(id), job, now);
+            self.trade(id, group, job.identity());
+            let send = self.send(id, job, seed, now);
+            self.trade(id, group, job.identity());
+            group.into_iter().for_each(|group| self.count_send(id, group, now));
+            send
         })
     }
 
     pub(crate) fn refusal(&self, host: &Host, job: &Job, policy: &Policy, seed: u64, now: f64) -> Option<Admission> {
         let lane = host.lane(job.identity());
         if let Some(obstacle) = Obstacle::find(host, lane, now).or_else(|| Obstacle::of_quota(lane?, job, now)) {
-            return Some(if !obstacle.is_bearable(job, policy, now) {
-                Admission::DeadLetter { reason: obstacle.verdict(host), not_before: Some(whole(obstacle.until)) }
+            return Some(if !obstacle.is_bearable(host, job, policy, now) {
+                Admission::DeadLetter { reason: obstacle.verdict(host, lane), not_before: Some(whole(obstacle.until)) }
             } else if obstacle.reason == Reason::Probing {
                 wait(Reason::Probing, polling_hint(now - host.touched).min(obstacle.until - now))
             } else {
@@ -95,10 +106,19 @@ impl Engine {
                 .as_ref()
                 .is_some_and(|quota| lane.in_flight.saturating_sub(replaced) >= quota.slots_for(job, now))
         };
-        if host.in_flight.saturating_sub(replaced) >= host.slots(policy) || lane.is_some_and(is_over_quota) {
+        // Those in flight will show whether a run of refusals goes on.
+        let is_full = |lane: &Lane| is_over_quota(lane) || (lane.in_flight > replaced && lane.pacer.is_startled());
+        if host.in_flight.saturating_sub(replaced) >= host.slots(policy) || lane.is_some_and(is_full) {
             return Some(wait(Reason::HostBusy, polling_hint(now - host.touched)));
         }
-        let learned = lane.and_then(|lane| {
+        // A canary for a 403 goes at once, to meet the host as that request did.
+        let is_prompt = |lane: &&Lane| is_canary(job) && lane.blocks.cause == Some(Reason::Forbidden);
+        let is_wanted = |lane: &&Lane| host.group.is_some() && lane.denials.canary_tries > 0 && !is_canary(job);
+        let canary_due = lane.filter(is_wanted).and_then(|lane| lane.blocks.gate.open_until());
+        if let Some(at) = canary_due.map(|at| at + CANARY_LEAD_MS).filter(|&at| at > now) {
+            return Some(wait(Reason::Pace, at - now));
+        }
+        let learned = lane.filter(|lane| !is_prompt(lane)).and_then(|lane| {
             let trial = lane.pacer.per_second().filter(|_| lane.blocks.suspects(job.memo(), &lane.pacer));
             Some(lane.pacer.next_at? + trial.map_or(0.0, |per_second| FAIR_TRIAL * 1000.0 / per_second))
         });
@@ -109,14 +129,17 @@ impl Engine {
         host.budget.ready_at(now).filter(|_| is_budgeted).map(|at| wait(Reason::RetryBudget, at - now))
     }
 
-    fn send(&mut self, id: HostId, job: &Job, seed: u64, now: f64) -> Admission {
-        let host = &self.hosts[id].host;
-        let lane = host.lane(job.identity());
+    /// `paced_as` has the host's lanes.
+    fn replace_silent_probes(&mut self, id: HostId, paced_as: HostId, job: &Job, now: f64) {
+        let (host, lane) = (&self.hosts[id].host, self.hosts[paced_as].host.lane(job.identity()));
         if !host.is_clear(lane) {
             for (slot, serial) in silent_probes(host, lane, now).collect::<Vec<_>>() {
-                self.permits.lapse(slot, serial, |id, job| self.hosts[id].host.release(job.identity()));
+                self.permits.lapse(slot, serial, |id, job| self.hosts.release(id, job.identity()));
             }
         }
+    }
+
+    fn send(&mut self, id: HostId, job: &Job, seed: u64, now: f64) -> Admission {
         let entry = &mut self.hosts[id];
         let (host, policy) = (&mut entry.host, self.rules.get(entry.rules));
         let permit @ (_, serial) = self.permits.upcoming();
@@ -127,7 +150,7 @@ impl Engine {
         let may_hurry = policy.timeouts.learn && job.attempts == 0 && is_repeatable;
         let timeouts = if may_hurry && host.breaker.is_closed() { host.timers.shorten(full) } else { full };
         let lease = [ms(full.connect_ms) + ms(full.silence_ms), ms(full.total_ms)];
-        let patience = ms(policy.patience_ms);
+        let patience = patience::of(host, host.lane(job.identity()), policy);
 
         let network_patience = ms(self.rules.base().patience_ms);
         if self.network.is_down(now, network_patience) {
@@ -152,14 +175,14 @@ impl Engine {
         lane.blocks.gate.send(permit, lease, patience, change);
         let is_learned =
             |_: &f64| lane.pacer.per_second().is_some_and(|rate| policy.pace.per_second.is_none_or(|most| rate < most));
-        let paced_at = fleet_rate.filter(is_learned).or(space_lane(lane, host_gap, policy, now));
+        let is_paced = fleet_rate.filter(is_learned).is_some() | space_lane(lane, host_gap, policy, now);
         let generations = Generations::of(breaker, lane, &self.network);
 
         self.totals.requests = self.totals.requests.saturating_add(1);
         self.totals.retries = self.totals.retries.saturating_add(u64::from(job.attempts > 0));
         let (job, expires_at, hurried) = (job.clone(), expiry(&full, now), timeouts != full);
         let ticket =
-            Ticket { job, serial, host: Some(id), sent_at: now, expires_at, generations, load, paced_at, hurried };
+            Ticket { job, serial, host: Some(id), sent_at: now, expires_at, generations, load, is_paced, hurried };
         Admission::Send { permit: self.permits.issue(ticket, seed), timeouts }
     }
 }
@@ -176,11 +199,10 @@ fn gap_after_pause(pause: &Option<Box<crate::host::pause::Pause>>, policy: &Poli
     Some(pause.spread() / f64::from(policy.pace.concurrency))
 }
 
-/// Sets the lane's next send. Returns the learned rate, if this one went as soon as that allowed.
-fn space_lane(lane: &mut Lane, host_gap: Option<f64>, policy: &Policy, now: f64) -> Option<f64> {
+/// Sets the lane's next send. Returns whether this one went as soon as a learned rate allowed.
+fn space_lane(lane: &mut Lane, host_gap: Option<f64>, policy: &Policy, now: f64) -> bool {
     let (due, per_second) = (lane.pacer.next_at, lane.pacer.per_second().filter(|_| policy.pace.learn));
     let after_gap = later(host_gap, gap_after_pause(&lane.pause, policy, now)).map(|gap| now + gap);
     lane.pacer.next_at = later(after_gap, per_second.map(|rate| pacer::space(due, rate, now)));
-    lane.pacer.send(now);
-    per_second.filter(|rate| due.is_some_and(|due| now - due <= (500.0 / rate).max(2.0)))
+    per_second.is_some_and(|rate| due.is_some_and(|due| now - due <= (500.0 / rate).max(2.0)))
 }

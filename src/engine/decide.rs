@@ -1,7 +1,14 @@
 //! What becomes of a job, once its host has learned from the attempt. Nothing but the job is changed here.
 
 use super::{
-    Engine, admit::polling_hint, attempt::Attempt, backoff, lessons::Findings, network::Network, obstacle::Obstacle,
+    Engine,
+    admit::polling_hint,
+    attempt::Attempt,
+    backoff,
+    lessons::{Findings, canary::is_canary, refusals},
+    network::Network,
+    obstacle::Obstacle,
+    patience,
 };
 use crate::{
     host::{Host, breaker::Gate, pause},
@@ -45,6 +52,10 @@ impl Case<'_> {
         let (action, reason) = match verdict {
             Verdict::Good => (Action::Accept, cause),
             Verdict::Redirect => follow(self.attempt, &mut job),
+            Verdict::Denied(_) if self.may_be_refusal(&job) => {
+                self.note_failure(&mut job);
+                self.retry(&job)
+            }
             Verdict::Final(_) | Verdict::Denied(_) | Verdict::Hopeless(_) => (Action::GiveUp, cause),
             Verdict::Absent(_) if !is_excused => (Action::DeadLetter { not_before: None }, cause),
             Verdict::Blocked | Verdict::Throttled | Verdict::Failed(_) | Verdict::Mishap(_) | Verdict::Absent(_) => {
@@ -81,6 +92,20 @@ impl Case<'_> {
         Ruling { action, reason, cause: (cause != reason).then_some(cause), resend_after_ms, job }
     }
 
+    /// Whether a plain 403 is worth another try, because it may be the host's way of saying "too fast".
+    fn may_be_refusal(&self, job: &Job) -> bool {
+        let is_repeatable = job.is_idempotent() && !job.details().once;
+        let Some(lane) = self.host.lane(job.identity()).filter(|_| is_repeatable) else { return false };
+        let (denials, memo) = (&lane.denials, job.memo());
+        // With no attempt left, or no URL that could vouch for the host, the job's own 403s have to decide.
+        let is_settled = if job.attempts >= self.attempt.policy.retry.attempts {
+            denials.against(memo) == job.attempts || denials.accuses(memo)
+        } else {
+            denials.convicts(self.attempt.job().memo()) || (denials.served_at.is_none() && denials.accuses(memo))
+        };
+        refusals::is_doubted(self.attempt, self.findings.reading.verdict) && !is_settled
+    }
+
     /// Counts the attempt, and gives back those that an outage of our own network cost before it was noticed.
     fn charge(&self, job: &mut Job) {
         let (Attempt { seen, base, .. }, network) = (self.attempt, self.network);
@@ -106,10 +131,13 @@ impl Case<'_> {
         }
         // An isolated fault is retried first, so that it does not hold up the end of a run. A job that the host
         // refused goes behind those that have been tried less, so that no one job pays for every probe.
-        let has_rate = self.host.lane(job.identity()).is_some_and(|lane| lane.pacer.per_second().is_some());
-        let is_limited =
-            verdict == Verdict::Throttled && (!policy.pace.learn || seen.server_wait().is_some() || has_rate);
+        let lane = self.host.lane(job.identity()).filter(|lane| lane.pacer.stop.is_some());
+        let is_limited = lane.is_some_and(|lane| lane.blocks.cause.is_some())
+            || verdict == Verdict::Throttled && (!policy.pace.learn || seen.server_wait().is_some() || lane.is_some());
         let is_isolated = !is_limited && self.host.breaker.failures() < 3;
+        if policy.has_canary() && is_canary(job) {
+            return;
+        }
         job.edit().rank = if is_isolated && job.attempts <= 2 { -1 } else { job.attempts.min(1000) as i32 };
     }
 
@@ -130,7 +158,8 @@ impl Case<'_> {
         }
 
         let asked = seen.server_wait();
-        let obstacle = Obstacle::find(self.host, self.host.lane(job.identity()), now);
+        let lane = self.host.lane(job.identity());
+        let obstacle = Obstacle::find(self.host, lane, now);
         let not_before = later(asked.map(|wait| now + wait), obstacle.map(|each| each.until));
         let dead_letter = Action::DeadLetter { not_before: not_before.map(whole) };
         if self.findings.is_stubborn {
@@ -142,8 +171,24 @@ impl Case<'_> {
         if job.attempts >= retry.attempts {
             return (dead_letter, Reason::AttemptsSpent);
         }
-        if let Some(obstacle) = obstacle.filter(|obstacle| !obstacle.is_bearable(job, policy, now)) {
-            return (dead_letter, obstacle.verdict(self.host));
+        if let Some(obstacle) = obstacle.filter(|obstacle| !obstacle.is_bearable(self.host, job, policy, now)) {
+            return (dead_letter, obstacle.verdict(self.host, lane));
+        }
+        // A host with too few URLs to open its breaker gets no more time than one with many.
+        let failing_since = self.host.breaker.since().filter(|_| policy.learns_patience() && asked.is_none());
+        if failing_since.is_some_and(|since| now >= patience::deadline(self.host, job, policy, since, now)) {
+            return (dead_letter, cause);
+        }
+        if let Some(lane) = lane.filter(|lane| {
+            policy.has_canary()
+                && is_canary(job)
+                && !lane.canary.as_ref().is_some_and(|canary| canary.is_answer(job, now))
+        }) {
+            if lane.denials.canary_tries == 0 {
+                return (dead_letter, cause);
+            } else if asked.is_none() && obstacle.is_some() {
+                return (Action::RetryNow, cause);
+            }
         }
 
         let chance = Engine::chance(seed, job, job.attempts);
@@ -153,6 +198,10 @@ impl Case<'_> {
             (None, Some(retries)) => backoff::delay(retry, retries, chance),
             (None, None) => 0.0,
         };
+        let own = own
+            + lane
+                .filter(|_| matches!(verdict, Verdict::Denied(_)))
+                .map_or(0.0, |lane| refusals::witness_ms(lane, job));
         let stand_back = if verdict == Verdict::Blocked { STAND_BACK_MS } else { 0.0 };
         let shared = obstacle.filter(|obstacle| obstacle.reason != Reason::Probing);
         // The pause for a bare 429 is a job's own backoff, which has its jitter already.

@@ -1,6 +1,6 @@
 //! Looks at the engine without changing it.
 
-use super::{Engine, admit::configured_timeouts, obstacle::Obstacle};
+use super::{Engine, admit::configured_timeouts, groups::is_group, obstacle::Obstacle};
 use crate::{
     host::{Host, Lane, breaker::Gate},
     model::{
@@ -17,7 +17,8 @@ fn time_of(host: &Host, now: f64) -> f64 {
 /// Why nothing may go and for how long.
 fn pause(host: &Host, lane: Option<&Lane>, now: f64) -> Option<(Reason, u64)> {
     let now = time_of(host, now);
-    let obstacle = Obstacle::find(host, lane, now).filter(|obstacle| obstacle.reason != Reason::Probing)?;
+    let obstacle = Obstacle::find(host, lane, now)
+        .filter(|obstacle| !matches!(obstacle.reason, Reason::Probing | Reason::Pace))?;
     Some((obstacle.reason, whole(obstacle.until - now)))
 }
 
@@ -25,9 +26,8 @@ impl Engine {
     /// What is known of a host, given as a URL or by name, as requests with this identity meet it.
     pub fn host(&self, url: &str, identity: Option<&str>, now: u64) -> Result<HostStatus, Error> {
         let (name, now) = (location::named_host(url).ok_or(Error::InvalidUrl)?, ms(now));
-        let unknown = Host::default();
         let id = self.hosts.find(&name, hash::text(&name));
-        let host = id.map_or(&unknown, |id| &self.hosts[id].host);
+        let host = &*self.view(&name).unwrap_or_default();
         let overdue = self.permits.overdue(now).filter(|&each| Some(each) == id).count();
         let (lane, policy) = (host.lane(identity), self.rules.get(self.rules.find(&name)));
         let learned = lane.and_then(|lane| lane.pacer.per_second()).filter(|_| policy.pace.learn);
@@ -55,12 +55,14 @@ impl Engine {
     /// Totals for the whole run, and the hosts that are paused. It looks at every host.
     pub fn stats(&self, now: u64) -> Stats {
         let (now, mut paused, mut in_flight) = (ms(now), Vec::new(), 0);
-        for entry in self.hosts.iter() {
+        let entries = || self.hosts.iter().filter(|entry| !is_group(&entry.name));
+        for entry in entries() {
+            let view = entry.host.group.as_ref().and_then(|_| self.view(&entry.name));
+            let host = view.as_deref().unwrap_or(&entry.host);
             in_flight += u64::from(entry.host.in_flight);
-            let everyone = pause(&entry.host, None, now);
-            for (identity, lane) in entry.host.lanes() {
-                let own =
-                    pause(&entry.host, Some(lane), now).filter(|own| identity.is_none() || Some(*own) != everyone);
+            let everyone = pause(host, None, now);
+            for (identity, lane) in host.lanes() {
+                let own = pause(host, Some(lane), now).filter(|own| identity.is_none() || Some(*own) != everyone);
                 if let Some((reason, wait_ms)) = own {
                     paused.push(PausedHost {
                         host: entry.name.clone(),
@@ -76,7 +78,7 @@ impl Engine {
             retries: self.totals.retries,
             accepted: self.totals.accepted,
             in_flight: in_flight.saturating_sub(self.permits.overdue(now).count() as u64),
-            hosts: self.hosts.len() as u64,
+            hosts: entries().count() as u64,
             paused,
             network_down: self.network.is_down(now, ms(self.rules.base().patience_ms)),
             ratios: self.watch.ratios(),

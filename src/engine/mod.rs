@@ -5,10 +5,13 @@ mod attempt;
 mod backoff;
 mod canary;
 mod decide;
+mod denials;
+pub(crate) mod groups;
 mod inspect;
 mod lessons;
 pub(crate) mod network;
 pub(crate) mod obstacle;
+pub(crate) mod patience;
 mod permits;
 mod probe;
 pub(crate) mod report;
@@ -24,6 +27,7 @@ use crate::{
     host::{
         Host,
         change::Change,
+        siblings::Siblings,
         table::{HostId, Table},
         watch::Watch,
     },
@@ -49,6 +53,9 @@ pub struct Engine {
     pub(crate) rules: Rules,
     pub(crate) seed: Option<u64>,
     pub(crate) hosts: Table,
+    pub(crate) siblings: Siblings,
+    /// Some siblings have become a group.
+    pub(crate) has_siblings: bool,
     pub(crate) permits: Permits,
     pub(crate) network: Network,
     pub(crate) watch: Watch,
@@ -67,6 +74,8 @@ impl Engine {
             rules,
             seed: None,
             hosts: Table::default(),
+            siblings: Siblings::default(),
+            has_siblings: false,
             permits: Permits::default(),
             network: Network::default(),
             watch: Watch::default(),
@@ -110,7 +119,7 @@ impl Engine {
 
     pub(crate) fn expire_permits(&mut self, now: f64) {
         if self.permits.has_expired(now) {
-            self.permits.expire(now, |id, job| self.hosts[id].host.release(job.identity()));
+            self.permits.expire(now, |id, job| self.hosts.release(id, job.identity()));
         }
     }
 

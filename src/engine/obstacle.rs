@@ -1,5 +1,6 @@
 //! What stands between a job and its host for longer than a moment, and whether the job should sit it out.
 
+use super::patience;
 use crate::{
     host::{
         Host, Lane,
@@ -42,7 +43,7 @@ impl Obstacle {
             pause::running(&host.pause, now).map(asked),
             lane.and_then(|lane| pause::running(&lane.pause, now)).map(asked),
             gated(host.breaker.gate(now), Reason::BreakerOpen).map(outage),
-            lane.and_then(|lane| gated(lane.blocks.gate.gate(now), Reason::Blocked)),
+            lane.and_then(|lane| gated(lane.blocks.gate.gate(now), lane.blocks.cause.unwrap_or(Reason::Blocked))),
         ];
         let order = |obstacle: &Self| (obstacle.reason != Reason::Probing, obstacle.until);
         all.into_iter().flatten().reduce(|longest, each| if order(&each) > order(&longest) { each } else { longest })
@@ -55,16 +56,24 @@ impl Obstacle {
     }
 
     /// Whether the job waits for it, or is dead-lettered with the time left.
-    pub(crate) fn is_bearable(&self, job: &Job, policy: &Policy, now: f64) -> bool {
-        let Some(since) = self.since else { return self.until - now <= ms(policy.retry.max_server_wait_ms) };
-        let deadline = job.patient_from(now).map_or(since, |from| since.max(from)) + ms(policy.patience_ms);
-        if self.reason == Reason::Probing { now < deadline } else { self.until <= deadline }
+    pub(crate) fn is_bearable(&self, host: &Host, job: &Job, policy: &Policy, now: f64) -> bool {
+        let lane = host.lane(job.identity());
+        let Some(since) = self.since else {
+            let stop = lane.and_then(|lane| lane.pacer.stop.as_ref()).filter(|_| policy.learns_patience());
+            let is_believed = stop.is_none_or(|stop| now - stop.since < patience::ANNOUNCED_MS);
+            return is_believed && self.until - now <= ms(policy.retry.max_server_wait_ms);
+        };
+        let deadline = patience::deadline(host, job, policy, since, now);
+        self.verdict(host, lane) == Reason::Pace
+            || if self.reason == Reason::Probing { now < deadline } else { self.until <= deadline }
     }
 
     /// The reason to give with a dead letter: the trouble itself, and not that a probe is looking into it.
-    pub(crate) fn verdict(&self, host: &Host) -> Reason {
+    pub(crate) fn verdict(&self, host: &Host, lane: Option<&Lane>) -> Reason {
         match self.reason {
-            Reason::Probing if host.breaker.is_closed() => Reason::Blocked,
+            Reason::Probing if host.breaker.is_closed() => {
+                lane.and_then(|lane| lane.blocks.cause).unwrap_or(Reason::Blocked)
+            }
             Reason::Probing => Reason::BreakerOpen,
             reason => reason,
         }

@@ -23,8 +23,8 @@ pub(crate) struct Ticket {
     pub(crate) generations: Generations,
     /// The host's requests in flight, this one included.
     pub(crate) load: u32,
-    /// The learned rate, if it went as soon as that allowed, so that its result says something about that rate.
-    pub(crate) paced_at: Option<f64>,
+    /// It went as soon as the learned rate allowed, so its result says something about that rate.
+    pub(crate) is_paced: bool,
     /// It ran under learned timers, shorter than the configured ones.
     pub(crate) hurried: bool,
 }

@@ -10,8 +10,8 @@ impl Engine {
     /// Whether the job, which has just been admitted, goes to a host that is still taken to be down or blocking.
     pub(crate) fn is_probe(&self, job: &Job, now: u64) -> bool {
         let is_shut = |id| {
-            let host = &self.hosts[id].host;
-            !host.breaker.is_closed() || host.lane(job.identity()).is_some_and(|lane| !lane.blocks.gate.is_closed())
+            let lane = self.hosts[self.paced_as(id)].host.lane(job.identity());
+            !self.hosts[id].host.breaker.is_closed() || lane.is_some_and(|lane| !lane.blocks.gate.is_closed())
         };
         self.hosts.find(job.host(), job.host_hash).is_some_and(is_shut)
             || self.network.is_down(ms(now), ms(self.rules.base().patience_ms))
@@ -23,13 +23,15 @@ impl Engine {
         let Some(id) = self.hosts.find(name, hash::text(name)) else { return Some(now) };
         let (seed, now) = (self.seed(), ms(now));
         self.follow_clock(id, now);
-        let host = &mut self.hosts[id].host;
+        let paced = self.group_of(id, now).unwrap_or(id);
+        let (host, shared) = (&self.hosts[id].host, &self.hosts[paced].host);
         let is_asked = |pause| pause::running(pause, now).is_some();
-        if is_asked(&host.pause) || host.lanes().any(|(_, lane)| is_asked(&lane.pause)) {
+        if is_asked(&host.pause) || shared.lanes().any(|(_, lane)| is_asked(&lane.pause)) {
             return None;
         }
         let change = Self::change(seed, 0, hash::text(name), now);
-        let outage = host.breaker.cut_short(change);
-        Some(host.lanes_mut().map(|lane| lane.blocks.gate.cut_short(change)).fold(outage, f64::max) as u64)
+        let outage = self.hosts[id].host.breaker.cut_short(change);
+        let lanes = self.hosts[paced].host.lanes_mut();
+        Some(lanes.map(|lane| lane.blocks.gate.cut_short(change)).fold(outage, f64::max) as u64)
     }
 }

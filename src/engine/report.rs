@@ -49,6 +49,10 @@ impl Engine {
         let seed = self.seed();
         let id = self.check_in(permit, host, now)?;
         let ticket = &self.permits.remove(permit.slot).ok_or(Error::PermitUsed)?;
+        self.watch_siblings(id, ticket, seen, now);
+        let group = self.group_of(id, now);
+        group.into_iter().for_each(|group| self.hosts[group].host.touch(now));
+        self.trade(id, group, ticket.job.identity());
         let (policy, base) = (self.rules.get(self.hosts[id].rules), self.rules.base());
         let change = Self::change(seed, ticket.serial, ticket.job.digest() ^ seen.digest(), now);
         let attempt = &Attempt { ticket, seen, policy, base, change, seed, now };
@@ -61,6 +65,7 @@ impl Engine {
             lessons::canary::abandon(attempt, host.lane_mut(job.identity()).canary.as_deref_mut(), &mut events);
         }
         let junk = seen.junk.clone().filter(|_| policy.junk.is_some() && findings.reading.verdict != Verdict::Blocked);
+        self.trade(id, group, ticket.job.identity());
         let decision =
             Decision { action, reason, cause, resend_after_ms, job, hold: findings.reading.hold, junk, events };
         self.totals.count(&decision, now);
@@ -71,15 +76,15 @@ impl Engine {
     pub fn cancel(&mut self, permit: Permit, now: u64) -> Result<(), Error> {
         let (seed, now) = (self.seed(), ms(now));
         let id = self.check_in(&permit, self.permits.get(&permit, seed)?.host, now)?;
-        let ticket = self.permits.get(&permit, seed)?;
-        let (host, change) = (&mut self.hosts[id].host, Self::change(seed, ticket.serial, !ticket.job.digest(), now));
+        let (ticket, paced_as) = (self.permits.get(&permit, seed)?, self.paced_as(id));
+        let change = Self::change(seed, ticket.serial, !ticket.job.digest(), now);
         let withdraw = |gate: &mut crate::host::breaker::Breaker, generation: u32| {
             if gate.generation == generation && ticket.host.is_some() {
                 gate.withdraw_probe(change);
             }
         };
-        withdraw(&mut host.breaker, ticket.generations.breaker);
-        withdraw(&mut host.lane_mut(ticket.job.identity()).blocks.gate, ticket.generations.block);
+        withdraw(&mut self.hosts[id].host.breaker, ticket.generations.breaker);
+        withdraw(&mut self.hosts[paced_as].host.lane_mut(ticket.job.identity()).blocks.gate, ticket.generations.block);
         withdraw(&mut self.network.gate, ticket.generations.network);
         self.permits.remove(permit.slot);
         Ok(())
@@ -94,7 +99,7 @@ impl Engine {
         let ticket = self.permits.ticket_mut(permit.slot, permit.serial).ok_or(Error::PermitUsed)?;
         let id = if let Some(id) = ticket.host {
             self.hosts[id].host.touch(now);
-            self.hosts[id].host.release(ticket.job.identity());
+            self.hosts.release(id, ticket.job.identity());
             id
         } else {
             let job = ticket.job.clone();

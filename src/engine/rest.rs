@@ -14,13 +14,14 @@ impl Engine {
         let Some(id) = self.hosts.find(job.host(), job.host_hash) else { return events };
         let policy = self.rules.get(self.hosts[id].rules);
         let host = &mut self.hosts[id].host;
+        host.delivered |= fault.is_none();
         host.breaker.cuts_late = fault.is_some_and(|fault| fault != Fault::BodyTooLarge);
         if host.breaker.changed_at().is_some_and(|at| at > ms(sent_at)) {
             return events;
         }
         if host.breaker.cuts_late {
-            let name = job.host().to_owned();
-            outage::count_failure(name, policy, change, &mut host.breaker, &mut job.edit().memo, &mut events);
+            let (name, patience) = (job.host().to_owned(), super::patience::of(host, None, policy));
+            outage::count_failure(name, policy, patience, change, &mut host.breaker, &mut job.edit().memo, &mut events);
         } else if host.breaker.succeed(change) {
             events.push(Event::BreakerClosed { host: job.host().to_owned() });
         }

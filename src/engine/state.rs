@@ -64,11 +64,13 @@ impl Engine {
         let hash = hash::text(name);
         let id = self.hosts.find(name, hash).unwrap_or_else(|| {
             let id = self.find_or_add(name, hash, now);
-            self.hosts[id].host.clone_from(&theirs);
+            self.hosts[id].host = Host { group: None, strangers: 0, ..theirs.clone() };
             self.network.answered = self.network.answered.saturating_add(u32::from(theirs.answered));
             id
         });
         self.follow_clock(id, now);
-        self.hosts[id].host.merge(&theirs);
+        if !self.take_in_shared(id, &theirs, now) {
+            self.hosts[id].host.merge(&theirs);
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::{
     engine::{
         Engine,
         obstacle::Obstacle,
+        patience,
         state::{export, import},
     },
     host::{
@@ -18,7 +19,7 @@ use crate::{
             slots::{Claim, Limit},
             turns::{Tally, Track},
         },
-        pacer::{Pacer, Refusal, Sample},
+        pacer::{Kind, Pacer, Refusal, Sample},
         table::HostId,
     },
     model::{hash, time::within},
@@ -180,8 +181,8 @@ impl Engine {
             let (timeline, interval) = timeline(host, track.identity.as_deref(), policy);
             let at_once = if host.concurrency.calm_ms() < interval { u32::MAX } else { claim.slots };
             // A rate that is still being found must not be booked far ahead by workers that then prove too many.
-            let is_green = host.lane(track.identity.as_deref()).is_some_and(|lane| lane.pacer.is_green());
-            let may_book = interval > 0.0 && claim.slots > 0 && !is_leaving && !(is_newcomer && is_green);
+            let is_fresh = host.lane(track.identity.as_deref()).is_some_and(|lane| lane.pacer.is_fresh());
+            let may_book = interval > 0.0 && claim.slots > 0 && !is_leaving && !(is_newcomer && is_fresh);
             let count = if may_book { track.book(interval, at_once, now) } else { 0 };
             let tally = std::mem::take(&mut track.untold);
             (track.pending, track.is_active, track.wants_turn) = (Some((tally, count)), false, false);
@@ -266,11 +267,11 @@ impl Engine {
             let part = ((now - from) / (now - since)).min(1.0);
             let served = (total.served - before.served - ours.served) * part;
             let refused = (total.refused - before.refused - ours.refused) * part;
-            let paced_at = track.paced_at.filter(|_| learned > fixed && lease.slots.allowed > 0);
-            let late = Obstacle::find(host, host.lane(track.identity.as_deref()), now).is_some();
+            let is_paced = track.paced_at.is_some() && learned > fixed && lease.slots.allowed > 0;
+            let is_late = Obstacle::find(host, host.lane(track.identity.as_deref()), now).is_some();
             let latency = host.concurrency.calm_ms().max(1.0);
-            let is_outage = !host.breaker.is_closed();
-            let sample = Sample { sent_at: now, paced_at, late, is_outage, latency, load, weight: 1.0 };
+            let sample =
+                Sample { sent_at: now, serial: 0, member: None, is_paced, is_late, latency, load, weight: 1.0 };
             let Lane { pacer, pause, .. } = host.lane_mut(track.identity.as_deref());
             let from = pause.as_ref().map_or(from, |pause| within(pause.until, from, now));
             let generation = pacer.generation;
@@ -279,7 +280,8 @@ impl Engine {
         }
         if !lease.has_succeeded {
             let failed = answer.failed.saturating_add(lease.failed).min(MOST_HEARD);
-            count_failures(&mut host.breaker, failed, policy.patience_ms as f64, change);
+            let patience = patience::of(host, None, policy);
+            count_failures(&mut host.breaker, failed, patience, change);
         }
 
         let probe = &mut lease.probe;
@@ -309,6 +311,12 @@ fn merge(host: &mut Host, lease: &mut Lease, theirs: &Host, at: f64) {
     };
     let before: Vec<(u32, u32)> = lease.tracks.iter().map(|track| pacer(host, track)).collect();
     host.merge(theirs);
+    host.delivered |= theirs.delivered;
+    host.strangers = host.strangers.max(theirs.strangers);
+    for (identity, lane) in theirs.lanes() {
+        let served_at = &mut host.lane_mut(identity).denials.served_at;
+        *served_at = served_at.or(lane.denials.served_at);
+    }
     for (track, before) in lease.tracks.iter_mut().zip(before) {
         let after = pacer(host, track);
         if after.0 != before.0 {
@@ -332,16 +340,15 @@ fn teach(pacer: &mut Pacer, heard: Tally, sample: Sample, from: f64, change: Cha
     for index in 0..all.min(MOST_HEARD) {
         let sample =
             Sample { sent_at: from + (sample.sent_at - from) * f64::from(index + 1) / f64::from(all), ..sample };
-        if pacer.lessons() == 0 {
-            pacer.send(sample.sent_at);
-        }
         let refusals_in = |count: u32| u64::from(count) * u64::from(refused) / u64::from(all);
         has_moved |= if pacer.generation != generation {
             break;
         } else if refusals_in(index + 1) == refusals_in(index) {
             pacer.accept(sample, change).is_some()
         } else {
-            pacer.is_weighing() && pacer.refuse(Refusal::Bare, sample, change).is_some()
+            pacer.tolerates(Kind::Limit)
+                && pacer.stop.is_none()
+                && pacer.refuse(Refusal::BARE, sample, change).moved.is_some()
         };
     }
     has_moved

@@ -53,7 +53,7 @@ fn limit(host: &Host, lease: &Lease, identity: Option<&str>, policy: &Policy, no
     let (number, interval) = timeline(host, identity, policy);
     let is_whole_host = number == 0 && (host.identities.is_empty() || policy.pace.per_second.is_some());
     let is_queued =
-        lease.tracks.iter().any(|track| track.is_queued) || (lease.slots.allowed > 0 && host.lane.pacer.is_green());
+        lease.tracks.iter().any(|track| track.is_queued) || (lease.slots.allowed > 0 && host.lane.pacer.is_fresh());
     let enough = ((host.concurrency.calm_ms() + FRESH_MS + 2.0 * lease.trip_ms) / interval).ceil() + 1.0;
     Limit { slots, senders: if is_whole_host && is_queued { slots.min(enough as u32) } else { slots } }
 }
@@ -104,13 +104,17 @@ impl Engine {
     pub(crate) fn clear(&mut self, job: &Job, now: f64) -> Clearance {
         let id = self.find_or_add(job.host(), job.host_hash, now);
         self.expire_permits(now);
-        self.with_lease(id, |engine, lease| {
+        let group = self.group_of(id, now);
+        self.trade(id, group, job.identity());
+        let clearance = self.with_lease(id, |engine, lease| {
             let clearance = engine.clearance(id, lease, job, now);
             if lease.identity.as_deref() != job.identity() {
                 lease.identity = job.identity().map(str::to_owned);
             }
             clearance
-        })
+        });
+        self.trade(id, group, job.identity());
+        clearance
     }
 
     fn clearance(&mut self, id: HostId, lease: &mut Lease, job: &Job, now: f64) -> Clearance {
@@ -126,7 +130,7 @@ impl Engine {
 
         match Obstacle::find(host, host.lane(identity), now) {
             Some(obstacle) if obstacle.reason == Reason::Probing && !is_alone && lease.probe.held == 0 => {
-                return match (is_fresh, obstacle.is_bearable(job, policy, now)) {
+                return match (is_fresh, obstacle.is_bearable(host, job, policy, now)) {
                     (true, false) => Clearance::Clear,
                     (_, true) if age < PROBE_POLL_MS => Clearance::Wait(PROBE_POLL_MS - age),
                     _ => Clearance::Exchange,

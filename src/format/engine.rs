@@ -1,18 +1,18 @@
 //! An engine's state going into its stored forms, and coming out of them.
 
-use super::{HostState, Snapshot, form::Form, version::CURRENT};
+use super::{HostState, Snapshot, form::Form, version::Version};
 use crate::{
-    engine::{Engine, state::export},
-    model::{hash, location, time::ms},
+    engine::{Engine, groups::is_group, state::export},
+    model::{location, time::ms},
 };
 
 impl Engine {
     /// The whole state, to store. Requests in flight are not part of it.
     pub fn snapshot(&self, now: u64) -> Snapshot {
         Snapshot {
-            version: CURRENT,
+            version: Version::CURRENT,
             at: now,
-            hosts: self.hosts.iter().map(|entry| HostState::of(&entry.name, &export(&entry.host, ms(now)))).collect(),
+            hosts: self.hosts.iter().filter_map(|entry| self.state_of(&entry.name, now)).collect(),
             totals: Form::of(&self.totals),
             watch: Form::of(&self.watch),
             network: Form::of(&self.export_network(ms(now))),
@@ -34,9 +34,13 @@ impl Engine {
 
     /// One host's state, given its name or a URL on it. `None` if nothing is known of it.
     pub fn export_host(&self, host: &str, now: u64) -> Option<HostState> {
-        let name = location::named_host(host)?;
-        let entry = &self.hosts[self.hosts.find(&name, hash::text(&name))?];
-        Some(HostState::of(&name, &export(&entry.host, ms(now))))
+        self.state_of(&location::named_host(host)?, now)
+    }
+
+    /// What a group knows is stored with each of its hosts.
+    fn state_of(&self, name: &str, now: u64) -> Option<HostState> {
+        let host = self.view(name).filter(|_| !is_group(name))?;
+        Some(HostState::of(name, &export(&host, ms(now))))
     }
 
     /// Takes in another engine's view of a host, as of `now`: the longer pause, and the newer breaker, probe, quota

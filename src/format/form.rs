@@ -57,11 +57,13 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// Declares stored types whose fields have the names of their working types' fields, with the conversions both ways.
 /// After `without` come the working fields that are not stored, and open as their defaults. A working field that is in
-/// neither list does not compile. Where the two types part ways, implement [`Form`] by hand.
+/// neither list does not compile. After `formerly` comes a field that only an earlier version wrote, with the function
+/// that carries it over. Where the two types part ways, implement [`Form`] by hand.
 macro_rules! stored {
     ($(
         $(#[$meta:meta])*
-        $name:ident for $working:path $(, without [$($unstored:ident),+])? {
+        $name:ident for $working:path $(, without [$($unstored:ident),+])?
+        $(, formerly [$old:ident: $old_type:ty => $migrate:path])? {
             $($(#[$field_meta:meta])* $field:ident: $type:ty,)+
         }
     )+) => {$(
@@ -70,19 +72,23 @@ macro_rules! stored {
         $(#[$meta])*
         pub(in crate::format) struct $name {
             $($(#[$field_meta])* $field: $type,)+
+            $(#[serde(skip_serializing)] $old: Option<$old_type>,)?
         }
 
         impl $crate::format::form::Form<$working> for $name {
             fn of(working: &$working) -> Self {
-                Self { $($field: $crate::format::form::Form::of(&working.$field),)+ }
+                Self { $($field: $crate::format::form::Form::of(&working.$field),)+ $($old: None,)? }
             }
 
             fn open(&self) -> $working {
                 type Working = $working;
-                Working {
+                #[allow(unused_mut, reason = "only a migration changes it")]
+                let mut working = Working {
                     $($field: $crate::format::form::Form::open(&self.$field),)+
                     $($($unstored: Default::default(),)+)?
-                }
+                };
+                $(self.$old.iter().for_each(|old| $migrate(old, &mut working));)?
+                working
             }
         }
     )+};

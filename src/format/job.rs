@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::form::{Form, stored};
+use super::form::{Form, is_default, stored};
 use crate::model::{
     Error, Job, Reason,
     job::{self, Details, PLAIN},
@@ -49,6 +49,10 @@ stored! {
         answered: bool,
         became_get: bool,
         redirected_at: Option<u64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        denied_at: Option<u64>,
+        #[serde(skip_serializing_if = "is_default")]
+        denials: u32,
     }
 }
 

@@ -3,10 +3,10 @@
 //! A stored field is never renamed or given another meaning, and a new one has a default. For any other change to a
 //! host's state:
 //!
-//! 1. Raise [`version::CURRENT`]. Every earlier version is still read.
-//! 2. Keep the old part's stored type, in an optional field that only the old version fills, beside the new part's.
-//!    One type then reads every version, in whatever order its fields come.
-//! 3. Turn the old part into the new one in [`HostState::open`], by which all stored state enters an engine.
+//! 1. Raise [`version::HostVersion`]. Every earlier version is still read.
+//! 2. Keep what still matters of the old part, in a field that only the old version fills: `formerly` in `stored!`. One
+//!    type then reads every version, in whatever order its fields come.
+//! 3. Turn the old part into the new one there, or in [`HostState::open`], by which all stored state enters an engine.
 //! 4. Freeze a sample of the new version in tests/fixtures.
 
 mod engine;

@@ -6,7 +6,7 @@ use super::{
     HostState,
     form::stored,
     host::parts::{Breaker, Watch},
-    version::Version,
+    version::SnapshotVersion,
 };
 use crate::{
     engine::{network, totals},
@@ -16,7 +16,7 @@ use crate::{
 /// A whole engine's state, from [`Engine::snapshot`](crate::Engine::snapshot). Store it with serde, as JSON for one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
-    pub(super) version: Version,
+    pub(super) version: SnapshotVersion,
     /// The Unix time to which its other times are relative.
     pub(super) at: u64,
     pub(super) hosts: Vec<HostState>,

@@ -2,16 +2,23 @@
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-/// Reading one refuses a version that is not known, before the rest can be misread.
+/// A version of a format whose latest is `LATEST`. All from 1 up to that are read. Reading refuses any other, before the
+/// rest can be misread.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(super) struct Version(pub(super) u32);
+pub(super) struct Version<const LATEST: u32>(pub(super) u32);
 
-/// The one that is written. All from 1 up to it are read.
-pub(super) const CURRENT: Version = Version(1);
+/// A snapshot's own version is that of its outer form. Each host in it carries another.
+pub(super) type SnapshotVersion = Version<1>;
+pub(super) type HostVersion = Version<2>;
 
-impl<'de> Deserialize<'de> for Version {
+impl<const LATEST: u32> Version<LATEST> {
+    /// The one that is written.
+    pub(super) const CURRENT: Self = Self(LATEST);
+}
+
+impl<'de, const LATEST: u32> Deserialize<'de> for Version<LATEST> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let known = CURRENT.0;
+        let known = LATEST;
         match u32::deserialize(deserializer)
             .map_err(|_| de::Error::custom("its version is missing, or is not a whole number"))?
         {

@@ -1,7 +1,7 @@
 //! Tells a host that is blocking us from a URL that is always refused, which bounds the cost of a false alarm.
 
 use super::{breaker::Breaker, pacer::Pacer};
-use crate::model::{job::Memo, time::instants};
+use crate::model::{Reason, job::Memo, time::instants};
 
 /// Plain refusals in a row, each on another URL, that show the host is refusing us and not them.
 const DENIALS: usize = 5;
@@ -9,7 +9,10 @@ const MOST_STUBBORN: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Blocks {
+    /// The identity's pause, with its one probe.
     pub(crate) gate: Breaker,
+    /// What last opened it, if that was a refusal and not a block.
+    pub(crate) cause: Option<Reason>,
     /// The last episode caught one job only.
     pub(crate) was_lone: bool,
     /// The URLs, hashed, of the plain refusals since the last success.
@@ -38,6 +41,11 @@ impl Blocks {
             self.stubborn.push(url_hash as u32);
         }
         is_known || is_new
+    }
+
+    /// Whether a block holds the gate open.
+    pub(crate) fn is_blocked(&self) -> bool {
+        !self.gate.is_closed() && self.cause.is_none()
     }
 
     pub(crate) fn has_trouble(&self) -> bool {

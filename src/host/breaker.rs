@@ -207,10 +207,13 @@ impl Breaker {
         }
     }
 
-    pub(super) fn merge(&mut self, other: &Self, seen: &mut Seen, part: u32) {
-        if seen.supersedes(self.change, other.change, part) {
+    /// Returns whether the other has taken its place.
+    pub(super) fn merge(&mut self, other: &Self, seen: &mut Seen, part: u32) -> bool {
+        let is_newer = seen.supersedes(self.change, other.change, part);
+        if is_newer {
             let generation = self.generation.wrapping_add(1);
             *self = Self { streak: self.streak.max(other.streak), generation, ..other.clone() };
         }
+        is_newer
     }
 }

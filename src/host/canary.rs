@@ -138,6 +138,11 @@ impl Canary {
         self.usual_bytes += (bytes - self.usual_bytes) / if self.usual_bytes == 0.0 { 1.0 } else { 8.0 };
     }
 
+    /// A URL that has been served.
+    pub(super) fn good_url(&self) -> Option<&str> {
+        self.good.as_ref().or(self.last.as_ref()).map(|good| &*good.url)
+    }
+
     /// The URL to request, if pages are held and none has been asked for.
     pub(crate) fn ask(&mut self) -> Option<Arc<str>> {
         if self.holds.is_empty() || self.asked.is_some() {

@@ -6,20 +6,25 @@ pub(crate) mod budget;
 pub(crate) mod canary;
 pub(crate) mod change;
 pub(crate) mod concurrency;
+pub(crate) mod denials;
 #[cfg_attr(not(feature = "wasm"), allow(dead_code, reason = "only the npm package has a store to share through"))]
 pub(crate) mod lease;
 pub(crate) mod pacer;
 pub(crate) mod pause;
 pub(crate) mod quota;
+pub(crate) mod siblings;
 pub(crate) mod table;
 pub(crate) mod timers;
 pub(crate) mod watch;
 
 use self::{
     blocks::Blocks, breaker::Breaker, budget::Budget, canary::Canary, change::Seen, concurrency::Concurrency,
-    pacer::Pacer, pause::Pause, quota::Allowance, timers::Timers, watch::Watch,
+    denials::Denials, pacer::Pacer, pause::Pause, quota::Allowance, timers::Timers, watch::Watch,
 };
-use crate::{model::time::instants, policy::Policy};
+use crate::{
+    model::time::{instants, later},
+    policy::Policy,
+};
 
 /// Past this many identities on one host, those at rest are forgotten.
 const MOST_LANES: usize = 4096;
@@ -33,6 +38,8 @@ pub(crate) struct Host {
     pub(crate) set_back_from: Option<f64>,
     /// It has answered at least once.
     pub(crate) answered: bool,
+    /// It has served a request at least once.
+    pub(crate) delivered: bool,
     /// The earliest next send under `pace.perSecond`.
     pub(crate) next_at: Option<f64>,
     /// A wait that a failing server asked for. It holds for every identity.
@@ -46,6 +53,10 @@ pub(crate) struct Host {
     pub(crate) lane: Lane,
     /// Sorted by name.
     pub(crate) identities: Vec<Named>,
+    /// The group whose lanes stand in for its own.
+    pub(crate) group: Option<String>,
+    /// For a group of siblings: how many of them were refused before they had delivered.
+    pub(crate) strangers: u32,
     pub(crate) seen: Seen,
     /// This worker's part in it, in a fleet.
     pub(crate) lease: Option<Box<crate::host::lease::Lease>>,
@@ -67,11 +78,23 @@ pub(crate) struct Lane {
     pub(crate) blocks: Blocks,
     pub(crate) quota: Option<Box<Allowance>>,
     pub(crate) pacer: Pacer,
+    pub(crate) denials: Denials,
     pub(crate) canary: Option<Box<Canary>>,
 }
-instants!(Lane: pause, blocks, quota, pacer, canary);
+instants!(Lane: pause, blocks, quota, pacer, denials, canary);
 
 impl Lane {
+    /// A URL that the host has served, and that may be asked for again.
+    pub(crate) fn good_url(&self) -> Option<&str> {
+        self.canary.as_ref()?.good_url()
+    }
+
+    /// Adds in what a sibling has been served.
+    pub(crate) fn pool(&mut self, sibling: &Self, now: f64) {
+        self.pacer.cycle.pool(&sibling.pacer.cycle, now);
+        self.denials.served_at = later(self.denials.served_at, sibling.denials.served_at);
+    }
+
     fn is_holding(&self, now: f64) -> bool {
         self.in_flight > 0
             || pause::running(&self.pause, now).is_some()
@@ -85,7 +108,9 @@ impl Lane {
 
     fn merge(&mut self, other: &Self, seen: &mut Seen, salt: u32) {
         pause::merge(&mut self.pause, &other.pause, seen, salt);
-        self.blocks.gate.merge(&other.blocks.gate, seen, salt ^ 1);
+        if self.blocks.gate.merge(&other.blocks.gate, seen, salt ^ 1) {
+            self.blocks.cause = other.blocks.cause;
+        }
         self.pacer.merge(&other.pacer, seen, salt ^ 2);
         quota::merge(&mut self.quota, &other.quota, seen, salt ^ 3);
     }
@@ -140,6 +165,23 @@ impl Host {
         self.pause.is_none() && self.breaker.is_closed() && lane.is_none_or(is_lane_clear)
     }
 
+    /// Swaps what the hosts of a group share. Only a group that the user has set shares its slots and its fixed rate.
+    pub(crate) fn trade(&mut self, other: &mut Self, is_set: bool) {
+        std::mem::swap(&mut self.lane, &mut other.lane);
+        std::mem::swap(&mut self.identities, &mut other.identities);
+        std::mem::swap(&mut self.lease, &mut other.lease);
+        if is_set {
+            std::mem::swap(&mut self.in_flight, &mut other.in_flight);
+            std::mem::swap(&mut self.next_at, &mut other.next_at);
+            std::mem::swap(&mut self.concurrency, &mut other.concurrency);
+        }
+    }
+
+    /// Whether it is in a group that has been served since its own outage began.
+    pub(crate) fn is_down_alone(&self, lane: &Lane) -> bool {
+        self.group.is_some() && !self.breaker.is_closed() && lane.denials.served_at > self.breaker.since()
+    }
+
     pub(crate) fn touch(&mut self, now: f64) {
         (self.touched, self.set_back_from) = (self.touched.max(now), None);
     }
@@ -164,7 +206,8 @@ impl Host {
 
     /// Forgetting it would let a request go that must not.
     fn is_holding(&self, now: f64) -> bool {
-        self.next_at.is_some_and(|at| at > now)
+        self.in_flight > 0
+            || self.next_at.is_some_and(|at| at > now)
             || pause::running(&self.pause, now).is_some()
             || self.breaker.is_holding(now)
             || self.lanes().any(|(_, lane)| lane.is_holding(now))

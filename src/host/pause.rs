@@ -40,6 +40,12 @@ pub(crate) fn extend(pause: &mut Option<Box<Pause>>, length: f64, reason: Reason
     before.is_none_or(|before| until - before > NEWSWORTHY_MS)
 }
 
+pub(crate) fn keep_longer(pause: &mut Option<Box<Pause>>, other: Option<Box<Pause>>) {
+    if other.as_ref().map(|other| other.until) > pause.as_ref().map(|pause| pause.until) {
+        *pause = other;
+    }
+}
+
 pub(super) fn merge(ours: &mut Option<Box<Pause>>, theirs: &Option<Box<Pause>>, seen: &mut Seen, part: u32) {
     if let Some(pause) = theirs
         && seen.is_news(ours.as_ref().map(|ours| ours.change), pause.change, part)

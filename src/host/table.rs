@@ -3,6 +3,7 @@
 use hashbrown::HashTable;
 
 use super::Host;
+use crate::model::hash;
 
 /// Past this many hosts, each new one takes the place of another: healthy ones go before troubled ones, and of those
 /// the quarter that has been unused for longest. One with a request in flight, a running pause or an open breaker never
@@ -65,6 +66,29 @@ impl Table {
         (entry.hash, entry.rules, entry.host.touched) = (hash, rules, now);
         self.index.insert_unique(hash, id, |&id| self.entries[id as usize].hash);
         HostId(id)
+    }
+
+    /// Adds one without forgetting `kept` for it.
+    pub(crate) fn insert_beside(&mut self, kept: HostId, name: &str, hash: u64, rules: u32, now: f64) -> HostId {
+        self[kept].host.in_flight += 1;
+        let id = self.insert(name, hash, rules, now);
+        self[kept].host.in_flight -= 1;
+        id
+    }
+
+    /// Two different hosts.
+    pub(crate) fn pair(&mut self, first: HostId, second: HostId) -> [&mut Host; 2] {
+        let (low, high) = self.entries.split_at_mut(first.0.max(second.0) as usize);
+        let (low, high) = (&mut low[first.0.min(second.0) as usize].host, &mut high[0].host);
+        if first.0 < second.0 { [low, high] } else { [high, low] }
+    }
+
+    /// Frees the slot of an attempt that has ended, on its host and in its group.
+    pub(crate) fn release(&mut self, id: HostId, identity: Option<&str>) {
+        let group = self[id].host.group.as_deref().and_then(|name| self.find(name, hash::text(name)));
+        for id in std::iter::once(id).chain(group) {
+            self[id].host.release(identity);
+        }
     }
 
     /// Forgets a host if the table is full, and gives its blank entry.

@@ -23,7 +23,7 @@ pub enum Event {
         /// The host.
         host: String,
     },
-    /// Nothing goes to the host for a while, because it asked for that or is blocking us.
+    /// Nothing goes to the host for a while, because it asked for that or is refusing us.
     #[non_exhaustive]
     HostPaused {
         /// The host.
@@ -74,7 +74,8 @@ pub enum Event {
         /// Its value before.
         baseline: f64,
     },
-    /// Pages are being held. Admit `job`, a GET that was good before, and report it like any other.
+    /// Pages are being held, or it is unclear whether the host or its URLs are refused. Admit `job`, a GET that was
+    /// good before, and report it like any other.
     #[non_exhaustive]
     CanaryWanted {
         /// The host.

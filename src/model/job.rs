@@ -78,6 +78,9 @@ pub(crate) struct Memo {
     pub(crate) became_get: bool,
     /// When its first URL was answered with a redirect.
     pub(crate) redirected_at: Option<u64>,
+    /// When it was last sent and got a plain 403, and how many of those the host's own state does not explain.
+    pub(crate) denied_at: Option<u64>,
+    pub(crate) denials: u32,
 }
 
 impl Memo {
@@ -92,6 +95,8 @@ impl Memo {
         answered: false,
         became_get: false,
         redirected_at: None,
+        denied_at: None,
+        denials: 0,
     };
 
     /// Without the episodes, which belong to one host.

@@ -32,7 +32,9 @@ impl Policy {
         let mut origins: Vec<Self> = NAMES.iter().map(|&(_, preset)| preset.into()).chain([Self::default()]).collect();
         let mut base = [policy.without_hosts()];
         policy.raise_ceilings(&mut origins);
+        policy.respect_patience();
         for (_, host) in &mut policy.hosts {
+            host.respect_patience();
             host.raise_ceilings(&mut origins);
             host.raise_ceilings(&mut base);
         }

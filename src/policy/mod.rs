@@ -4,6 +4,7 @@ mod ceilings;
 mod hosts;
 mod junk;
 mod options;
+mod patience;
 mod presets;
 #[cfg(test)]
 mod reference;
@@ -61,13 +62,16 @@ impl Policy {
     /// caller reads itself: they are passed over, and offered when a key is misspelt.
     pub(crate) fn merged(mut self, options: &Value, others: &[&str]) -> Result<Self, Error> {
         self.merge_level(options, &[others, &["preset", "hosts"]].concat())?;
-        if let Some(hosts) = options.get("hosts") {
+        let top = options;
+        if let Some(hosts) = top.get("hosts") {
             for (pattern, options) in hosts.entries().map_err(|error| error.under("hosts"))? {
                 let mut host = self.without_hosts();
                 host.merge_level(options, &["preset"]).map_err(|error| error.under(pattern).under("hosts"))?;
+                host.reconcile_server_wait(&[top, options]);
                 self.hosts.push((pattern.clone(), host));
             }
         }
+        self.reconcile_server_wait(&[top]);
         Ok(self)
     }
 
@@ -80,6 +84,7 @@ impl Policy {
         self.timeouts.stretch &= total.is_none_or(|total| *total == Value::Null);
         setting::merge_group(self, options, others)?;
         self.reconcile_ceilings(options);
+        self.reconcile_patience(options);
         Ok(())
     }
 

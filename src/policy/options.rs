@@ -28,8 +28,12 @@ options! {
         /// Limits for URLs and servers that you do not trust.
         "guard" guard: GuardPolicy = GuardPolicy::default(), Any;
         /// How long after its first failure an outage or a block is waited out. Past that, jobs fail at once and only
-        /// probes go. `crawl` sets 15 minutes.
+        /// probes go. `crawl` sets 15 minutes, for when it does not learn its patience.
         "patienceMs" patience_ms: u64 = 300_000, Any;
+        /// Let the patience follow what a host has shown: hours for one that has delivered, a day if it says 429, and
+        /// minutes for one that never has. `crawl` switches it on. It needs `pace.learn`, and setting `patienceMs`
+        /// switches it off.
+        "learnPatience" learn_patience: bool = false, Any;
         /// Hold all work, at no cost in attempts, when nearly every host that answered before is out of reach.
         /// `crawl` switches it on.
         "watchNetwork" watch_network: bool = false, Any;
@@ -53,6 +57,7 @@ options! {
         /// Send the first retry at once after a timeout or a broken connection.
         "immediate" immediate: bool = true, Any;
         /// The longest wait asked for by a server that is sat out. Past it the job is dead-lettered, never sent early.
+        /// While `crawl` learns its patience, it is 25 hours.
         "maxServerWaitMs" max_server_wait_ms: u64 = 300_000, Any;
         /// The retries that each first try earns its host, on top of 10 a second. Retries over the budget wait.
         /// It can be switched off.
@@ -94,6 +99,9 @@ options! {
         "perSecond" per_second: Option<f64> = None, Positive;
         /// Find each host's rate from its refusals and its concurrency from its latency, below the two limits above.
         "learn" learn: bool = true, Any;
+        /// Hosts with one name here share one rate, concurrency, quota and pause. Outages stay each host's own.
+        /// It can be switched off.
+        "group" group: Option<String> = None, NotBlank;
         /// The longest that a host is paused, for any cause.
         "maxPauseMs" max_pause_ms: u64 = 86_400_000, Any;
         /// Read the delay in a rate-limit reset header as milliseconds. A few APIs send it so.

@@ -74,12 +74,8 @@ impl Policy {
     /// The defaults of a crawl, which can park work and hold pages back: nobody is waiting for any one page.
     pub fn crawl() -> Self {
         let block = Some(super::BlockPolicy { canary: true, ..Default::default() });
-        Self {
-            patience_ms: 900_000,
-            watch_network: true,
-            junk: Some(super::JunkPolicy::Flag),
-            block,
-            ..Self::default()
-        }
+        let mut policy = Self { watch_network: true, junk: Some(super::JunkPolicy::Flag), block, ..Self::default() };
+        policy.make_patient();
+        policy
     }
 }

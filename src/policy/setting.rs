@@ -151,6 +151,7 @@ pub(super) trait Optional: Setting + Default {
 }
 impl Optional for f64 {}
 impl Optional for u64 {}
+impl Optional for String {}
 impl Optional for BlockPolicy {
     const HAS_DEFAULTS: bool = true;
 }

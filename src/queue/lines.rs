@@ -40,6 +40,8 @@ pub(super) struct Line {
     #[cfg_attr(not(feature = "wasm"), expect(dead_code, reason = "only the npm package closes a caller"))]
     key: u64,
     pub(super) host_hash: u64,
+    /// Its host's group, hashed, when it last had to wait.
+    pub(super) group: Option<u64>,
     pub(super) caller: CallerId,
     /// The jobs of each rank, lowest first. None is empty.
     pub(super) ranks: Vec<(i32, VecDeque<u32>)>,
@@ -50,6 +52,10 @@ pub(super) struct Line {
 }
 
 impl Line {
+    pub(super) fn is_asleep(&self) -> bool {
+        matches!(self.awaits, Awaits::Time(_) | Awaits::Report)
+    }
+
     pub(super) fn jobs(&self) -> impl Iterator<Item = u32> {
         self.ranks.iter().flat_map(|(_, jobs)| jobs).copied()
     }
@@ -108,6 +114,7 @@ impl Lines {
             Line {
                 key,
                 host_hash,
+                group: None,
                 caller,
                 ranks: Vec::with_capacity(1),
                 turn,
@@ -218,6 +225,10 @@ impl Lines {
         line.awaits = Awaits::Nothing;
         callers[line.caller].ready.remove(&key);
         Some(id)
+    }
+
+    pub(super) fn set_group(&mut self, id: u32, group: Option<u64>) {
+        self.lines.items[id].group = group;
     }
 
     /// Puts a line that is being served to sleep.

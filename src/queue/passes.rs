@@ -156,7 +156,7 @@ impl Queue {
 
     /// Another pass comes with fresh patience, so a dead letter gets one if it is due within that.
     pub(crate) fn is_due(&self, job: &Job, not_before: Option<u64>, now: u64) -> bool {
-        not_before.is_none_or(|at| at.saturating_sub(now) <= self.engine.policy_for(job).patience_ms)
+        not_before.is_none_or(|at| self.engine.waits_for_dead_letter(job, at, now))
     }
 
     fn reopen(&mut self, index: u32, now: u64) {

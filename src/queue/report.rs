@@ -37,7 +37,7 @@ impl Queue {
             refusal = self.weigh_login(index, &mut observation);
             Ok(Report { decision: self.engine.report(permit, observation.clone(), now)?, observation })
         });
-        self.lines.finish(&self.entries[index], &mut self.callers, &mut self.timers);
+        self.finish(index);
         self.set_state(index, State::Loose);
         // The engine has forgotten a permit that expired long ago.
         let mut report = reported.inspect_err(|_| {

@@ -1,6 +1,12 @@
 //! A job's way to its next attempt: its own wait, its line, and the engine's answer.
 
-use super::{Attempt, JobId, Output, Queue, entry::State, hop, lines::Awaits, timers::Alarm};
+use super::{
+    Attempt, JobId, Output, Queue,
+    entry::State,
+    hop,
+    lines::{Awaits, Line},
+    timers::Alarm,
+};
 use crate::{
     fleet::Clearance,
     model::{Admission, Error, Permit, Reason, Timeouts, time},
@@ -31,9 +37,13 @@ impl Queue {
     pub(super) fn serve(&mut self, line: u32, now: u64) {
         let mut wait = (Reason::RetryBudget, u64::MAX);
         for rank in 0..self.lines[line].ranks.len() {
-            let index = self.lines[line].ranks[rank].1[0];
+            let index = self.next_in(line, rank);
             if self.holds.stop(&self.entries[index]) {
                 return self.lines.sleep(line, Awaits::Canary, Reason::Probing, &mut self.callers);
+            }
+            if self.engine.is_forbidden(&self.entries[index].job) {
+                self.detach(index, now);
+                return self.give_up(index, Reason::Forbidden);
             }
             if !self.clear_with_login(line, index, now) || !self.clear_with_proxies(line, index, now) {
                 return;
@@ -79,6 +89,15 @@ impl Queue {
         self.rest(line, reason, Some(wait_ms).filter(|_| !(reason.awaits_report() && is_ours)), now);
     }
 
+    /// The first job of a rank, unless the engine wants a probe from elsewhere among the jobs that have not been tried.
+    fn next_in(&self, line: u32, rank: usize) -> u32 {
+        let ranks = &self.lines[line].ranks;
+        let first = ranks[rank].1[0];
+        let Some((_, untried)) = ranks.iter().find(|(rank, _)| *rank == 0) else { return first };
+        let place = self.engine.probe_place(&self.entries[first].job);
+        place.map_or(first, |share| untried[((untried.len() - 1) as f64 * share) as usize])
+    }
+
     /// Whether the fleet, if there is one, lets the job be admitted. If not, its line is put to sleep.
     fn clear_with_fleet(&mut self, line: u32, index: u32, now: u64) -> bool {
         if self.engine.fleet.is_none() {
@@ -117,6 +136,8 @@ impl Queue {
         let wait_ms = if postpones { Some(super::places::next_look(wait_ms)) } else { wait_ms };
         self.note_wait(self.lines[line].caller, wait_ms.unwrap_or(0));
         let awaits = wait_ms.map_or(Awaits::Report, |ms| Awaits::Time(self.timers.set(ms, Alarm::Line(line))));
+        let group = self.lines[line].jobs().next().and_then(|index| self.engine.group_hash(&self.entries[index].job));
+        self.lines.set_group(line, group);
         self.lines.sleep(line, awaits, reason, &mut self.callers);
         if postpones {
             self.postpone_waiters(line, now);
@@ -172,7 +193,17 @@ impl Queue {
             // A permit that has long expired holds nothing.
             _ = self.engine.cancel(permit, now);
         }
+        self.finish(index);
+    }
+
+    /// Notes the end of a job's attempt, and wakes the lines that it may have freed: its host's and its group's.
+    pub(super) fn finish(&mut self, index: u32) {
+        let entry = &self.entries[index];
         self.lines.finish(entry, &mut self.callers, &mut self.timers);
+        if let group @ Some(_) = self.engine.group_hash(&entry.job) {
+            let is_freed = |line: &Line| line.group == group && line.reason.awaits_report() && line.is_asleep();
+            self.lines.wake_all(is_freed, &mut self.callers, &mut self.timers);
+        }
     }
 
     /// For a pump that has not sent an [`Attempt`] at once: whether it may still go. If its host has been paused

@@ -48,6 +48,12 @@ impl Core {
         self.0.engine_mut().join(workers);
     }
 
+    /// The name of the record that a host is shared under: its group's, or its own.
+    #[wasm_bindgen(js_name = recordOf)]
+    pub fn record_of(&self, host: String) -> String {
+        self.0.engine().group_name(&host).unwrap_or(host)
+    }
+
     #[wasm_bindgen(js_name = exchangeDue)]
     pub fn exchange_due(&self, host: &str, now: f64) -> Option<f64> {
         self.0.engine().exchange_due(host, now)

@@ -16,23 +16,34 @@ fn on(name: &str) -> forbear::Job {
     get(format!("https://{name}.test/"))
 }
 
-/// Everything in `stored` is in `kept` too, except a probe, which a restart frees. Fields may have been added.
-fn assert_kept(stored: &Value, kept: &Value, path: &str) {
+/// Everything in `stored` is in `kept` too, except what is `gone`. Fields may have been added.
+fn assert_kept(stored: &Value, kept: &Value, gone: &[&str], path: &str) {
     match stored {
-        Value::Object(entries) => entries.iter().filter(|(key, _)| *key != "probeUntil").for_each(|(key, value)| {
-            assert_kept(value, &kept[key], &format!("{path}.{key}"));
-        }),
+        Value::Object(entries) => {
+            entries.iter().filter(|(key, _)| !gone.contains(&key.as_str())).for_each(|(key, value)| {
+                assert_kept(value, &kept[key], gone, &format!("{path}.{key}"));
+            })
+        }
         Value::Array(items) => (0..).zip(items).for_each(|(index, item): (usize, _)| {
-            assert_kept(item, &kept[index], &format!("{path}.{index}"));
+            assert_kept(item, &kept[index], gone, &format!("{path}.{index}"));
         }),
         Value::Number(_) => assert_eq!(stored.as_f64(), kept.as_f64(), "{path}"),
         _ => assert_eq!(stored, kept, "{path}"),
     }
 }
 
+/// A restart frees a probe. Of the first controller's pacer, only the rate means anything today.
 #[test]
 fn version_1_opens_whole() {
-    assert_kept(&serde_json::from_str(V1).unwrap(), &json!(opened().engine.snapshot(START)), "");
+    let (stored, rig): (Value, _) = (serde_json::from_str(V1).unwrap(), opened());
+    assert_kept(&stored, &json!(rig.engine.snapshot(START)), &["probeUntil", "version", "pacer"], "");
+    for host in stored["hosts"].as_array().unwrap() {
+        let named = host["state"]["identities"].as_array().into_iter().flatten();
+        for lane in named.chain([&host["state"]]) {
+            let status = rig.engine.host(host["host"].as_str().unwrap(), lane["identity"].as_str(), START).unwrap();
+            assert_eq!(status.per_second, lane["lane"]["pacer"]["learned"]["rate"]["perSecond"].as_f64(), "{host}");
+        }
+    }
 }
 
 #[test]
@@ -69,4 +80,18 @@ fn what_it_had_learned_holds() {
     _ = rig.attempt(&on("new"), status(200));
     _ = rig.send(&on("limited"));
     assert_eq!(rig.waits(&on("limited"), Reason::Pace), 582);
+}
+
+#[test]
+fn host_state_of_version_2_opens_whole() {
+    const V2: &str = include_str!("../fixtures/hosts-v2.json");
+    let policy = json!({ "learnPatience": true, "retry": { "maxServerWaitMs": HOUR }, "hosts": { "*.shop.test": { "pace": { "group": "shop" } } } });
+    let mut rig = Rig { engine: Rig::new(policy).engine.with_snapshot(serde_json::from_str(V2).unwrap()), now: START };
+    let stored: Value = serde_json::from_str(V2).unwrap();
+    assert_kept(&stored["hosts"][0], &json!(rig.engine.export_host("limited.test", START)), &[], "");
+    assert_kept(&stored["hosts"][1], &json!(rig.engine.export_host("denying.test", START)), &[], "");
+    rig.waits(&on("limited"), Reason::RateLimited);
+    rig.waits(&on("denying"), Reason::Forbidden);
+    rig.waits(&on("unseen.shop"), Reason::ServerWait);
+    rig.waits(&on("unseen.siblings"), Reason::ServerWait);
 }

@@ -10,6 +10,7 @@ mod clock;
 mod dice;
 mod errors;
 mod frozen;
+mod groups;
 mod hints;
 mod merge;
 mod network;

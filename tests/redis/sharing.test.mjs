@@ -50,6 +50,27 @@ describe('a fleet', { skip, concurrency: 4 }, () => {
     for (const { at } of later) assert.ok(at - first.at > 1950 && at - first.at < 10_000, `after ${at - first.at} ms`);
   });
 
+  test('the hosts of a group share their slots and their pause across workers', async (t) => {
+    let [inFlight, most] = [0, 0];
+    const answer = ({ path }) => (path === '/stop' ? { status: 429, headers: { 'retry-after': '2' } } : { ms: 40 });
+    const transport = async (url, init) => {
+      most = Math.max(most, ++inFlight);
+      return globalThis.fetch(url, init).finally(() => (inFlight -= 1));
+    };
+    const options = () => ({ transport, retry: { attempts: 1 }, pace: { group: 'shop', concurrency: 2 } });
+    const { site, workers } = await fleet(t, 2, answer, options);
+    const other = await startSite(answer);
+    t.after(other.close);
+    const urls = [site.url, other.url];
+    await Promise.all(workers.flatMap((fetch, index) => range(10).map((page) => fetch(`${urls[index]}/${page}`))));
+    assert.equal(most, 2);
+
+    await workers[0](`${site.url}/stop`);
+    await sleep(100);
+    await workers[1](`${other.url}/later`);
+    assert.ok(other.requests.at(-1).at - site.requests.at(-1).at > 1950);
+  });
+
   test('a worker that is busy on the host sends nothing from 100 ms after another was told to pause', async (t) => {
     const answer = ({ path }) => path === '/stop' && { status: 429, headers: { 'retry-after': '1' } };
     const sent = [];

@@ -58,6 +58,16 @@ describe('the record', { skip, concurrency: 3 }, () => {
     await assert.rejects(worker(other).fetch(site.url), isPaused);
   });
 
+  test('a host state of version 2 is read from the key', async (t) => {
+    const { redis, site, admin, key } = await setUp(t);
+    const { hosts } = JSON.parse(readFileSync(new URL('../fixtures/hosts-v2.json', import.meta.url), 'utf8'));
+    const { version, state } = hosts.find(({ host }) => host === 'a.shop.test');
+    await admin.hset(key, { version: 1, 'state:1': JSON.stringify({ at: Date.now(), version, state }) });
+    const { fetch } = worker(redis.client());
+    await assert.rejects(fetch(site.url), isPaused);
+    assert.equal(fetch.engine.host(site.url, Date.now()).perSecond, state.lane.pacer.climb.start);
+  });
+
   test('version 1, as it was first stored, is still read', async (t) => {
     const { redis, site, admin, key } = await setUp(t);
     const frozen = JSON.parse(readFileSync(new URL('../fixtures/redis-host-v1.json', import.meta.url), 'utf8'));

@@ -1,6 +1,6 @@
 //! The answer to a block: pause the identity, unless the block is the URL's own.
 
-use super::Reading;
+use super::{Reading, refusals};
 use crate::{
     engine::attempt::Attempt,
     host::{blocks::Blocks, pacer::Pacer},
@@ -28,16 +28,17 @@ pub(super) fn judge(
     blocks: &mut Blocks,
     pacer: &Pacer,
     memo: &mut Memo,
+    patience: f64,
     events: &mut Vec<Event>,
 ) -> Finding {
     let Attempt { ticket, seen, policy, change, now, .. } = *attempt;
-    let Some(blocking) = &policy.block else { return Finding::Nothing };
     let is_current = attempt.is_current(ticket.generations.block, blocks.gate.generation);
     let is_block = reading.verdict == Verdict::Blocked;
-    if !is_block && !matches!(reading.verdict, Verdict::Denied(_)) {
+    let Some(blocking) = policy.block.as_ref().filter(|_| is_block || matches!(reading.verdict, Verdict::Denied(_)))
+    else {
         pass(attempt, reading, is_current, blocks);
         return Finding::Nothing;
-    }
+    };
 
     let (job, url_hash) = (&ticket.job, ticket.job.first_url_hash());
     let block = if is_block && seen.block.is_none() { quiet_block() } else { seen.flagged() };
@@ -49,7 +50,11 @@ pub(super) fn judge(
         }
         return Finding::Nothing;
     }
-    if blocking.pause_ms == 0 {
+    let is_doubted = refusals::is_doubted(attempt, reading.verdict);
+    if is_current && (is_doubted || blocks.cause.is_some()) {
+        blocks.gate.withdraw_probe(change);
+    }
+    if blocking.pause_ms == 0 || is_doubted {
         return if is_block { Finding::Stubborn } else { Finding::Nothing };
     }
     // A hop that has sat out a pause was sent to its block page long ago, and shows nothing of the host today.
@@ -61,14 +66,15 @@ pub(super) fn judge(
         }
         return if is_stale { Finding::Nothing } else { Finding::Stubborn };
     }
-    let is_host_wide = is_block || (is_current && (blocks.deny(url_hash) || !blocks.gate.is_closed()));
+    let is_host_wide = is_block || (is_current && (blocks.deny(url_hash) || blocks.is_blocked()));
     if is_host_wide && (is_current || !blocks.gate.is_closed()) {
-        blocks.catch(memo, now, ms(policy.patience_ms));
+        blocks.catch(memo, now, patience);
     }
     if !(is_host_wide && is_current) {
         return Finding::Nothing;
     }
     let longest = ms(blocking.max_pause_ms.min(policy.pace.max_pause_ms));
+    blocks.cause = None;
     let length = blocks.gate.trip(ms(blocking.pause_ms), longest, change);
     let (host, identity) = (attempt.host(), attempt.identity());
     events.push(Event::HostPaused { host, identity, reason: Reason::Blocked, wait_ms: whole(length) });
@@ -82,7 +88,10 @@ fn pass(attempt: &Attempt, reading: &Reading, is_current: bool, blocks: &mut Blo
     let stays = || attempt.seen.location.as_deref().and_then(location::host).as_deref() == Some(attempt.job().host());
     let is_served = reading.is_served() && !(is_redirect && blocks.gate.has_episode() && stays());
     match (is_current, is_served) {
-        (true, true) => _ = blocks.gate.succeed(attempt.change),
+        (true, true) => {
+            blocks.gate.succeed(attempt.change);
+            blocks.cause = None;
+        }
         (true, false) => blocks.gate.withdraw_probe(attempt.change),
         (false, true) if attempt.is_lapsed() => blocks.gate.note_slow(),
         (false, _) => {}

@@ -8,6 +8,9 @@ use crate::{
     observe::verdict::Verdict,
 };
 
+/// A canary goes before all other jobs.
+const RANK: i32 = -2;
+
 pub(super) fn consult(
     attempt: &Attempt,
     verdict: Verdict,
@@ -47,12 +50,20 @@ pub(super) fn consult(
         }
     }
 
-    if let Some(mut wanted) = canary.ask().and_then(|url| Job::new(url).ok()) {
-        let details = wanted.edit();
-        (details.identity, details.rank) = (attempt.identity(), -2);
-        events.push(Event::CanaryWanted { host: attempt.host(), url: wanted.url().to_owned(), job: wanted });
-    }
+    events.extend(canary.ask().and_then(|url| wanted(attempt, &url)));
     reading
+}
+
+/// The event that asks for a URL again.
+pub(super) fn wanted(attempt: &Attempt, url: &str) -> Option<Event> {
+    let mut job = Job::new(url).ok()?;
+    let details = job.edit();
+    (details.identity, details.rank) = (attempt.identity(), RANK);
+    Some(Event::CanaryWanted { host: attempt.host(), url: job.url().to_owned(), job })
+}
+
+pub(in crate::engine) fn is_canary(job: &Job) -> bool {
+    job.rank() == RANK
 }
 
 /// The job has ended unserved. If it was the canary it has proved nothing, and its holds must not wait for ever.

@@ -3,7 +3,7 @@
 use super::Reading;
 use crate::{
     engine::attempt::Attempt,
-    host::{Host, lease::Lease},
+    host::{Host, lease::Lease, pacer::Kind},
     model::Event,
     observe::verdict::Verdict,
 };
@@ -24,9 +24,9 @@ pub(super) fn tally(
         Some(pacer) if pacer.generation != ticket.generations.pace => {}
         Some(pacer) if reading.is_served() => {
             lease.track(identity).untold.served += 1.0;
-            lease.is_urgent |= pacer.is_green() && lease.slots.senders() > 1;
+            lease.is_urgent |= pacer.is_fresh() && lease.slots.senders() > 1;
         }
-        Some(pacer) if reading.verdict == Verdict::Throttled && pacer.is_weighing() => {
+        Some(pacer) if reading.verdict == Verdict::Throttled && pacer.tolerates(Kind::Limit) => {
             lease.track(identity).untold.refused += 1.0;
             lease.is_urgent = true;
         }

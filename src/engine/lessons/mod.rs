@@ -8,9 +8,10 @@ mod network;
 pub(super) mod outage;
 mod pace;
 mod ratios;
+pub(super) mod refusals;
 mod server;
 
-use super::{attempt::Attempt, network::Network};
+use super::{attempt::Attempt, network::Network, patience};
 use crate::{
     host::{Host, watch::Watch},
     model::{Event, job::Memo},
@@ -89,16 +90,19 @@ fn teach_host(attempt: &Attempt, verdict: Verdict, host: &mut Host, events: &mut
         wait.heed(attempt, pause, events);
     }
 
+    host.delivered |= reading.is_served() && !seen.partial;
+    let patience = patience::of(host, host.lane(identity), policy);
+    let is_current = attempt.is_current(ticket.generations.breaker, host.breaker.generation);
     let lane = host.lane_mut(identity);
-    let block = blocks::judge(attempt, &reading, &mut lane.blocks, &lane.pacer, &mut memo, events);
-    if outage::judge(attempt, reading.verdict, is_late, &mut host.breaker, &mut memo, events) {
-        host.lane_mut(identity).pacer.recover(now);
-    }
+    let is_current = is_current && attempt.is_current(ticket.generations.block, lane.blocks.gate.generation);
+    let block = blocks::judge(attempt, &reading, &mut lane.blocks, &lane.pacer, &mut memo, patience, events);
+    let is_slowed = is_late && (lane.pacer.per_second().is_some() || attempt.is_lapsed());
+    outage::judge(attempt, reading.verdict, is_slowed, &mut host.breaker, &mut memo, patience, events);
     if policy.pace.learn && !attempt.is_lapsed() {
-        let sample = pace::sample(attempt, &reading, host, is_late);
+        let context = refusals::Context { sample: pace::sample(attempt, &reading, host, is_late), block, is_current };
         let moved = pace::learn_concurrency(attempt, &reading, host);
         events.extend(moved.map(|reason| pace::news(attempt, host, reason)));
-        let moved = pace::learn_rate(attempt, &reading, block, sample, &mut host.lane_mut(identity).pacer);
+        let moved = refusals::learn(attempt, &reading, context, host, &mut memo, events);
         events.extend(moved.map(|reason| pace::news(attempt, host, reason)));
     }
     if policy.timeouts.learn && reading.verdict.is_served() {

@@ -1,23 +1,21 @@
 //! Feeds the two controllers, rate and concurrency, and tells when either moves.
 
-use super::{Reading, blocks::Finding};
+use super::Reading;
 use crate::{
     engine::attempt::Attempt,
-    host::{
-        Host,
-        pacer::{Pacer, Refusal, Sample},
-    },
-    model::{Event, Observation, PaceReason},
+    host::{Host, pacer::Sample},
+    model::{Event, PaceReason},
     observe::verdict::Verdict,
 };
 
-pub(super) fn sample(attempt: &Attempt, reading: &Reading, host: &Host, late: bool) -> Sample {
+pub(super) fn sample(attempt: &Attempt, reading: &Reading, host: &Host, is_late: bool) -> Sample {
     let calm_ms = host.concurrency.calm_ms();
     Sample {
         sent_at: reading.sent_at,
-        paced_at: attempt.ticket.paced_at,
-        late,
-        is_outage: !host.breaker.is_closed(),
+        serial: attempt.ticket.serial,
+        member: host.group.as_ref().map(|_| attempt.job().host_hash as u32),
+        is_paced: attempt.ticket.is_paced,
+        is_late,
         latency: if calm_ms > 0.0 { calm_ms } else { (attempt.now - reading.sent_at).max(1.0) },
         load: attempt.ticket.load,
         weight: host.lease.as_ref().map_or(1.0, |lease| lease.unheard + 1.0),
@@ -37,33 +35,6 @@ pub(super) fn learn_concurrency(attempt: &Attempt, reading: &Reading, host: &mut
         host.lane_mut(ticket.job.identity()).pacer.forgive(change);
     }
     moved
-}
-
-pub(super) fn learn_rate(
-    attempt: &Attempt,
-    reading: &Reading,
-    block: Finding,
-    sample: Sample,
-    pacer: &mut Pacer,
-) -> Option<PaceReason> {
-    match refusal(attempt.seen, reading.verdict, block) {
-        Some(refusal) => pacer.refuse(refusal, sample, attempt.change),
-        None if block == Finding::Stubborn => pacer.retract(attempt.change),
-        None if reading.is_served() => pacer.accept(sample, attempt.change),
-        None => None,
-    }
-}
-
-/// The refusal that this outcome is, unless an advertised quota already explains it.
-fn refusal(seen: &Observation, verdict: Verdict, block: Finding) -> Option<Refusal> {
-    let timed = seen.server_wait().map(Refusal::Timed);
-    match (verdict, block) {
-        (Verdict::Blocked, Finding::Paused(length)) => Some(Refusal::Block(length)),
-        _ if seen.quota_wait().is_some() => None,
-        (Verdict::Throttled, _) => timed.or(Some(Refusal::Bare)),
-        (Verdict::Failed(_), _) if seen.status == Some(503) => timed.or(Some(Refusal::Unavailable)),
-        _ => None,
-    }
 }
 
 /// The event for a controller that has moved.

@@ -20,7 +20,8 @@ pub(super) fn watch(
         matches!(verdict, Verdict::Blocked | Verdict::Denied(Reason::Blocked | Reason::LoginRequired)),
         seen.fault == Some(Fault::Timeout),
         verdict == Verdict::Final(Reason::InvalidContent),
-        job.attempts > 0,
+        // A 403 that is asked about again has been counted as a 403.
+        job.attempts > 0 && job.memo().denied_at.is_none(),
     ];
     for (watch, source, host) in [(own, 0, Some(job.host())), (overall, job.host_hash as u32 | 1, None)] {
         watch.observe(hits, source, |Jump { signal, ratio, baseline }| {

@@ -8,19 +8,19 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use self::{
     pacer::Pacer,
-    parts::{Blocks, Breaker, Budget, Canary, Concurrency, Pause, Timers, Watch},
+    parts::{Blocks, Breaker, Budget, Canary, Concurrency, Denials, Pause, Timers, Watch},
     quota::Allowance,
 };
 use super::{
     form::{Form, is_default, stored},
-    version::{CURRENT, Version},
+    version::HostVersion,
 };
 use crate::{host, model::location};
 
 /// One host's state, from [`Engine::export_host`](crate::Engine::export_host), for another engine to merge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HostState {
-    version: Version,
+    version: HostVersion,
     #[serde(deserialize_with = "host_name")]
     host: String,
     state: Host,
@@ -34,12 +34,15 @@ impl HostState {
 
     /// The stored form of a host whose times are relative.
     pub(crate) fn of(name: &str, host: &host::Host) -> Self {
-        Self { version: CURRENT, host: name.to_owned(), state: Form::of(host) }
+        Self { version: HostVersion::CURRENT, host: name.to_owned(), state: Form::of(host) }
     }
 
     /// The host that it holds, whatever its version. Its times are still relative.
     pub(crate) fn open(&self) -> host::Host {
-        self.state.open()
+        let mut host = self.state.open();
+        // Version 1 did not note whether a host had delivered, but only a page gave it a latency.
+        host.delivered |= self.version.0 == 1 && host.concurrency.calm_ms > 0.0;
+        host
     }
 }
 
@@ -54,6 +57,7 @@ stored! {
     Host for host::Host, without [in_flight, set_back_from, seen, lease] {
         touched: f64,
         answered: bool,
+        delivered: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         next_at: Option<f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +72,10 @@ stored! {
         lane: Lane,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         identities: Vec<Named>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        group: Option<String>,
+        #[serde(skip_serializing_if = "is_default")]
+        strangers: u32,
     }
 
     Named for host::Named {
@@ -85,6 +93,8 @@ stored! {
         #[serde(skip_serializing_if = "Option::is_none")]
         quota: Option<Box<Allowance>>,
         pacer: Pacer,
+        #[serde(skip_serializing_if = "is_default")]
+        denials: Denials,
         #[serde(skip_serializing_if = "Option::is_none")]
         canary: Option<Box<Canary>>,
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     format::form::{is_default, stored},
-    host::{blocks, breaker, budget, canary, change, concurrency, pause, timers, watch},
+    host::{blocks, breaker, budget, canary, change, concurrency, denials, pause, timers, watch},
     model::Reason,
 };
 
@@ -49,11 +49,21 @@ stored! {
     #[serde(default)]
     Blocks for blocks::Blocks {
         gate: Breaker,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cause: Option<Reason>,
         was_lone: bool,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         denied: Vec<u32>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         stubborn: Vec<u32>,
+    }
+
+    #[derive(Default)]
+    #[serde(default)]
+    Denials for denials::Denials, without [unserved, canary_tries] {
+        served_at: Option<f64>,
+        shut_at: Option<f64>,
+        is_limit: bool,
     }
 
     #[derive(Default)]

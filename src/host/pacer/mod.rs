@@ -1,55 +1,68 @@
 //! Learns a host's rate limit from its refusals, because a fixed guess is either slow or gets us banned.
 //!
-//! A host has no rate until it refuses. Each burst of refusals is then one lesson, which sets the rate a little under
-//! the most that the host has been seen to sustain. Refusals that go on however far the rate is cut are noise: the
-//! rate is lifted, and that share of them is put up with. docs/learning.md has the whole story.
+//! A host has no rate until it refuses. Refusals that are no chance ([`noise`]) end a *cycle* with a *stop*, in which
+//! single probes go at growing gaps ([`cycle`]). The host sustains at least the cycle's pages ÷ (its open time + the
+//! stop), or the last rate that outlasted its burst if that is more. The rate starts again just under that, and *climbs*
+//! ([`climb`]): fast at first, and then the more slowly the more a stop costs and the more stops have agreed. Nothing
+//! is learned from a stray, from a first outage, or from a stop that was cheap for the pages before it.
 
-pub(crate) mod rate;
-pub(crate) mod trial;
+pub(crate) mod climb;
+pub(crate) mod cycle;
+pub(crate) mod noise;
 
 use self::{
-    rate::{Rate, Span},
-    trial::{Finding, Trial},
+    climb::Climb,
+    cycle::{Cycle, Stop},
+    noise::Noise,
 };
 use super::change::{Change, Seen};
 use crate::model::{PaceReason, time::instants};
 
-/// With no rate yet, each success takes this much off the strain, so only a dense run of bare refusals is a lesson.
-const LEAK: f64 = 0.6;
-/// A thin stream of them is one too, once this many have come at more than the noise.
-const PERSISTENT: f64 = 20.0;
-/// With no rate yet, counting starts again after a rest this long, and follows about this much time.
-const REST_MS: f64 = 5000.0;
-const MEMORY_MS: f64 = 120_000.0;
-/// After an outage of 503s, more within this many successes or milliseconds show that it was a rate limit.
-const WARY_FOR: (f64, f64) = (100.0, 10_000.0);
-/// A span of fewer successes than this is too short to be measured without all of them.
-const GREEN: f64 = 24.0;
+/// A run of failures that lasts this many times longer than any before it is an outage, and not their limit again.
+const OUTAGE: f64 = 4.0;
+/// A cycle of fewer pages than this is too short to be measured without all of them.
+const FEW_PAGES: f64 = 24.0;
 /// Two engines' changes this close together may each have been made without knowing of the other.
 const RACE_MS: f64 = 2000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Refusal {
-    /// A block page, with the pause that it costs.
-    Block(f64),
-    /// A refusal that said how long to wait.
-    Timed(f64),
-    /// A bare 429.
-    Bare,
-    /// A bare 503, which may as well be an outage.
-    Unavailable,
+pub(crate) enum Kind {
+    /// A 429, a 403 or a block page.
+    Limit,
+    /// A 5xx or a broken connection, which may as well be an outage.
+    Failure,
+    /// A failure that is a timeout.
+    Silence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Refusal {
+    pub(crate) kind: Kind,
+    /// It cannot be chance: it is a block page, says how long to wait, or has turned away a URL that was good.
+    pub(crate) is_plain: bool,
+    /// The wait that the server, the breaker or the block has set already.
+    pub(crate) wait_ms: Option<f64>,
+    /// The longest gap between probes.
+    pub(crate) longest_gap_ms: f64,
+}
+
+impl Refusal {
+    /// A 429 that says no more.
+    pub(crate) const BARE: Self = Self { kind: Kind::Limit, is_plain: false, wait_ms: None, longest_gap_ms: f64::MAX };
 }
 
 /// One attempt, as the pacer sees it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample {
     pub(crate) sent_at: f64,
-    /// The rate in force, if it went as soon as that allowed.
-    pub(crate) paced_at: Option<f64>,
-    /// It went before the last lesson.
-    pub(crate) late: bool,
-    /// The breaker is open, so the refusals so far may be an outage.
-    pub(crate) is_outage: bool,
+    /// Orders this engine's requests.
+    pub(crate) serial: u64,
+    /// Its host, hashed, if the pacer is a group's.
+    pub(crate) member: Option<u32>,
+    /// It went as soon as the learned rate allowed.
+    pub(crate) is_paced: bool,
+    /// It went before the last refusal that counted.
+    pub(crate) is_late: bool,
     /// The host's usual latency.
     pub(crate) latency: f64,
     /// The host's requests in flight when it went.
@@ -58,238 +71,245 @@ pub(crate) struct Sample {
     pub(crate) weight: f64,
 }
 
+/// What a refusal calls for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Reaction {
+    pub(crate) moved: Option<PaceReason>,
+    /// Nothing is to go for this long, and then one probe.
+    pub(crate) gap_ms: Option<f64>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pacer {
     /// The earliest next send.
     pub(crate) next_at: Option<f64>,
-    pub(crate) last_sent: f64,
-    pub(crate) span: Span,
-    /// Rises with each refusal and leaks with each success.
-    pub(crate) strain: f64,
-    /// The share of refusals that slowing down does not cure.
-    pub(crate) noise: f64,
-    /// The breaker has just closed after 503s.
-    pub(crate) wary: bool,
-    pub(crate) learned: Option<Box<Learned>>,
+    pub(crate) cycle: Cycle,
+    pub(crate) stop: Option<Box<Stop>>,
+    pub(crate) climb: Option<Box<Climb>>,
+    pub(crate) noise: Noise,
+    /// The longest stop that was all failures.
+    pub(crate) failed_ms: f64,
+    /// A stop has been put down to a stray. A second is not.
+    pub(crate) had_stray: bool,
     pub(crate) change: Option<Change>,
     pub(crate) generation: u32,
 }
-instants!(Pacer: next_at, last_sent, span, change);
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Learned {
-    pub(crate) rate: Rate,
-    pub(crate) trial: Trial,
-    /// A request sent since the last lesson has got through.
-    pub(crate) has_passed: bool,
-    /// The last lesson was from bare 503s, which an overloaded host sends too.
-    pub(crate) is_from_503: bool,
-}
+instants!(Pacer: next_at, cycle, stop, change);
 
 impl Pacer {
     pub(crate) fn per_second(&self) -> Option<f64> {
-        self.learned.as_ref().map(|learned| learned.rate.per_second())
+        self.climb.as_ref().map(|climb| climb.per_second())
+    }
+
+    /// The time between sends, or 0.
+    pub(crate) fn interval_ms(&self) -> f64 {
+        self.per_second().map_or(0.0, |per_second| 1000.0 / per_second)
     }
 
     pub(crate) fn lessons(&self) -> u32 {
-        self.learned.as_ref().map_or(0, |learned| learned.rate.lessons)
+        self.climb.as_ref().map_or(0, |climb| climb.lessons)
     }
 
     pub(crate) fn is_strained(&self) -> bool {
-        self.strain >= 2.0
+        self.noise.run >= 2.0
     }
 
-    /// Whether it is judging refusals by their share of all requests, and not one by one.
-    pub(crate) fn is_weighing(&self) -> bool {
-        self.learned.as_ref().is_none_or(|learned| learned.trial.is_running())
+    /// Whether a host with no rate and no faults so far has begun a run of refusals.
+    pub(crate) fn is_startled(&self) -> bool {
+        self.is_strained() && self.stop.is_none() && self.climb.is_none() && self.cycle.faults <= self.noise.run
     }
 
-    /// Whether so few successes have followed the lesson that the next would be wrong without any one of them.
-    pub(crate) fn is_green(&self) -> bool {
-        self.learned.is_some() && self.span.accepted < GREEN
+    /// Whether the host is known to limit in this way.
+    fn expects(&self, kind: Kind) -> bool {
+        self.climb.as_ref().is_some_and(|climb| kind == Kind::Limit || climb.is_from_failures)
     }
 
-    pub(crate) fn send(&mut self, now: f64) {
-        let rested = now - std::mem::replace(&mut self.last_sent, now);
-        if self.learned.is_some() {
-            return;
-        }
-        let span = &mut self.span;
-        if span.accepted + span.refused == 0.0 || rested > REST_MS && span.refused == 0.0 {
-            *span = Span::new(now);
-        } else if now - span.began > MEMORY_MS && span.accepted > 50.0 * span.refused {
-            span.halve(now);
-        }
+    /// Whether it takes a run or a stream of such refusals to stop the host, and not just one.
+    pub(crate) fn tolerates(&self, kind: Kind) -> bool {
+        !self.expects(kind) || self.noise.is_likely()
     }
 
-    pub(crate) fn accept(&mut self, sample: Sample, change: Change) -> Option<PaceReason> {
-        // One that slipped out before the pause was known would make the span seem to have run through it.
-        let pause_ms = self.learned.as_ref().map_or(0.0, |learned| learned.rate.pause_ms);
-        if sample.late && sample.sent_at <= self.span.began + pause_ms {
-            self.learned.as_mut()?.rate.accept_earlier(sample);
-            return None;
-        }
-        self.span.accept(sample);
-        let Some(learned) = &mut self.learned else {
-            // 503s prove a rate limit only once a success shows that the host is up.
-            if self.strain >= self.threshold(Refusal::Unavailable) && !sample.is_outage {
-                return Some(self.learn(Refusal::Unavailable, sample, change));
-            }
-            if !sample.is_outage {
-                self.relax(LEAK);
-            }
-            return None;
-        };
-        if sample.late {
-            return None;
-        }
-        learned.has_passed = true;
-        let moved = if learned.trial.is_running() {
-            match learned.trial.accept(sample.weight) {
-                Finding::Open => return None,
-                Finding::Noise(noise) => {
-                    self.noise = noise.max(self.noise);
-                    return Some(self.lift(change));
-                }
-                Finding::Limit => learned.rate.restart(0.9),
-            }
-            self.span = Span::new(sample.sent_at);
-            Some(PaceReason::Raised)
-        } else if learned.rate.pass_wall(&self.span, sample) {
-            Some(PaceReason::Refused)
-        } else {
-            learned.rate.climb(sample).then_some(PaceReason::Raised)
-        };
-        self.relax(0.05);
-        self.change = moved.map(|_| change).or(self.change);
-        moved
-    }
-
-    fn relax(&mut self, leak: f64) {
-        if self.strain != 0.0 {
-            self.strain = (self.strain - leak.max(2.5 * self.noise / (1.0 - self.noise).max(0.1))).max(0.0);
-        }
-        self.wary &= self.span.accepted < WARY_FOR.0 || self.span.last - self.span.began < WARY_FOR.1;
-        self.noise *= 0.9998;
-    }
-
-    #[cold]
-    pub(crate) fn refuse(&mut self, refusal: Refusal, sample: Sample, change: Change) -> Option<PaceReason> {
-        if sample.late {
-            return None;
-        }
-        self.span.refuse(sample);
-        let is_block = matches!(refusal, Refusal::Block(_));
-        if let Some(learned) = &mut self.learned {
-            if learned.trial.is_running() && matches!(learned.trial.refuse(sample.weight), Finding::Open) && !is_block {
-                return None;
-            }
-            // Nothing has got through since the lesson, so there is nothing to measure: only wait longer.
-            if !learned.has_passed {
-                if !is_block {
-                    let gap = learned.rate.meet_wall(sample.sent_at - self.span.began);
-                    self.next_at = self.next_at.map(|at| at.max(sample.sent_at + gap));
-                }
-                return None;
-            }
-        }
-        self.strain += 1.0;
-        let Span { accepted, refused, .. } = self.span;
-        let is_persistent = refused >= PERSISTENT && refused / (accepted + refused) > 0.05 + 1.5 * self.noise;
-        let may_be_outage = refusal == Refusal::Unavailable && self.learned.is_none() && !self.wary;
-        let is_lesson = if may_be_outage {
-            is_persistent && self.strain < 2.0
-        } else {
-            is_persistent || self.strain >= self.threshold(refusal)
-        };
-        is_lesson.then(|| self.learn(refusal, sample, change))
-    }
-
-    /// The strain at which refusals of this kind are a lesson.
-    fn threshold(&self, refusal: Refusal) -> f64 {
-        match refusal {
-            Refusal::Block(_) => 1.0,
-            _ if self.noise > 0.005 => 4.0 + 16.0 * self.noise,
-            Refusal::Timed(_) => 1.0,
-            _ if self.learned.is_some() => 1.0,
-            Refusal::Unavailable if self.wary => 3.0,
-            Refusal::Unavailable => 5.5,
-            Refusal::Bare => 4.5,
-        }
-    }
-
-    fn learn(&mut self, refusal: Refusal, sample: Sample, change: Change) -> PaceReason {
-        let mut span = std::mem::replace(&mut self.span, Span::new(sample.sent_at));
-        let stream = span.since_refused(sample.latency).filter(|_| self.learned.is_none());
-        let Learned { rate, trial, has_passed, is_from_503 } = &mut **self.learned.get_or_insert_default();
-        if let Some(stream) = stream {
-            // A thin stream of refusals measures a limit well, and is also just what noise looks like.
-            rate.open(&span.before_refused());
-            trial.suspect();
-            span = stream;
-        }
-        let is_doubtful = (stream.is_some() || rate.is_below_limit(sample)) && !matches!(refusal, Refusal::Block(_));
-        rate.learn(&span, refusal, sample, self.noise);
-        if trial.doubt(is_doubtful, span.accepted, span.refused) {
-            rate.restart(0.5);
-        }
-        *is_from_503 = refusal == Refusal::Unavailable;
-        (*has_passed, self.next_at) = (false, Some(self.last_sent + 1000.0 / rate.per_second()));
-        self.mark(change);
-        PaceReason::Refused
-    }
-
-    fn mark(&mut self, change: Change) {
-        (self.strain, self.wary, self.change) = (0.0, false, Some(change));
-        self.generation = self.generation.wrapping_add(1);
-    }
-
-    fn lift(&mut self, change: Change) -> PaceReason {
-        (self.learned, self.next_at, self.span) = (None, None, Span::new(change.at));
-        self.mark(change);
-        PaceReason::NoCure
-    }
-
-    /// The breaker has closed: the refusals so far were an outage, unless they come straight back.
-    pub(crate) fn recover(&mut self, now: f64) {
-        if self.learned.is_none() {
-            (self.wary, self.strain, self.span) = (self.is_strained(), 0.0, Span::new(now));
-        }
-    }
-
-    /// The refusals so far were for too many requests at once, which has been dealt with.
-    pub(crate) fn forgive(&mut self, change: Change) {
-        if self.learned.as_ref().is_some_and(|learned| learned.is_from_503) {
-            self.lift(change);
-        }
-        (self.strain, self.span.refused) = (0.0, 0.0);
+    /// Whether so few pages have followed the lesson that the next would be wrong without any one of them.
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.climb.is_some() && (self.stop.is_some() || self.cycle.pages < FEW_PAGES)
     }
 
     /// Whether the host has refused more than once, so that there is a limit and not just one bad URL.
     pub(crate) fn is_proven(&self) -> bool {
-        self.learned.as_ref().is_some_and(|learned| !learned.rate.is_guess())
+        self.lessons() > 1
+    }
+
+    fn is_under_limit(&self) -> bool {
+        self.climb.as_ref().is_some_and(|climb| climb.is_under_limit())
+    }
+
+    /// The rate in steps that are worth an event. Its exponent and three bits of its fraction make them 7 to 12%.
+    fn notch(&self) -> Option<u64> {
+        self.per_second().map(|per_second| per_second.to_bits() >> 49)
+    }
+
+    pub(crate) fn accept(&mut self, sample: Sample, change: Change) -> Option<PaceReason> {
+        if sample.is_late {
+            let stop = self.stop.as_mut()?;
+            stop.passed = stop.passed.saturating_add(u32::from(sample.serial > stop.serial));
+            self.cycle.pages += sample.weight;
+            return None;
+        }
+        let before = self.notch();
+        if let Some(stop) = self.stop.take() {
+            self.resume(*stop, sample);
+            self.change = Some(change);
+        }
+        self.cycle.count_time(sample, self.interval_ms());
+        self.cycle.pages += sample.weight;
+        self.noise.accept(self.climb.is_some());
+        if self.is_under_limit() {
+            self.noise.measure(false);
+        }
+        // A rate that holds nothing back has not been tested.
+        let reach = 2.0 * (f64::from(sample.load) + 1.0) * sample.weight * 1000.0 / sample.latency;
+        if let Some(climb) = self.climb.as_mut().filter(|climb| sample.is_paced && climb.per_second() <= reach) {
+            climb.pages += sample.weight;
+        }
+        let moved = match self.notch() {
+            after if after == before => return None,
+            None => PaceReason::NoCure,
+            after if after > before && before.is_some() => PaceReason::Raised,
+            Some(_) => PaceReason::Refused,
+        };
+        self.change = Some(change);
+        Some(moved)
+    }
+
+    /// Draws the lesson of a stop, now that its length is known.
+    fn resume(&mut self, stop: Stop, sample: Sample) {
+        let (cycle, interval_ms) = (std::mem::take(&mut self.cycle), self.interval_ms());
+        self.noise.review(&cycle, stop.before.as_ref().map(Climb::is_under_limit));
+        let is_outage = stop.is_failure && stop.probes > 0 && stop.length_ms() > OUTAGE * self.failed_ms;
+        let is_stray = stop.is_stray() && !std::mem::replace(&mut self.had_stray, true);
+        // One member's failures, which another's page has ended, were that member's own.
+        let is_own = stop.is_failure && stop.refused > 1.0 && !stop.is_shared && stop.member != sample.member;
+        if stop.is_failure && !is_own {
+            self.failed_ms = self.failed_ms.max(stop.length_ms());
+        }
+        // The run of refusals is kept, so if they come straight back, a few are enough.
+        if is_outage || is_stray || is_own {
+            (self.climb, self.next_at) = (stop.before.map(Box::new), None);
+            return;
+        }
+        self.climb = Some(Box::new(Climb { pages: -self.noise.trial(&cycle), ..Climb::learn(&cycle, &stop) }));
+        (self.noise.run, self.noise.stream) = (0.0, 0.0);
+        self.next_at = self.next_at.map(|at| at + self.interval_ms() - interval_ms);
+    }
+
+    #[cold]
+    pub(crate) fn refuse(&mut self, refusal: Refusal, sample: Sample, change: Change) -> Reaction {
+        // The first run of failures is taken for an outage, which is the breaker's business.
+        let may_be_outage = refusal.kind != Kind::Limit && !refusal.is_plain && self.failed_ms == 0.0;
+        let needs_gap = refusal.wait_ms.is_none() && !may_be_outage;
+        if let Some(stop) = &mut self.stop {
+            stop.refused += sample.weight;
+            stop.is_shared |= stop.member != sample.member;
+            if sample.is_late {
+                stop.until = stop.until.max(change.at + refusal.wait_ms.unwrap_or(0.0));
+                return Reaction::default();
+            }
+            stop.lengthen(refusal, &self.cycle, change.at);
+            self.change = Some(change);
+            return Reaction {
+                moved: None,
+                gap_ms: (needs_gap || (stop.is_shared && refusal.wait_ms.is_none())).then_some(stop.gap_ms),
+            };
+        }
+        if sample.is_late || self.puts_up_with(refusal, sample) {
+            return Reaction::default();
+        }
+
+        // Under a rate, the next request is the first probe. With none, it has to be held back.
+        let is_paced = self.climb.is_some();
+        let gap_ms =
+            if is_paced { self.interval_ms() } else { self.cycle.first_gap_ms(sample) }.min(refusal.longest_gap_ms);
+        let since = self.cycle.last_sent.unwrap_or(sample.sent_at);
+        let due = if is_paced { change.at.max(since + gap_ms) } else { change.at + gap_ms };
+        let stop = Stop {
+            since,
+            until: refusal.wait_ms.map_or(due, |wait| change.at + wait),
+            gap_ms,
+            refused: self.noise.run,
+            is_failure: refusal.kind != Kind::Limit,
+            before: self.climb.as_deref().cloned(),
+            serial: sample.serial,
+            member: sample.member,
+            ..Stop::default()
+        };
+        // Until the stop is over, the rate is what it would teach if the first probe were served.
+        if !may_be_outage {
+            self.climb = Some(Box::new(Climb::learn(&self.cycle, &stop)));
+            self.next_at = Some(since + self.interval_ms());
+        }
+        self.stop = Some(Box::new(stop));
+        self.mark(change);
+        Reaction {
+            moved: (!may_be_outage).then_some(PaceReason::Refused),
+            gap_ms: (needs_gap && !is_paced).then_some(gap_ms),
+        }
+    }
+
+    /// Counts a refusal into the cycle. Returns whether it may be chance.
+    fn puts_up_with(&mut self, refusal: Refusal, sample: Sample) -> bool {
+        self.cycle.count_time(sample, self.interval_ms());
+        let (is_expected, may_be_chance) =
+            (self.expects(refusal.kind), self.tolerates(refusal.kind) && !refusal.is_plain);
+        if is_expected && !refusal.is_plain && self.is_under_limit() {
+            self.noise.measure(true);
+        }
+        let is_chance = !self.noise.refuse(refusal.kind, is_expected) && may_be_chance;
+        // The run that ends a cycle was no chance after all.
+        self.cycle.faults = (self.cycle.faults + if is_chance { sample.weight } else { 1.0 - self.noise.run }).max(0.0);
+        is_chance
+    }
+
+    fn mark(&mut self, change: Change) {
+        self.change = Some(change);
+        self.generation = self.generation.wrapping_add(1);
+    }
+
+    fn lift(&mut self, change: Change) -> PaceReason {
+        (self.climb, self.stop, self.next_at, self.cycle) = (None, None, None, Cycle::default());
+        self.mark(change);
+        PaceReason::NoCure
+    }
+
+    /// The failures so far were for too many requests at once, which has been dealt with.
+    pub(crate) fn forgive(&mut self, change: Change) {
+        let is_failing = self.stop.as_ref().is_some_and(|stop| stop.is_failure && stop.before.is_none());
+        if is_failing || self.climb.as_ref().is_some_and(|climb| climb.is_from_failures) {
+            self.lift(change);
+        }
+        (self.noise, self.failed_ms) = (Noise::default(), 0.0);
     }
 
     /// A block has proved to be one URL's own. If that was the only lesson, there is no rate limit.
     pub(crate) fn retract(&mut self, change: Change) -> Option<PaceReason> {
-        (self.learned.is_some() && !self.is_proven()).then(|| self.lift(change))
+        (self.lessons() == 1).then(|| self.lift(change))
     }
 
     pub(super) fn merge(&mut self, other: &Self, seen: &mut Seen, part: u32) {
         let Some(theirs) = other.change.filter(|&theirs| seen.is_news(self.change, theirs, part)) else { return };
         let lead = self.change.map_or(f64::MAX, |ours| theirs.at - ours.at);
         // A raise must not undo a lesson that it had not heard of.
-        let lessons = self.learned.as_ref().zip(other.learned.as_ref()).filter(|_| lead.abs() < RACE_MS);
-        let order = lessons.map(|(ours, theirs)| theirs.rate.lessons.cmp(&ours.rate.lessons));
+        let lessons = self.climb.as_ref().zip(other.climb.as_ref()).filter(|_| lead.abs() < RACE_MS);
+        let order = lessons.map(|(ours, theirs)| theirs.lessons.cmp(&ours.lessons));
         if order.filter(|order| order.is_ne()).map_or(lead >= 0.0, |order| order.is_gt()) {
             *self = Self { next_at: self.next_at, generation: self.generation.wrapping_add(1), ..other.clone() };
         }
     }
 }
 
-/// When the send after this one may go, at this rate. A timer that fires a moment late does not cost that moment.
+/// When the send after this one may go, at this rate. A timer that fires a moment late does not cost that moment,
+/// and a send that goes early gains nothing.
 pub(crate) fn space(next_at: Option<f64>, per_second: f64, now: f64) -> f64 {
     let interval = 1000.0 / per_second;
     let slack = if interval < 10.0 { 2.0 } else { 0.999 };
-    next_at.filter(|at| now - at <= slack).map_or(now, |at| at.min(now)) + interval
+    next_at.filter(|at| now - at <= slack).unwrap_or(now) + interval
 }

@@ -138,7 +138,7 @@ test('dead letters get one more pass, not before their time', async () => {
     '/late': [pause(400), 200],
     '/flaky': [500, 500, 200],
     '/never': 500,
-    '/far': pause(50_000),
+    '/far': pause(200_000),
     '/gone': 404,
   };
   const { run, sent } = rig({ script });

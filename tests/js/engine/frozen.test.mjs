@@ -18,7 +18,10 @@ function leaves(value, path = '') {
 
 test('a version 1 snapshot opens whole, and only its probe is freed', () => {
   const kept = new Map(leaves(open().snapshot(snapshot.at)));
-  const lost = leaves(snapshot).filter(([path, value]) => kept.get(path) !== value);
+  // Of the first controller's pacer, only the rate means anything today.
+  const today = (path) => path.replace('.learned.rate.perSecond', '.climb.start');
+  const lasting = leaves(snapshot).filter(([path]) => !/\.pacer\.|\d\.version$/.test(path) || today(path) !== path);
+  const lost = lasting.filter(([path, value]) => kept.get(today(path)) !== value);
   assert.deepEqual(
     lost.map(([path]) => path.split('.').at(-1)),
     ['probeUntil'],

@@ -1,0 +1,120 @@
+//! Sites that each show one rule of the model.
+
+use forbear::Policy;
+use serde_json::json;
+
+use crate::{
+    crawl::{Night, crawl, crawl_from},
+    random::{HOUR, MINUTE, limit},
+    site::{Ban, Meter, Outage, Says, Site},
+};
+
+const WINDOW: Meter = Meter::Fixed { is_aligned: false };
+const REFUSALS: [Says; 7] =
+    [Says::Status(429), Says::Status(403), Says::Status(503), Says::Wait, Says::Reset, Says::Silence, Says::BlockPage];
+
+fn site(urls: u32) -> Site {
+    Site { urls, latency_ms: 200.0, ..Site::default() }
+}
+
+fn down(after_pages: u32, length_ms: f64, says: Says) -> Site {
+    Site { outages: vec![Outage { after_pages, length_ms, says }], ..site(2000) }
+}
+
+/// Every page must arrive, politely, within this multiple of the ideal time and with this share refused at most.
+#[track_caller]
+fn check(site: &Site, ratio: f64, refused: f64) -> Night {
+    let night = crawl(site, Policy::crawl(), 1);
+    let is_within = night.ratio() <= ratio && f64::from(night.refused) <= refused * f64::from(site.urls);
+    assert!(night.lost + night.rude == 0 && is_within, "{night} on {site:?}");
+    night
+}
+
+#[test]
+fn every_kind_of_refusal_teaches_the_rate() {
+    for says in REFUSALS {
+        check(&Site { limits: vec![limit(Meter::Sliding, 40.0, 5.0 * MINUTE, says)], ..site(2000) }, 1.4, 0.06);
+    }
+}
+
+#[test]
+fn a_large_quota_is_spent_at_full_speed_and_waited_for() {
+    for (says, per_ms) in [(Says::Status(429), 24.0 * HOUR), (Says::Wait, 24.0 * HOUR), (Says::Status(403), HOUR)] {
+        check(&Site { limits: vec![limit(WINDOW, 1000.0, per_ms, says)], ..site(2900) }, 1.25, 0.05);
+    }
+}
+
+#[test]
+fn the_last_few_urls_do_not_spend_their_attempts_on_probes() {
+    for says in REFUSALS {
+        let night = crawl(&Site { limits: vec![limit(WINDOW, 100.0, HOUR, says)], ..site(102) }, Policy::crawl(), 1);
+        assert_eq!(night.lost, 0, "{says:?}");
+    }
+}
+
+#[test]
+fn a_ban_that_each_request_restarts_is_sat_out_and_seldom_earned_again() {
+    let ban = Ban { strikes: (1, HOUR), lengths_ms: vec![5.0 * MINUTE], says: Says::Status(403), restarts: true };
+    let limits = vec![limit(WINDOW, 20.0, MINUTE, Says::Status(403))];
+    assert!(check(&Site { limits, ban: Some(ban), ..site(4000) }, 1.8, 0.03).bans <= 6);
+}
+
+#[test]
+fn subdomains_behind_one_limiter_come_to_be_paced_together() {
+    for says in [Says::Status(429), Says::Status(403), Says::Status(503), Says::Wait, Says::BlockPage] {
+        for (subdomains, meter) in [(3, Meter::Sliding), (20, WINDOW), (100, Meter::Bucket { burst: 40.0 })] {
+            // A known weakness, listed in docs/learning.md: many hosts that each doubt their own 403s.
+            let refused = if subdomains == 100 && matches!(says, Says::Status(403)) { 0.5 } else { 0.12 };
+            check(&Site { subdomains, limits: vec![limit(meter, 40.0, MINUTE, says)], ..site(1500) }, 1.6, refused);
+        }
+    }
+}
+
+#[test]
+fn a_stray_or_an_outage_leaves_no_rate() {
+    for (length_ms, says) in [(0.0, Says::Wait), (0.0, Says::Status(503)), (2.9 * HOUR, Says::Status(503))] {
+        assert_eq!(check(&down(50, length_ms, says), 1.1, 0.05).requests.last().unwrap().2, None, "{says:?}");
+    }
+}
+
+#[test]
+fn runs_of_forbidden_urls_cost_no_page_and_little_time() {
+    for run in [0..300, 500..800, 1990..2000] {
+        check(&Site { forbidden: vec![run], ..site(2000) }, 1.6, 0.01);
+    }
+}
+
+#[test]
+fn patience_follows_what_the_host_has_shown() {
+    for says in [Says::Status(403), Says::Status(502), Says::NoConnection, Says::Silence, Says::BlockPage] {
+        let hours = |after_pages| crawl(&down(after_pages, f64::MAX, says), Policy::crawl(), 1).ms / HOUR;
+        assert!(hours(0) < 5.0 / 60.0 && (3.0..6.0).contains(&hours(100)), "{says:?}: {} and {}", hours(0), hours(100));
+    }
+    let limited = crawl(&down(100, f64::MAX, Says::Status(429)), Policy::crawl(), 1).ms / HOUR;
+    assert!((24.0..27.0).contains(&limited), "{limited}");
+    let few = crawl(&Site { urls: 2, ..down(0, f64::MAX, Says::Silence) }, Policy::crawl(), 1);
+    assert!(few.ms < 5.0 * MINUTE, "{few}");
+}
+
+#[test]
+fn a_patience_or_a_longest_wait_that_is_set_holds() {
+    let set = |change: fn(&mut Policy)| {
+        let mut policy = Policy::crawl();
+        change(&mut policy);
+        policy
+    };
+    for says in [Says::Status(429), Says::Status(503), Says::Wait] {
+        let night = crawl(&down(100, 2.0 * HOUR, says), set(|policy| policy.patience_ms = 600_000), 1);
+        assert!(night.lost > 0 && night.ms < 25.0 * MINUTE, "{says:?}: {night}");
+    }
+    let night = crawl(&down(100, 2.0 * HOUR, Says::Wait), set(|policy| policy.retry.max_server_wait_ms = 60_000), 1);
+    assert!(night.lost > 0 && night.ms < MINUTE, "{night}");
+}
+
+#[test]
+fn a_rate_that_collapsed_under_version_1_recovers() {
+    let pacer = json!({ "learned": { "rate": { "perSecond": 0.01, "horizon": 5000 } } });
+    let host = json!({ "version": 1, "host": "h0.site.test", "state": { "lane": { "pacer": pacer } } });
+    let night = crawl_from(&site(2000), Policy::crawl(), 1, Some(&serde_json::from_value(host).unwrap()));
+    assert!(night.ms > 50_000.0 + MINUTE && night.ms < 10.0 * MINUTE, "{night}");
+}
