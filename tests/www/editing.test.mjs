@@ -68,6 +68,19 @@ describe('editing in the playground', { skip }, () => {
     assert.match(await problemOf(page, 'Name'), /Enter a host name/);
   });
 
+  test('patience is learned until it is given a figure, and again at the end of its slider', async (t) => {
+    const page = await site.open(t, '#situation=outage');
+    const policy = async () => {
+      await totals(page);
+      return /const policy = (.*);/.exec(await page.locator('pre').textContent())[1];
+    };
+    assert.equal(await field(page, 'Patience').inputValue(), '');
+    await field(page, 'Patience').fill('900000');
+    assert.equal(await policy(), '{ patienceMs: 900000 }');
+    await page.getByRole('slider', { name: 'Patience, slider' }).press('End');
+    assert.equal(await policy(), '{}');
+  });
+
   test('the second pass has its name, and a dropped page its reason, though it was never sent', async (t) => {
     const page = await site.open(t, '#situation=outage&patienceMs=3000');
     const { forbear } = await totals(page);

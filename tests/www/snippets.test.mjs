@@ -47,6 +47,7 @@ test('the snippets run, for each preset and situation', { skip }, async (t) => {
 
   const { night, ban } = results;
   for (const each of [night, ban]) each.plain = (await www.runPlainLoop(each.world)).totals;
+  assert.equal(night.forbear.pages, 800);
   assert.equal(Math.floor(night.plain.ms / HOUR), 7);
   assert.ok(ban.forbear.pages === 400 && ban.plain.pages < 100, 'only the plain loop is banned');
 });

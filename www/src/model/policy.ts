@@ -19,6 +19,7 @@ export interface Control {
 
 const DURATIONS = [100, 200, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000, 30_000, 60_000];
 const LONG_DURATIONS = [0, 1000, 3000, 5000, 10_000, 30_000, 60_000, 120_000, 300_000, 900_000, 1_800_000];
+const PATIENCES = [...LONG_DURATIONS, 3_600_000, 7_200_000, 28_800_000];
 const COUNTS = [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16];
 
 export const CONTROL_GROUPS: { title: string; controls: Control[] }[] = [
@@ -51,7 +52,7 @@ export const CONTROL_GROUPS: { title: string; controls: Control[] }[] = [
       { field: 'breaker.failures', label: 'Failures to trip', stops: COUNTS },
       { field: 'breaker.openMs', label: 'Breaker open for', unit: 'ms', stops: [...DURATIONS, 300_000] },
       { field: 'block.pauseMs', label: 'Block pause', unit: 'ms', stops: LONG_DURATIONS },
-      { field: 'patienceMs', label: 'Patience', unit: 'ms', stops: LONG_DURATIONS },
+      { field: 'patienceMs', label: 'Patience', unit: 'ms', stops: PATIENCES, blank: 'auto' },
     ],
   },
 ];
@@ -74,7 +75,9 @@ export function policyOf(preset: Preset, changes: Changes): Policy {
   for (const [field, given] of Object.entries(changes)) {
     const [group = '', key] = field.split('.');
     const value = optionValue(field, given);
-    policy[group] = key ? { ...(policy[group] as Options), [key]: value } : value;
+    // Patience cannot be off: without a figure it is learned.
+    if (field === 'patienceMs' && value === false) policy.learnPatience = true;
+    else policy[group] = key ? { ...(policy[group] as Options), [key]: value } : value;
   }
   return policy;
 }
@@ -96,7 +99,8 @@ export function policyProblems(changes: Changes): Record<string, string> {
 
 /** What `crawl` uses for each control under `preset`. */
 export function presetValues(preset: Preset): Changes {
-  const resolved = new Engine(policyOf(preset, {}), { crawling: true }).policy as unknown as Options;
+  const { policy } = new Engine(policyOf(preset, {}), { crawling: true });
+  const resolved: Options = { ...policy, patienceMs: !policy.learnPatience && policy.patienceMs };
   return Object.fromEntries(
     CONTROLS.map(({ field, stops }) => {
       const value = field.split('.').reduce<unknown>((options, key) => (options as Options)[key], resolved);
