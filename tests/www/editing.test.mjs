@@ -35,6 +35,17 @@ describe('editing in the playground', { skip }, () => {
     assert.deepEqual(await hostsOf(page), ['mine.example']);
   });
 
+  test('an edit that is not yet in the address is not written over another entry of the history', async (t) => {
+    const page = await site.open(t, '#situation=flaky');
+    await totals(page);
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 3_600_000);
+    await field(page, 'Attempts').fill('2');
+    await page.evaluate(() => history.pushState(null, '', '#situation=outage'));
+    await page.clock.runFor(1000);
+    assert.equal(await page.evaluate(() => location.hash), '#situation=outage');
+  });
+
   test('a double click on Remove removes one host, which Undo brings back', async (t) => {
     const page = await site.open(t, '#situation=mixed');
     await choose(page, 'Hosts');

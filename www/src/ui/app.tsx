@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { FIRST_SETUP, fromFragment, type Setup, toFragment } from '../model/setup';
 import { CopyButton, Icon, Segmented } from './controls';
 import { ResponseChecker } from './response-checker';
@@ -34,9 +34,11 @@ export function App() {
   }, []);
 
   // Browsers ration changes of the address, and a dragged slider would use them up.
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!setup || (!location.hash && toFragment(setup) === toFragment(FIRST_SETUP))) return;
-    const timer = setTimeout(() => history.replaceState(null, '', link(setup)), 250);
+    // After Back or Forward the entry is another setup's, and must not be written over.
+    const { hash } = location;
+    const timer = setTimeout(() => location.hash === hash && history.replaceState(null, '', link(setup)), 250);
     return () => clearTimeout(timer);
   }, [setup]);
 
