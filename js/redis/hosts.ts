@@ -4,6 +4,7 @@ import type { Engine } from '../engine.js';
 import { type RedisClient, scriptRunner } from './client.js';
 import { RedisMember } from './member.js';
 import { SCRIPT } from './record.js';
+import { shardFinder } from './shard.js';
 
 export interface RedisHostsOptions {
   /** Comes before the host in each key. Workers with the same prefix are one fleet. Default: `forbear:host:`. */
@@ -33,7 +34,7 @@ export function redisHosts(client: RedisClient, options: RedisHostsOptions = {})
   if (typeof prefix !== 'string') throw new TypeError(`redisHosts: prefix must be a string, not ${describe(prefix)}`);
   checkCount('timeoutMs', timeoutMs);
   checkCount('workers', workers);
-  const connection = { run: scriptRunner(client, SCRIPT), prefix, timeoutMs, workers };
+  const connection = { run: scriptRunner(client, SCRIPT), shardOf: shardFinder(client), prefix, timeoutMs, workers };
   const shared: Joinable = {
     join(engine, clock, onEvent) {
       const member = members.get(engine) ?? new RedisMember(connection, engine, clock, onEvent);

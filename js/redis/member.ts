@@ -4,6 +4,7 @@ import type { Member, SharingEvent } from '../driver/shared.js';
 import type { Engine } from '../engine.js';
 import type { RunScript } from './client.js';
 import { type Offer, readAnswer, writeOffer } from './record.js';
+import { Watch } from './watch.js';
 
 /** While Redis is out of reach, it is tried this often, as long as there is work. */
 const TRY_AGAIN_MS = 1000;
@@ -18,9 +19,18 @@ const MOST_HOSTS = 10_000;
 
 export interface Connection {
   run: RunScript;
+  shardOf(key: string): string;
   prefix: string;
   timeoutMs: number;
   workers: number | undefined;
+}
+
+/** A server that is out of reach. */
+interface Outage {
+  /** When to try it next. */
+  tryAt: number;
+  /** Its hosts that have been used meanwhile. */
+  untold: Set<string>;
 }
 
 const messageOf = (error: unknown): string => (error as Error | undefined)?.message || String(error);
@@ -33,11 +43,13 @@ export class RedisMember implements Member {
   readonly #exchanges = new Map<string, Promise<void>>();
   readonly #timers = new Map<string, { at: number; stop(): void }>();
   readonly #unreadable = new Set<string>();
-  /** Hosts that have changed while Redis was out of reach. */
-  readonly #untold = new Set<string>();
+  /** By shard. */
+  readonly #outages = new Map<string, Outage>();
+  readonly #watch = new Watch(
+    (host) => this.#core.needsWatching(host, this.#clock.now()),
+    (host) => void this.news(host).then(() => this.tend(host)),
+  );
   #name: string | undefined;
-  /** Set while Redis is out of reach: when to try it next. */
-  #tryAt: number | undefined;
   #hasToldLoss = false;
   #warnedAt = Number.NEGATIVE_INFINITY;
 
@@ -51,16 +63,21 @@ export class RedisMember implements Member {
 
   news(name: string): Promise<void> {
     const host = this.#core.recordOf(name);
-    return this.#exchanges.get(host) ?? this.#exchange(host);
+    const [begun, outage] = [this.#exchanges.get(host), this.#outageOf(host)];
+    if (begun || !outage) return begun ?? this.#exchange(host);
+    this.#cutOff(host, outage);
+    return Promise.resolve();
   }
 
   tend(name: string): void {
     const host = this.#core.recordOf(name);
     if (this.#exchanges.has(host)) return;
     const now = this.#clock.now();
-    if (this.#tryAt !== undefined) {
-      if (this.#untold.size < MOST_HOSTS) this.#untold.add(host);
-      if (now >= this.#tryAt) void this.#exchange(host);
+    const outage = this.#outageOf(host);
+    if (outage) {
+      if (!outage.untold.has(host)) this.#cutOff(host, outage);
+      this.#watch.review(host);
+      if (now >= outage.tryAt) void this.#exchange(host);
       return;
     }
     const at = this.#core.exchangeDue(host, now);
@@ -77,17 +94,31 @@ export class RedisMember implements Member {
   }
 
   async release(): Promise<void> {
-    if (this.#tryAt !== undefined) return;
     const hosts = new Set([...this.#timers.keys(), ...this.#exchanges.keys()]);
-    await Promise.all(Array.from(hosts, (host) => this.#release(host)));
+    await Promise.all([...hosts].filter((host) => !this.#outageOf(host)).map((host) => this.#release(host)));
+    this.#watch.clear();
   }
 
   async #release(host: string): Promise<void> {
     await this.#exchanges.get(host);
-    if (this.#tryAt !== undefined) return;
+    if (this.#outageOf(host)) return;
     this.#core.release(host);
     this.tend(host);
     await this.#exchanges.get(host);
+  }
+
+  #shardOf(host: string): string {
+    return this.#connection.shardOf(this.#connection.prefix + host);
+  }
+
+  #outageOf(host: string): Outage | undefined {
+    return this.#outages.size === 0 ? undefined : this.#outages.get(this.#shardOf(host));
+  }
+
+  #cutOff(host: string, { untold }: Outage): void {
+    this.#core.miss(host, true, this.#clock.now());
+    this.#stopTimer(host);
+    if (untold.size < MOST_HOSTS) untold.add(host);
   }
 
   #stopTimer(host: string): void {
@@ -103,9 +134,10 @@ export class RedisMember implements Member {
     // Some runtimes refuse randomness while they start up.
     this.#name ??= crypto.randomUUID().replaceAll('-', '').slice(-12);
     const reply = this.#connection.run(this.#connection.prefix + host, writeOffer(this.#name, offer));
-    if (this.#tryAt !== undefined) this.#holdBackTrials(reply, now);
+    const outage = this.#outageOf(host);
+    if (outage) this.#holdBackTrials(outage, reply, now);
     // A client that is closed as soon as the work is done fails only the giving back of a claim, which expires anyway.
-    const isFarewell = !offer.claim && this.#tryAt === undefined;
+    const isFarewell = !offer.claim && !outage;
 
     const exchange = this.#inTime(reply)
       .then(
@@ -114,6 +146,7 @@ export class RedisMember implements Member {
       )
       .then(() => {
         this.#exchanges.delete(host);
+        this.#watch.review(host);
         // After the jobs that were waiting for it, which may have more to say.
         void exchange.then(() => this.tend(host));
       });
@@ -121,10 +154,10 @@ export class RedisMember implements Member {
     return exchange;
   }
 
-  #holdBackTrials(reply: Promise<unknown>, now: number): void {
-    this.#tryAt = now + TRY_AGAIN_QUEUED_MS;
+  #holdBackTrials(outage: Outage, reply: Promise<unknown>, now: number): void {
+    outage.tryAt = now + TRY_AGAIN_QUEUED_MS;
     const settled = (): void => {
-      if (this.#tryAt !== undefined) this.#tryAt = now + TRY_AGAIN_MS;
+      outage.tryAt = now + TRY_AGAIN_MS;
     };
     reply.then(settled, settled);
   }
@@ -142,7 +175,7 @@ export class RedisMember implements Member {
   #hear(host: string, reply: unknown): void {
     const at = this.#clock.now();
     try {
-      this.#core.hear(host, readAnswer(host, reply), at);
+      if (this.#core.hear(host, readAnswer(host, reply), at)) this.#watch.lookAtAll();
       this.#unreadable.delete(host);
     } catch (error) {
       this.#core.miss(host, false, at);
@@ -151,22 +184,24 @@ export class RedisMember implements Member {
         this.#tell({ type: 'sharing_unreadable', at, host, error: messageOf(error) });
       }
     }
-    if (this.#tryAt === undefined) return;
-    this.#tryAt = undefined;
-    if (this.#hasToldLoss) this.#tell({ type: 'sharing_restored', at, host });
+    for (const [shard, { untold }] of [...this.#outages]) {
+      // After a failover, the host's key is on another server.
+      if (shard !== this.#shardOf(host) && !untold.has(host)) continue;
+      this.#outages.delete(shard);
+      for (const each of untold) this.tend(each);
+    }
+    if (!this.#hasToldLoss || this.#outages.size > 0) return;
     this.#hasToldLoss = false;
-    for (const each of this.#untold) this.tend(each);
-    this.#untold.clear();
+    this.#tell({ type: 'sharing_restored', at, host });
   }
 
   #lose(host: string, error: unknown, isFarewell: boolean): void {
     const at = this.#clock.now();
-    this.#core.miss(host, true, at);
-    this.#tryAt ??= at + TRY_AGAIN_MS;
-    for (const each of this.#timers.keys()) {
-      this.#stopTimer(each);
-      this.#untold.add(each);
-    }
+    const outage = this.#outageOf(host) ?? { tryAt: at + TRY_AGAIN_MS, untold: new Set() };
+    this.#outages.set(this.#shardOf(host), outage);
+    this.#cutOff(host, outage);
+    for (const each of this.#timers.keys())
+      if (!this.#exchanges.has(each) && this.#outageOf(each) === outage) this.#cutOff(each, outage);
     if (this.#hasToldLoss || isFarewell) return;
     this.#hasToldLoss = true;
     this.#tell({ type: 'sharing_lost', at, host, error: messageOf(error) });

@@ -22,7 +22,10 @@ use crate::{
         pacer::{Kind, Pacer, Refusal, Sample},
         table::HostId,
     },
-    model::{hash, time::within},
+    model::{
+        hash,
+        time::{later, within},
+    },
     policy::Policy,
 };
 
@@ -33,6 +36,8 @@ const KEEP_STATE_MS: f64 = 3_600_000.0;
 const SHUN_MS: f64 = 60_000.0;
 /// An identity that has not been used for this long is no longer followed.
 const FOLLOW_MS: f64 = 60_000.0;
+/// Holds that differ by less are one, seen through two clocks or told by two refusals.
+const SAME_HOLD_MS: f64 = 2000.0;
 /// The most outcomes of other workers that one exchange teaches.
 const MOST_HEARD: u32 = 1000;
 
@@ -95,6 +100,12 @@ fn is_quiet(lease: &Lease, limit: Limit, policy: &Policy) -> bool {
     lease.revision == 0.0 && policy.pace.per_second.is_none() && lease.slots.are_plenty(limit)
 }
 
+/// The time left of the longest pause, or of whatever else stops an identity.
+fn held_ms(host: &Host, now: f64) -> f64 {
+    let obstacles = host.lanes().filter_map(|(_, lane)| Obstacle::find(host, Some(lane), now));
+    obstacles.fold(0.0, |longest, obstacle| longest.max(obstacle.until - now))
+}
+
 fn is_probing(gate: &Breaker, now: f64) -> bool {
     matches!(gate.gate(now), Gate::Probing { .. })
 }
@@ -115,7 +126,8 @@ impl Engine {
         let lease = host.lease.as_ref().filter(|lease| now >= lease.shunned_until)?;
         let slots = &lease.slots;
         let has_lost_probe = lease.probe.claimed != lease.probe.held;
-        if lease.is_urgent || has_lost_probe || lease.told != fingerprint(host) || slots.has_surplus(host.in_flight) {
+        let has_to_tell = lease.is_urgent || lease.told != fingerprint(host);
+        if has_to_tell || lease.is_cut_off || has_lost_probe || slots.has_surplus(host.in_flight) {
             return Some(now);
         }
         let renewal = lease.asked_at + RENEW_MS.min(lease.length_ms / 2.0);
@@ -125,6 +137,14 @@ impl Engine {
             (_, 0) => Some(slots.idle_at()),
             _ => Some(renewal.min(slots.idle_at())),
         }
+    }
+
+    /// Whether the host is held by something that its record must keep. Nobody who knows of that has a reason to look at
+    /// the record, so it needs watching: if the store lost it, a newcomer would send.
+    pub(crate) fn needs_watching(&self, name: &str, now: f64) -> bool {
+        self.leased(name).map(|id| &self.hosts[id].host).is_some_and(|host| {
+            host.lease.as_ref().is_some_and(|lease| now >= lease.shunned_until) && held_ms(host, now) > 0.0
+        })
     }
 
     /// The work is over: idle slots that others could miss are due to be given back at once.
@@ -193,8 +213,7 @@ impl Engine {
         let told = std::mem::replace(&mut lease.told, fingerprint(host));
         lease.is_telling = std::mem::take(&mut lease.has_news) || told != lease.told;
         (lease.asked_at, lease.is_urgent) = (now, false);
-        let obstacles = host.lanes().filter_map(|(_, lane)| Obstacle::find(host, Some(lane), now));
-        let held_ms = obstacles.fold(0.0, |longest, obstacle| f64::max(longest, obstacle.until - now));
+        let held_ms = held_ms(host, now);
         Offer {
             revision: lease.revision,
             keep_ms: if lease.is_telling || lease.revision > 0.0 { held_ms + KEEP_STATE_MS } else { KEEP_CLAIMS_MS },
@@ -209,13 +228,11 @@ impl Engine {
 
     /// Ends an exchange that failed: because the store is slow or down, or else because its record cannot be read.
     pub(crate) fn miss(&mut self, name: &str, is_cut_off: bool, now: f64) {
-        if let Some(fleet) = &mut self.fleet {
-            fleet.is_cut_off = is_cut_off;
-        }
         let Some(lease) = self.lease_mut(name) else { return };
         *lease = Lease {
             told: lease.told,
             has_news: lease.has_news || lease.is_telling || lease.revision > 0.0,
+            is_cut_off,
             shunned_until: if is_cut_off { 0.0 } else { now + SHUN_MS },
             sent_at: lease.sent_at,
             tracks: std::mem::take(&mut lease.tracks),
@@ -226,11 +243,15 @@ impl Engine {
         }
     }
 
-    /// Ends an exchange with the store's answer.
-    pub(crate) fn hear(&mut self, name: &str, answer: Answer, now: f64) {
-        if let Some(id) = self.leased(name) {
-            self.with_lease(id, |engine, lease| engine.take_answer(id, lease, answer, now));
-        }
+    /// Ends an exchange with the store's answer. Returns whether the store has lost the record, as it may have others.
+    pub(crate) fn hear(&mut self, name: &str, answer: Answer, now: f64) -> bool {
+        self.leased(name).is_some_and(|id| {
+            self.with_lease(id, |engine, lease| {
+                let is_lost = answer.revision < lease.revision;
+                engine.take_answer(id, lease, answer, now);
+                is_lost
+            })
+        })
     }
 
     fn take_answer(&mut self, id: HostId, lease: &mut Lease, mut answer: Answer, now: f64) {
@@ -239,7 +260,7 @@ impl Engine {
         // News cannot be dated before the store's clock is known, and a store that has lost ours needs it again.
         let must_retell = (lease.is_telling && fleet.offset.is_none()) || answer.revision < lease.revision;
         let offset = fleet.set_clock(answer.time, lease.asked_at, now);
-        fleet.is_cut_off = false;
+        lease.is_cut_off = false;
         fleet.counted = fleet.counted.max(answer.others.len() as u32 + 1);
         let entry = &mut self.hosts[id];
         let (host, policy) = (&mut entry.host, self.rules.get(entry.rules));
@@ -249,8 +270,15 @@ impl Engine {
         lease.trip_ms += (now - lease.asked_at - lease.trip_ms) / 4.0;
         (lease.heard_at, lease.revision, lease.is_telling) = (now, answer.revision, false);
 
+        let (ours, mut theirs) = (held_ms(host, now), None);
         for (at, state) in answer.states {
-            merge(host, lease, &import(state, policy, at - offset), at - offset);
+            let state = import(state, policy, at - offset);
+            theirs = later(theirs, Some(held_ms(&state, now)));
+            merge(host, lease, &state, at - offset);
+        }
+        // A newcomer's news may have begun the record again, so that its revision does not show the loss.
+        if theirs.is_some_and(|theirs| theirs + SAME_HOLD_MS < ours.min(held_ms(host, now))) {
+            (lease.has_news, lease.is_urgent) = (true, true);
         }
         let mut lanes = answer.lanes.iter();
         let load = host.in_flight.saturating_add(lease.slots.taken());

@@ -122,7 +122,7 @@ impl Engine {
         let Some(fleet) = &self.fleet else { return Clearance::Clear };
         let (host, policy) = (&self.hosts[id].host, self.rules.get(self.hosts[id].rules));
         let identity = job.identity();
-        let is_alone = fleet.is_cut_off || now < lease.shunned_until;
+        let is_alone = lease.is_cut_off || now < lease.shunned_until;
         let size = fleet.cautious_size();
         lease.unheard = if is_alone { f64::from(size - 1) } else { 0.0 };
         let age = now - lease.heard_at;

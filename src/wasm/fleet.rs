@@ -59,6 +59,11 @@ impl Core {
         self.0.engine().exchange_due(host, now)
     }
 
+    #[wasm_bindgen(js_name = needsWatching)]
+    pub fn needs_watching(&self, host: &str, now: f64) -> bool {
+        self.0.engine().needs_watching(host, now)
+    }
+
     pub fn release(&mut self, host: &str) {
         self.0.engine_mut().release(host);
     }
@@ -72,11 +77,11 @@ impl Core {
         }))
     }
 
-    pub fn hear(&mut self, host: &str, answer: JsValue, now: f64) -> Result<(), JsValue> {
+    /// Returns whether the store has lost the record.
+    pub fn hear(&mut self, host: &str, answer: JsValue, now: f64) -> Result<bool, JsValue> {
         let Answer { time, revision, failed, lanes, others, news } = from_js(answer, "the record cannot be read")?;
         let states = news.iter().map(|news| (news.at, news.state.open())).collect();
-        self.0.engine_mut().hear(host, fleet::Answer { time, revision, failed, lanes, others, states }, now);
-        Ok(())
+        Ok(self.0.engine_mut().hear(host, fleet::Answer { time, revision, failed, lanes, others, states }, now))
     }
 
     pub fn miss(&mut self, host: &str, is_cut_off: bool, now: f64) {

@@ -135,7 +135,7 @@ pub(super) fn run(setup: &Setup, mut host: impl FnMut(u64) -> Reply) -> Run {
                 Some((_, Trip::Out(offer))) => {
                     worker.trip = Some((arrives, Trip::Back(store.exchange(index, *offer, (START + time) as f64))));
                 }
-                Some((_, Trip::Back(answer))) => worker.engine.hear(HOST, answer, now),
+                Some((_, Trip::Back(answer))) => _ = worker.engine.hear(HOST, answer, now),
                 None => {}
             }
             worker.collect(time, &mut run);

@@ -28,7 +28,6 @@ const UNCOUNTED: u32 = 4;
 pub(crate) struct Fleet {
     /// The store's clock less ours. It is never too high, so what follows a piece of news is never dated before it.
     pub(crate) offset: Option<f64>,
-    pub(crate) is_cut_off: bool,
     /// The size that the user gave.
     pub(crate) workers: Option<u32>,
     /// The most workers seen on one host.
@@ -78,6 +77,8 @@ pub(crate) struct Lease {
     /// Jobs that have failed in a row since the last exchange, and whether a success came before them.
     pub(crate) failed: u32,
     pub(crate) has_succeeded: bool,
+    /// The last exchange failed. In a cluster that may be so for some hosts only.
+    pub(crate) is_cut_off: bool,
     /// The record is in a format that we cannot read. It is left alone until then.
     pub(crate) shunned_until: f64,
     pub(crate) sent_at: f64,
