@@ -27,7 +27,10 @@ async function launchChromium(extensions) {
 const BROWSERS = { Chromium: [launchChromium, noChromium], Firefox: [launchFirefox, noFirefox] };
 const CACHED = { 'cache-control': 'max-age=3600' };
 const PATHS = Array.from({ length: 20 }, (_, index) => `/${index}`);
-const everyPath = (step) => Object.fromEntries(PATHS.map((path) => [path, [step]]));
+/** After a block the pace is the pages before it, spread over the pause. This many keep the rest to a few seconds. */
+const BEFORE_BLOCK = 60;
+const MANY_PATHS = Array.from({ length: BEFORE_BLOCK + 4 }, (_, index) => `/${index}`);
+const everyPath = (step, paths = PATHS) => Object.fromEntries(paths.map((path) => [path, [step]]));
 const article = (response) => reply(200, `<title>Item</title><p>${response.req.url} ${LONG_TEXT}`, CACHED)(response);
 
 /** A site whose pages need the cookie that a visit to /enter sets, once `open` pages have been served. */
@@ -75,15 +78,18 @@ const CASES = {
     options: { concurrency: 1 },
     site(state) {
       const quiet = reply(200, '<title>Shop</title><p>Something is on its way.</p>', CACHED);
-      return everyPath((response, { length }) => (length > 5 && !state.isOver ? quiet : article)(response));
+      return everyPath(
+        (response, { length }) => (length > BEFORE_BLOCK && !state.isOver ? quiet : article)(response),
+        MANY_PATHS,
+      );
     },
     async run({ add, shows, send, origin, state, evaluate }) {
-      await add(PATHS);
+      await add(MANY_PATHS);
       const { done } = await shows(({ paused, pending }) => paused[0]?.reason === 'blocked' || pending === 0);
-      assert.equal(done, 5);
+      assert.equal(done, BEFORE_BLOCK);
       state.isOver = true;
       assert.equal(await send('tryNow', origin), true);
-      await shows((status) => status.done === 20);
+      await shows((status) => status.done === MANY_PATHS.length);
       const junk = await evaluate(async () => {
         const found = [];
         for await (const { url, response } of forbear.extensionStore().pages())
