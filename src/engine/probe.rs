@@ -32,6 +32,12 @@ impl Engine {
         let change = Self::change(seed, 0, hash::text(name), now);
         let outage = self.hosts[id].host.breaker.cut_short(change);
         let lanes = self.hosts[paced].host.lanes_mut();
-        Some(lanes.map(|lane| lane.blocks.gate.cut_short(change)).fold(outage, f64::max) as u64)
+        let blocks = lanes.map(|lane| {
+            let until = lane.blocks.gate.cut_short(change);
+            // The slow pace that the block has taught is for the requests after the probe.
+            lane.pacer.next_at.take_if(|_| until > now);
+            until
+        });
+        Some(blocks.fold(outage, f64::max) as u64)
     }
 }

@@ -58,6 +58,19 @@ fn a_blocked_host_is_tried_now_and_paused_again_if_it_still_refuses() {
 }
 
 #[test]
+fn the_pace_that_a_block_has_taught_does_not_delay_a_try() {
+    let mut rig = Rig::new(|_, options| options.concurrency = 8);
+    rig.push_pages(8);
+    for answer in vec![article(); 5].into_iter().chain([block()]) {
+        let attempt = next_send(&mut rig).unwrap();
+        rig.queue.handle_outcome(attempt.id, seen(answer), rig.now).unwrap();
+    }
+    assert_eq!(next_send(&mut rig), None);
+    assert_eq!(rig.queue.try_now("a.test", rig.now), Ok(true));
+    assert!(next_send(&mut rig).is_some());
+}
+
+#[test]
 fn a_wait_that_the_server_asked_for_is_never_cut_short() {
     for mut answer in [json!({ "status": 429 }), json!({ "status": 503 }), block()] {
         answer["retryAfterMs"] = json!(60_000);
