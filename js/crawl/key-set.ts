@@ -3,16 +3,19 @@ import { keyOf } from './key.js';
 const WORDS = 3;
 const FULLEST = 0.75;
 
-/** The value of eight hexadecimal digits in lower case, or -1. Every key of a resumed run comes here, some twice. */
-function wordAt(key: string, start: number): number {
-  let word = 0;
-  for (let at = start; at < start + 8; at++) {
-    const code = key.charCodeAt(at);
-    const digit = code >= 48 && code <= 57 ? code - 48 : code >= 97 && code <= 102 ? code - 87 : -1;
-    if (digit < 0) return -1;
-    word = word * 16 + digit;
+/** By character code: the value of a hexadecimal digit in lower case, or -1. Random digits would defeat a branch. */
+const DIGITS = Int8Array.from({ length: 128 }, (_, code) => '0123456789abcdef'.indexOf(String.fromCharCode(code)));
+
+/** Reads a default key into `words`, or says that it is none. Every key of a resumed run comes here several times. */
+function readHex(key: string, words: Uint32Array): boolean {
+  if (key.length !== 8 * WORDS) return false;
+  for (let at = 0, word = 0; at < key.length; at++) {
+    const digit = DIGITS[key.charCodeAt(at)] ?? -1;
+    if (digit < 0) return false;
+    word = (word << 4) | digit;
+    words[at >> 3] = word;
   }
-  return word;
+  return true;
 }
 
 /**
@@ -42,14 +45,12 @@ export class KeySet {
   }
 
   #read(key: string): Uint32Array {
-    const [a, b, c] = [wordAt(key, 0), wordAt(key, 8), wordAt(key, 16)];
-    if (key.length !== 8 * WORDS || a < 0 || b < 0 || c < 0) return this.#read(keyOf('', key, ''));
+    const words = this.#words;
+    if (!readHex(key, words)) return this.#read(keyOf('', key, ''));
     // A user's key may look like a default one and yet not be random, so the word that picks the slot gets all three.
-    this.#words[0] = a ^ Math.imul(b, 0x85ebca6b) ^ Math.imul(c, 0x9e3779b1);
-    if (this.#words[0] === 0) return this.#read(`${key}\0`);
-    this.#words[1] = b;
-    this.#words[2] = c;
-    return this.#words;
+    words[0] =
+      (words[0] as number) ^ Math.imul(words[1] as number, 0x85ebca6b) ^ Math.imul(words[2] as number, 0x9e3779b1);
+    return words[0] === 0 ? this.#read(`${key}\0`) : words;
   }
 
   #put(words: Uint32Array, from: number): boolean {
