@@ -15,6 +15,8 @@ export function jobFlaw(job: StoredJob): string | undefined {
   if (job.method !== undefined && !/^[A-Z-]+$/.test(job.method)) return wrong('method');
   if (!isText(job.identity) || !isText(job.body)) return wrong('identity or body');
   if (job.idempotent !== undefined && typeof job.idempotent !== 'boolean') return wrong('idempotent');
+  const { headerNames = [] } = job;
+  if (!Array.isArray(headerNames) || !headerNames.every(isText)) return wrong('headerNames');
   try {
     if (job.headers !== undefined) new Headers(job.headers);
     if (job.bodyBase64 !== undefined) atob(job.bodyBase64);
@@ -34,9 +36,10 @@ export function failureFlaw(failure: Failure): string | undefined {
 export function triesFlaw(tries: Tries): string | undefined {
   try {
     const { at, notBefore, waitMs, ...spent } = tries;
-    return wasm().progressFlaw({ job: { ...spent, url: 'https://example.com/' }, at, notBefore }, waitMs, Date.now());
+    return wasm().progressFlaw({ job: { url: 'https://example.com/', ...spent }, at, notBefore }, waitMs, Date.now());
   } catch (error) {
-    return (error as Error).message;
+    // The list of every reason would bury the one that is misspelt.
+    return (error as Error).message.replace(/must be one of .*?, not /, 'cannot be ');
   }
 }
 

@@ -43,13 +43,14 @@ for (const [what, jobs] of Object.entries({
   'a time years ahead': JOBS.replace('1893456002000', '2893456002000'),
   'a time minutes ahead': JOBS.replace('1893456002000', '1893456902000'),
   'a time years ahead, with no length beside it': JOBS.replace(/"at":.*3000/, '"notBefore":2893456002000'),
+  "a count under the name of a job's field": JOBS.replace('"rank"', '"url"'),
   'a lost quote': JOBS.replace('"memo"', '"memo'),
 })) {
   test(`${what} is set aside and told of once, and its job starts afresh`, async (t) => {
     const dir = folderWith(t, jobs);
     const { summary, warnings, elapsedMs } = await resume(t, dir);
     assert.deepEqual([summary, warnings.length], [counts(3, 2, 1), 1]);
-    assert.match(warnings[0], /jobs\.jsonl, line 6, is damaged/);
+    assert.match(warnings[0], /jobs\.jsonl, line 6, is damaged \(.{1,100}\)\. It is set aside/);
     assert.ok(elapsedMs < 1000);
     assert.equal(records(dir, 'results.jsonl').find(({ key }) => key === 'page').attempts, 1);
     assert.deepEqual((await resume(t, dir)).warnings, []);
@@ -59,6 +60,20 @@ for (const [what, jobs] of Object.entries({
     );
   });
 }
+
+test('a job whose header names are no list is set aside, and comes back with the input', async (t) => {
+  const dir = folderWith(t, JOBS.replace('/page"}', '/page","headerNames":5}'));
+  const { summary, warnings } = await resume(t, dir, [{ key: 'page', url: 'https://a.test/page' }]);
+  assert.deepEqual([summary, warnings.length], [counts(3, 2, 1), 1]);
+});
+
+test('a line that is in damaged.jsonl, as that was first stored, is not told of or copied again', async (t) => {
+  const dir = folderWith(t, JOBS.replace('"memo"', '"memo'));
+  const frozen = readFileSync(new URL('../damaged-v1.jsonl', FIXTURE), 'utf8');
+  writeFileSync(join(dir, 'damaged.jsonl'), frozen);
+  assert.deepEqual((await resume(t, dir)).warnings, []);
+  assert.equal(readFileSync(join(dir, 'damaged.jsonl'), 'utf8'), frozen);
+});
 
 test('no changed character hides that a POST has gone out', (t) => {
   const dir = folderWith(t, JOBS);

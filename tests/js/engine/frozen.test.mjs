@@ -65,3 +65,11 @@ test('attempts.jsonl in format 1 replays', () => {
 test('a version 1 log with proxies and sign-ins replays', () => {
   assert.deepEqual(replay(read('attempts-login-v1.jsonl')), { matched: 7, difference: null });
 });
+
+test("a job's progress says when it was stored, so a clock that is set back finds the wait that was left", () => {
+  const progress = JSON.parse(read('progress-v1.json'));
+  const [{ core }, now] = [new Engine(), progress.at - 86_400_000];
+  core.open(0, { isCrawl: true });
+  core.push(0, progress, false, false, now);
+  assert.equal(core.poll(now).until - now, 116);
+});
