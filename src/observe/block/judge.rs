@@ -12,6 +12,8 @@ const MAX_HINTS: i32 = 2;
 const FRAMED_LETTERS: usize = 1300;
 /// A few sentences: a page that says more has room for a loose word to mean anything.
 const TERSE_LETTERS: usize = 500;
+/// The title, a site's motto and one line more.
+const LEADING_LINES: usize = 3;
 
 pub(super) static WORDING: LazyLock<Matcher> = LazyLock::new(|| matcher(true));
 pub(super) static MARKUP: LazyLock<Matcher> = LazyLock::new(|| matcher(false));
@@ -66,10 +68,15 @@ fn is_single_word(rule: &Rule) -> bool {
     matches!(rule.place, Place::Beside(_) | Place::Alone(_))
 }
 
-/// Whether the title or the first heading states a refusal, in a whole sentence or as its very name.
+/// Whether a long page opens with a refusal. Where there is no heading, its first lines may state one.
 pub(crate) fn suspects(lines: &[Line]) -> bool {
+    states_refusal(lines, if lines.iter().any(|line| line.is_heading) { 0 } else { LEADING_LINES })
+}
+
+/// Whether the title, the first heading or a `leading` line states one, in a whole sentence or as its very name.
+fn states_refusal(lines: &[Line], leading: usize) -> bool {
     let mut is_stated = false;
-    for line in lines.iter().filter(|line| line.names_page) {
+    for (_, line) in lines.iter().enumerate().filter(|(at, line)| line.names_page || *at < leading) {
         WORDING.search(line.words.as_bytes(), &mut |index, found| {
             let rule = &RULES[index];
             is_stated |= rule.points >= LIKELY
@@ -123,7 +130,8 @@ fn bar(page: &Page, lines: &[Line], status: u16) -> i32 {
     let menus = steps(page.links, &[12, 25, 50]) + i32::from(page.navigation);
     LIKELY
         + steps(page.letters, &[80, TERSE_LETTERS, 900, 1300])
-        + if menus > 1 && suspects(lines) { 1 + i32::from(page.is_framed) } else { menus }
+        + if menus > 1 && states_refusal(lines, 0) { 1 } else { menus }
+        + i32::from(menus > 1 && page.is_framed)
         + steps(page.fields, &[0, 1])
         + 3 * i32::from(page.editorial)
         + i32::from(!page.is_whole)

@@ -378,7 +378,7 @@ pub(super) static RULES: &[Rule] = &[
     rule(Denied, Reply, LIKELY, &["block|deny|reject|ban"]),
     rule(Denied, Text, LIKELY, &[
         "don't have permission to view|don't have permission to access|do not have permission to access|not have permission to view|not authorized to access|not authorized to view|not authorised to access|not allowed to access|not allowed to view|not permitted to access|not have permission to get url|you are unable to access",
-        "keine berechtigung|keine zugriffsrechte|n'avez pas la permission|n'avez pas le droit|n'êtes pas autorisé|no tienes permiso|no tiene permiso|não tem permissão|non hai il permesso|non disponi dei permessi|geen toestemming|niet de toestemming ~ zugreifen|zuzugreifen|zugriff|accéder|d'accéder|acceder|acessar|aceder|accedere|toegang",
+        "keine berechtigung|keine zugriffsrechte|n'avez pas la permission|n'avez pas le droit|n'êtes pas autorisé|no tienes permiso|no tiene permiso|não tem permissão|non hai il permesso|non disponi dei permessi|geen toestemming|niet de toestemming ~ zugreifen|zuzugreifen|zugriff|d'accéder|acceder|acessar|aceder|accedere|toegang",
         "nie masz prawa dostępu|nie masz dostępu|erişim izniniz yok|нет прав доступа|нет прав для доступа|没有权限访问|无权访问|無權訪問|アクセスする権限がありません|アクセス権限がありません|접근 권한이 없|접근할 수 있는 권한이 없",
     ]),
     rule(Denied, Text, WEAK, &[
@@ -421,7 +421,7 @@ pub(super) static RULES: &[Rule] = &[
     rule(Denied, Text, WEAK, &["believe|think|feel ~ this|you ~ in error|by mistake|a mistake|some mistake|an error|mistakenly", "blocked in error|if you are a human|if you're a human|if you are not a bot|if you're not a robot"]),
     // The visitor asks too often.
     rule(RateLimit, Text, SURE, &[
-        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|requests this quickly|doing that too much|few minutes before you try again|api call frequency|too many page requests|browsing too fast|request was throttled|limited your request|too many downloads|sending too many|making too many|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|too many queries|too many attempts|too many accesses|excessive requests|excessive number of requests",
+        "too many requests|being rate limited|been rate limited|are rate limited|requests too quickly|requests too fast|requests this quickly|doing that too much|few minutes before you try again|api call frequency|too many page requests|browsing too fast|request was throttled|too many downloads|sending too many|making too many|going too fast|too many visits|too many hits|too many connections from|too many page views|too many searches|too many queries|too many attempts|too many accesses|excessive requests|excessive number of requests",
         "rate limit|ratelimit|rate threshold|request limit|rate limits|requests limit ~ exceeded|reached|hit", "exceeded|reached|hit|triggered ~ rate limit*|request limit|number of requests|requests per|calls per",
         "you have|you've|your ip ~ exceeded ~ limit|quota", "you have|you've|you are|you're|your ip ~ making|made|sent|sending|requesting|loading|viewing ~ a lot of requests|too many|too quickly|too fast|too often|too rapidly", "limited|limiting|throttl* ~ your request*|your ip|your connection", "ungewöhnlich viele anfragen|zu viele anfragen|zu viele zugriffe|trop de requêtes|trop de demandes|demasiadas solicitudes|demasiadas peticiones|muitas solicitações|muitas requisições|demasiados pedidos|troppe richieste",
         "te veel verzoeken|te veel aanvragen|zbyt wiele żądań|zbyt wiele zapytań|za dużo zapytań|çok fazla istek|слишком много запросов|слишком много обращений|превышен лимит запросов|забагато запитів|příliš mnoho požadavků|terlalu banyak permintaan",
@@ -438,7 +438,7 @@ pub(super) static RULES: &[Rule] = &[
         "geblokkeerd|geweigerd|zablokowan*|odrzucon*|engellen*|reddedil*|blockerad|blokeret|zablokov*|blocat*|estetty|letiltva|diblokir|bị chặn|заблок*|запрещен*|ограничен|ограничили|отклонен*",
         "封禁|封鎖|拦截|攔截|屏蔽|禁止访问|拒绝|ブロックされ|拒否され|遮断|차단|허용되지 않|حظر|محظور|مسدود|נחסמ*|ถูกบล็อก",
     ]),
-    rule(Challenge, Beside(ROBOTS), LIKELY, &["verif*|checking|prove|proof of work|überprüf*|comprob*|weryfik*|doğrula*|провер*|перевір*|验证|驗證"]),
+    rule(Challenge, Beside(ROBOTS), LIKELY, &["verif*|checking|prove|proof of work|überprüf*|comprob*|controler*|weryfik*|doğrula*|провер*|перевір*|验证|驗證"]),
     rule(RateLimit, Beside(DEFENCE | ROBOTS), LIKELY, &["too fast|too quickly|too often|too frequent*|slow down|limit exceeded|слишком част*|频繁"]),
 
     // A notice that stands alone may put it more loosely still.

@@ -138,11 +138,15 @@ fn a_block_is_found_among_menus_if_it_heads_the_page() {
     let menus = format!("<nav>{}</nav>", "<a href=/shelf>Another shelf</a>".repeat(150));
     let refusal = "<h1>Your access has been blocked</h1><p>Write to the administrator, and give your IP.</p>";
     expect(200, Some(Denied), &[&format!("Library|{menus}{refusal}")]);
+    let unheaded = "<div>We have detected unusual activity from your network. Confirm that you are not a robot.</div>";
+    expect(200, Some(Captcha), &[&format!("Library|{menus}{unheaded}")]);
     expect(
         200,
         None,
         &[
             &format!("Library|{menus}{refusal}{}", article()),
+            &format!("Library|{menus}{unheaded}{}", article()),
+            &format!("Forum|{menus}<div>My script keeps getting too many requests from the server. Any ideas?</div>"),
             &format!("Library|{menus}<h1>Opening hours</h1><p>Your access has been blocked.</p>"),
             &format!("Forbidden|{menus}<h1>Forbidden</h1><p>A film of 1984.</p>"),
         ],
@@ -263,6 +267,7 @@ fn a_refusal_may_name_a_policy_or_a_client() {
 
 #[test]
 fn one_word_is_enough_beside_its_topic() {
+    expect(200, Some(Challenge), &["Winkel|We controleren of je geen robot bent."]);
     expect(
         200,
         Some(Denied),

@@ -117,7 +117,7 @@ pub(super) static RULES: &[Rule] = &[
         "sito|siamo|servizio|sistema ~ in manutenzione|per manutenzione|di manutenzione", "manutenzione in corso",
         "website|site|webshop|momenteel|wegens|vanwege|bezig ~ onderhoud*", "przerwa techniczna|trwają prace", "bakım çalışması|bakımdayız|bakım modu*|site bakımda|sitemiz bakım*",
         "технические работы|технических работ|техническом обслуживании|на техническое обслуживание|профилактические работы|технічні роботи|режиме обслуживания",
-        "网站|系统|網站|系統|服务器|正在|站点 ~ 维护中|維護中|升级中|升級中|升级维护|进行维护|進行維護|正在维护|停机维护", "メンテナンス中|メンテナンスを行って|メンテナンスを実施して|メンテナンスのため|점검 중|점검중|점검으로|sedang dalam pemeliharaan|sedang dalam perbaikan|đang bảo trì|đang được bảo trì|ปิดปรับปรุง|تحت الصيانة|probíhá údržba|underhåll pågår",
+        "网站|系统|網站|系統|服务器|正在|站点 ~ 维护中|維護中|升级中|升級中|升级维护|进行维护|進行維護|正在维护|停机维护", "メンテナンス中|メンテナンスを行って|メンテナンスを実施して|メンテナンスのため|점검중|점검으로|sedang dalam pemeliharaan|sedang dalam perbaikan|đang bảo trì|đang được bảo trì|ปิดปรับปรุง|تحت الصيانة|probíhá údržba|underhåll pågår",
     ]),
     rule(Maintenance, Headline, LIKELY, &[
         "under maintenance|site maintenance|scheduled maintenance|planned maintenance|system maintenance|server maintenance|maintenance page|site offline|site is offline|website offline|planned upgrade|scheduled downtime|we'll be back|we'll be right back|be right back",
@@ -152,7 +152,7 @@ pub(super) static RULES: &[Rule] = &[
         "producido un error|ocurrido un error|ocurrió un error|algo salió mal|algo ha ido mal|ocorreu um erro|algo deu errado|temporariamente indisponível|verificato un errore|qualcosa è andato storto|fout opgetreden|iets misgegaan|ging iets mis|wystąpił błąd|coś poszło nie tak|hata oluştu|terjadi kesalahan|đã xảy ra lỗi|حدث خطأ",
         "произошла ошибка|что-то пошло не так|временно недоступен|ошибка установки соединения|сталася помилка|发生错误|發生錯誤|出错了|服务器繁忙|系统繁忙|数据库连接|エラーが発生しました|障害が発生|ページが表示できません|ページを表示できません|データベース接続|に失敗しました|오류가 발생*",
     ]),
-    rule(Error, Name, LIKELY, &["error|error page|site error|page error|error 500|500 error|error 502|error 503|temporarily unavailable|fehler|erreur|erro|errore|fout|błąd|hata|ошибка|错误|錯誤|エラー|오류"]),
+    rule(Error, Name, LIKELY, &["error|error page|site error|page error|error 500|500 error|temporarily unavailable|fehler|erreur|erro|errore|fout|błąd|hata|ошибка|错误|錯誤|エラー|오류"]),
     rule(Error, Name, WEAK, &["oops|whoops|unavailable|exception"]),
     // However the page words it, its name says that something has failed, and its text that this is a server.
     rule(Error, Subject, WEAK, &[
@@ -170,7 +170,7 @@ pub(super) static RULES: &[Rule] = &[
         "web server is successfully installed|web server software is running but no content|default welcome page used to test|used to test the proper operation of|you've successfully installed tomcat|owner of this web site has not put up|caddy web server is ready|have not uploaded the site content|future home of something quite cool|default page: it works",
     ]),
     rule(Placeholder, Headline, SURE, &[
-        "welcome to nginx|welcome to openresty|welcome to tengine|welcome to centos|welcome to xampp|it works|caddy works|iis windows server|iis windows|iis7|iis8|microsoft internet information services|default web site page|default website page|default page|default web page|default site|domain default page|web server's default page|default parallels plesk*|placeholder page|apache is functioning normally|filemaker database server website|站点创建成功|没有找到站点",
+        "welcome to nginx|welcome to openresty|welcome to tengine|welcome to centos|welcome to xampp|it works|caddy works|iis windows server|iis windows|iis7|iis8|microsoft internet information services|default web site page|default website page|default page|default web page|default site|domain default page|web server's default page|default parallels plesk*|placeholder page|apache is functioning normally|站点创建成功|没有找到站点",
         "account suspended|website suspended|site suspended|domain suspended|website expired|domain expired|account expired|site not found|website not found|domain not found|site not configured|domain not configured|unknown domain|unknown site|no such app|website disabled|site disabled|store unavailable|site is not available|parked domain|domain parked|domain for sale|domain parking|intentionally blank|example domain",
     ]),
     rule(Placeholder, Text, SURE, &[
@@ -212,10 +212,10 @@ pub(super) static RULES: &[Rule] = &[
         "how to|how do|how can|how i|how we|what is|what are|what does|why do|why does|why is|explained|guide|tutorial|fix|fixes|fixed|fixing|solved|solution*|troubleshoot*|history of|tips|faq|glossary|examples|best|ways to|template*|wikipedia|handling|understanding|customi*|creating|designing|stack overflow|mdn|issue|bug|release notes|changelog",
         "was ist|was bedeutet|beheben|qu'est-ce|qué es|qué significa|o que é|cos'è|wat is|co to jest|nedir|что такое|что значит|什么是|とは|이란|anleitung|cómo|comment|come risolvere|как исправить|如何|怎么|解决|対処法|解決|해결",
     ]),
-    sign(Says::Doubt, Subject, -8, &["search results|results for|you searched|search for|no results|suchergebnis*|résultats de|resultados de|resultados para|risultati|zoekresultaten|wyniki wyszukiwania|arama sonuç*|результаты поиска|搜索结果|検索結果|검색 결과|검색결과"]),
+    sign(Says::Doubt, Subject, -8, &["search results|results for|you searched|search for|no results|suchergebnis*|résultats de|resultados de|resultados para|risultati|zoekresultaten|wyniki wyszukiwania|arama sonuç*|результаты поиска|搜索结果|検索結果|검색결과"]),
     sign(Says::Doubt, Title, -5, &["search|suche|recherche|buscar|búsqueda|busca|поиск|cart|shopping cart|basket"]),
     sign(Says::Doubt, Text, -7, &["no results|0 results|matched your|match your|matching your|your search for|your search did|your search returned|your query|different keywords|keine treffer|keine ergebnisse|aucun résultat|sin resultados|nenhum resultado|nessun risultato|по вашему запросу"]),
-    sign(Says::Doubt, Text, -3, &["posted by|written by|min read|in this article|in this post|this guide|this tutorial|isbn|directed by|status code indicates|error means|status means|code means|message means|for example|stands for|occurs when|happens when|add to cart|add to basket"]),
+    sign(Says::Doubt, Text, -3, &["posted by|written by|min read|in this article|in this post|this guide|this tutorial|isbn|directed by|status code indicates|error means|status means|code means|message means|for example|stands for|occurs when|happens when|add to cart|add to basket|not available in"]),
     sign(Says::Doubt, Text, -5, &["submitting the form|submitting this form|sending your message|your submission|your message could|your message has|hard-refreshing"]),
 
     // ── Script shells. Corpus and usage. ──

@@ -150,6 +150,7 @@ fn real_pages_may_share_its_words() {
             "Notes|<p>Today my script got \"Page not found\" from every shop.</p>",
             "Search results for oak|<h1>Nothing found</h1><p>Sorry, we could not find what you were looking for.</p>",
             "Shop|<h1>Not found</h1><p>No products matched your search.</p>",
+            "Kettle|<p>This item is not available in blue.</p>",
             "Room 404|It looks onto the garden.",
             "Item 404|<h1>Item 404</h1><a href=/>Home page</a>",
             "/404|<p>All about /404.</p>",
