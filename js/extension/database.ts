@@ -1,13 +1,13 @@
 // The tables in IndexedDB, and writes to them that keep their order.
 import type { Failure, ResponseHead, StoredJob, Tries } from '../crawl/store.js';
-import type { HostState } from '../types.js';
+import type { HostState, Junk } from '../types.js';
 
 const VERSION = 1;
 
 /** The rows of each table. Their key is the job's, or for `hosts` the host's name. */
 export interface Rows {
   pending: { job: StoredJob; order: number };
-  done: { url: string; head: ResponseHead; at: number; body: Blob | undefined; data?: unknown };
+  done: { url: string; head: ResponseHead; at: number; body: Blob | undefined; data?: unknown; junk?: Junk };
   failed: Failure;
   sending: true;
   tries: Tries;

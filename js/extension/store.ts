@@ -5,7 +5,7 @@ import type { Failure, PageWriter, ResponseHead, Saved, Store, StoredJob, Tries 
 import { toResponse } from '../driver/response.js';
 import { describe } from '../engine/convert.js';
 import { Engine } from '../engine.js';
-import type { HostState, Stats } from '../types.js';
+import type { HostState, Junk, Stats } from '../types.js';
 import {
   Database,
   keysOf,
@@ -40,6 +40,8 @@ export interface StoredPage {
   key: string;
   /** The request's `data`, if it had any. */
   data?: unknown;
+  /** Set if the page was flagged as junk. */
+  junk?: Junk;
   /** In Unix seconds. */
   at: number;
   response: Response;
@@ -176,10 +178,11 @@ class IndexedStore implements ExtensionStore {
       // The browser can move a blob to disk, so a large page is not held in the worker's memory.
       write: (chunk) => void (this.#keepBodies && parts.push(new Blob([chunk as BlobPart]))),
       discard: () => void parts.splice(0),
-      commit: ({ at }) =>
+      commit: ({ at, junk }) =>
         this.#change((tables) => {
           const row: Rows['done'] = { url, head, at, body: this.#keepBodies ? new Blob(parts) : undefined };
           if (data !== undefined) row.data = data;
+          if (junk) row.junk = junk;
           settle(tables, key);
           tables.failed.delete(key);
           tables.evidence.delete(key);

@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { basename, join } from 'node:path';
 import { jobOf } from '../../crawl/task.js';
 import { toResponse } from '../../driver/response.js';
+import type { Junk } from '../../types.js';
 import { checkFormat, doneSet, FILES, type Result, readFailures } from './layout.js';
 import { currentResults, isGone } from './refresh.js';
 
@@ -16,6 +17,8 @@ export interface StoredPage {
   depth: number;
   /** What the last refresh made of it, if it has come to that. */
   change: 'new' | 'changed' | 'unchanged' | 'resent' | 'gone' | undefined;
+  /** Set if the page was flagged as junk. */
+  junk?: Junk;
   /** Of its headers it has `Content-Type`, `ETag` and `Last-Modified`. Its file is opened when its body is read. */
   response: Response;
 }
@@ -54,9 +57,9 @@ export async function* readRun(dir: string): AsyncGenerator<StoredPage, void> {
   checkFormat(dir);
   const failed = readFailures(dir, doneSet(dir));
   for (const result of currentResults(dir)) {
-    const { url, key, data, depth = 0 } = result;
+    const { url, key, data, depth = 0, junk } = result;
     const failure = failed.get(key);
     const change = failure && isGone(failure) ? 'gone' : result.change;
-    yield { url, key, data, depth, change, response: responseOf(dir, result) };
+    yield { url, key, data, depth, change, ...(junk && { junk }), response: responseOf(dir, result) };
   }
 }

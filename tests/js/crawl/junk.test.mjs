@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { folderStore } from 'forbear/node';
+import { folderStore, readRun } from 'forbear/node';
 import { ROOT } from '../support/needs.mjs';
 import { scratch } from '../support/scratch.mjs';
 import { counts, rig, urlsOn } from './support.mjs';
@@ -102,4 +102,12 @@ test('the frozen folder with junk opens, and its junk is counted', async (t) => 
     ...counts(2, 1, 1),
     junk: { 'app.example': { script_shell: 1 }, 'shop.example': { not_found: 1 } },
   });
+});
+
+test('readRun says which stored pages are junk', async (t) => {
+  const dir = scratch(t);
+  await crawlOn((n) => n === 7 && html(SHELL), { store: folderStore(dir) });
+  const flagged = [];
+  for await (const { url, junk } of readRun(dir)) if (junk) flagged.push([url, junk.kind]);
+  assert.deepEqual(flagged, [['https://a.test/7', 'script_shell']]);
 });

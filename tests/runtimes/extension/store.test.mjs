@@ -137,6 +137,19 @@ describe('extensionStore', { skip: noChromium }, () => {
     );
   });
 
+  test('keeps the flag on a page that is junk', async () => {
+    const kinds = await page.evaluate(async () => {
+      const [store, kinds] = [forbear.extensionStore('junk'), {}];
+      const headers = { 'content-type': 'text/html' };
+      const transport = async (url) =>
+        new Response(`<h1>${url.includes('gone') ? 'Page not found' : 'Oak table'}</h1>`, { headers });
+      await forbear.crawl(['https://gone.example/a', 'https://oak.example/a'], { store, transport });
+      for await (const { url, junk } of store.pages()) kinds[new URL(url).host] = junk?.kind ?? null;
+      return kinds;
+    });
+    assert.deepEqual(kinds, { 'gone.example': 'not_found', 'oak.example': null });
+  });
+
   test('serves one crawl at a time', async () => {
     const [second, afterwards] = await page.evaluate(async () => {
       const crawl = (options) =>
