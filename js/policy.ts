@@ -84,7 +84,7 @@ export interface PacePolicy {
   learn?: boolean;
   /** Hosts with one name here share one rate, concurrency, quota and pause. Outages stay each host's own. `false` switches it off. Default: `false`. */
   group?: string | false;
-  /** The longest that a host is paused, for any cause. Default: `86400000`. */
+  /** The longest that a host is paused, for any cause. While `crawl` learns its patience, it is three days. Default: `86400000`. */
   maxPauseMs?: number;
   /** Read the delay in a rate-limit reset header as milliseconds. A few APIs send it so. Default: `false`. */
   resetInMs?: boolean;

@@ -17,6 +17,9 @@ const STRANGER_MS: f64 = 2.0 * MINUTE_MS;
 const KNOWN_MS: f64 = 4.5 * HOUR_MS;
 /// For one that has, and now says 429: a day's quota, and the probe that finds it back.
 const LIMITED_MS: f64 = 26.0 * HOUR_MS;
+/// A patience that the user sets is for outages and blocks. However short it is, a 429 gets a minute's window, the probe
+/// that finds it open, and one to spare.
+const WINDOW_MS: f64 = 3.0 * MINUTE_MS;
 /// A host that announces one wait after another, and never serves, is believed for this long.
 pub(super) const ANNOUNCED_MS: f64 = 72.0 * HOUR_MS;
 /// A second pass adds only this, for the host has had all its time.
@@ -29,11 +32,13 @@ const GAPS_IN_PATIENCE: f64 = 5.0;
 pub(crate) fn of(host: &Host, lane: Option<&Lane>, policy: &Policy) -> f64 {
     let is_vouched_for =
         |lane: &Lane| host.group.is_some() && lane.denials.served_at.is_some() && !host.is_down_alone(lane);
+    let is_limited =
+        lane.is_some_and(|lane| lane.blocks.cause == Some(Reason::RateLimited)) && host.breaker.is_closed();
     if !policy.learns_patience() {
-        ms(policy.patience_ms)
+        ms(policy.patience_ms).max(if is_limited { WINDOW_MS } else { 0.0 })
     } else if !host.delivered && !lane.is_some_and(is_vouched_for) {
         STRANGER_MS.max(ms(policy.breaker.open_ms)).max(policy.block.as_ref().map_or(0.0, |block| ms(block.pause_ms)))
-    } else if lane.is_some_and(|lane| lane.blocks.cause == Some(Reason::RateLimited)) && host.breaker.is_closed() {
+    } else if is_limited {
         LIMITED_MS
     } else {
         KNOWN_MS

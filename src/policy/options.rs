@@ -102,7 +102,7 @@ options! {
         /// Hosts with one name here share one rate, concurrency, quota and pause. Outages stay each host's own.
         /// It can be switched off.
         "group" group: Option<String> = None, NotBlank;
-        /// The longest that a host is paused, for any cause.
+        /// The longest that a host is paused, for any cause. While `crawl` learns its patience, it is three days.
         "maxPauseMs" max_pause_ms: u64 = 86_400_000, Any;
         /// Read the delay in a rate-limit reset header as milliseconds. A few APIs send it so.
         "resetInMs" reset_in_ms: bool = false, Any;

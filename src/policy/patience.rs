@@ -6,6 +6,8 @@ use super::{Policy, Value};
 const CRAWL_PATIENCE_MS: u64 = 900_000;
 /// A day's quota, with an hour to spare for a change of the clocks.
 const CRAWL_SERVER_WAIT_MS: u64 = 25 * 3_600_000;
+/// A pause that is cut to its longest must still be too long to sit out, or a week's wait would pass for a day's.
+const CRAWL_PAUSE_MS: u64 = 72 * 3_600_000;
 
 fn sets(options: &Value, key: &str) -> bool {
     options.get(key).is_some_and(|value| *value != Value::Null)
@@ -14,7 +16,7 @@ fn sets(options: &Value, key: &str) -> bool {
 impl Policy {
     pub(super) fn make_patient(&mut self) {
         (self.learn_patience, self.patience_ms) = (true, CRAWL_PATIENCE_MS);
-        self.retry.max_server_wait_ms = CRAWL_SERVER_WAIT_MS;
+        (self.retry.max_server_wait_ms, self.pace.max_pause_ms) = (CRAWL_SERVER_WAIT_MS, CRAWL_PAUSE_MS);
     }
 
     /// Whether the patience follows what each host has shown.
@@ -39,17 +41,31 @@ impl Policy {
 
     /// For a policy into which all these levels of options have been merged.
     pub(super) fn reconcile_server_wait(&mut self, levels: &[&Value]) {
-        if !levels.iter().any(|options| options.get("retry").is_some_and(|retry| sets(retry, "maxServerWaitMs"))) {
+        let is_set = |group, key| levels.iter().any(|options| options.get(group).is_some_and(|group| sets(group, key)));
+        if !is_set("retry", "maxServerWaitMs") {
             self.shorten_server_wait();
+        }
+        if !is_set("pace", "maxPauseMs") {
+            self.shorten_pause();
         }
     }
 
-    /// For a policy whose fields were set by hand. The patience was set if it is neither of the defaults.
+    /// For a policy whose fields were set by hand. The patience was set if it is not the one that it began with.
     pub(super) fn respect_patience(&mut self) {
         let was_learned = self.learn_patience;
-        self.learn_patience &= [CRAWL_PATIENCE_MS, Self::default().patience_ms].contains(&self.patience_ms);
+        let is_crawl =
+            self.retry.max_server_wait_ms == CRAWL_SERVER_WAIT_MS || self.pace.max_pause_ms == CRAWL_PAUSE_MS;
+        self.learn_patience &=
+            self.patience_ms == CRAWL_PATIENCE_MS || (!is_crawl && self.patience_ms == Self::default().patience_ms);
         if was_learned {
             self.shorten_server_wait();
+            self.shorten_pause();
+        }
+    }
+
+    fn shorten_pause(&mut self) {
+        if self.pace.max_pause_ms == CRAWL_PAUSE_MS && !self.learns_patience() {
+            self.pace.max_pause_ms = Self::default().pace.max_pause_ms;
         }
     }
 

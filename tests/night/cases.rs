@@ -107,6 +107,9 @@ fn a_patience_or_a_longest_wait_that_is_set_holds() {
         let night = crawl(&down(100, 2.0 * HOUR, says), set(|policy| policy.patience_ms = 600_000), 1);
         assert!(night.lost > 0 && night.ms < 25.0 * MINUTE, "{says:?}: {night}");
     }
+    // Five minutes is also the default outside a crawl.
+    let night = crawl(&down(100, 2.0 * HOUR, Says::Status(503)), set(|policy| policy.patience_ms = 300_000), 1);
+    assert!(night.lost > 0 && night.ms < 15.0 * MINUTE, "{night}");
     let night = crawl(&down(100, 2.0 * HOUR, Says::Wait), set(|policy| policy.retry.max_server_wait_ms = 60_000), 1);
     assert!(night.lost > 0 && night.ms < MINUTE, "{night}");
 }
