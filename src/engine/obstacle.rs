@@ -59,8 +59,8 @@ impl Obstacle {
     pub(crate) fn is_bearable(&self, host: &Host, job: &Job, policy: &Policy, now: f64) -> bool {
         let lane = host.lane(job.identity());
         let Some(since) = self.since else {
-            let stop = lane.and_then(|lane| lane.pacer.stop.as_ref()).filter(|_| policy.learns_patience());
-            let is_believed = stop.is_none_or(|stop| now - stop.since < patience::ANNOUNCED_MS);
+            let put_off_at = lane.and_then(|lane| lane.denials.put_off_at);
+            let is_believed = put_off_at.is_none_or(|at| now - at < patience::ANNOUNCED_MS);
             return is_believed && self.until - now <= ms(policy.retry.max_server_wait_ms);
         };
         let deadline = patience::deadline(host, job, policy, since, now);

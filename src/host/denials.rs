@@ -19,10 +19,12 @@ pub(crate) struct Denials {
     pub(crate) is_limit: bool,
     /// The refusals and failures since the last request that was served.
     pub(crate) unserved: u32,
+    /// When the first of those that said how long to wait came.
+    pub(crate) put_off_at: Option<f64>,
     /// The tries left of a canary that is to see whether the host serves at all.
     pub(crate) canary_tries: u32,
 }
-instants!(Denials: served_at, shut_at);
+instants!(Denials: served_at, shut_at, put_off_at);
 
 impl Denials {
     /// The job's 403s that still count against it.
@@ -47,6 +49,6 @@ impl Denials {
 
     pub(crate) fn serve(&mut self, sent_at: f64) {
         self.served_at = Some(self.served_at.map_or(sent_at, |at| at.max(sent_at)));
-        (self.unserved, self.canary_tries) = (0, 0);
+        (self.unserved, self.put_off_at, self.canary_tries) = (0, None, 0);
     }
 }

@@ -64,6 +64,9 @@ pub(super) fn learn(
     }
     let is_doubted = is_doubted(attempt, verdict);
     let may_refuse = is_doubted || matches!(verdict, Verdict::Blocked | Verdict::Throttled | Verdict::Failed(_));
+    if may_refuse && attempt.policy.learns_patience() && attempt.seen.server_wait().is_some() {
+        host.lane_mut(identity).denials.put_off_at.get_or_insert(attempt.now);
+    }
     // An advertised quota explains a refusal, and says when it ends.
     if !may_refuse || (attempt.seen.quota_wait().is_some() && verdict != Verdict::Blocked) {
         return None;

@@ -30,6 +30,12 @@ for (const [name, refusal] of Object.entries({
     assert.deepEqual([summary.done, summary.failed], [10, 20]);
     assert.ok(elapsedMs < MINUTE, `${elapsedMs}`);
   });
+
+  test(`a host that only ever puts us off with ${name} is believed for three days`, async () => {
+    const { summary, elapsedMs } = await limited(365 * DAY, () => refusal('3600')).run(urlsOn('a.test', 200));
+    assert.deepEqual(summary, counts(200, 10, 190));
+    assert.ok(elapsedMs >= 3 * DAY && elapsedMs < 3.1 * DAY, `${elapsedMs}`);
+  });
 }
 
 test('a crawl with no patience loses no page to a limit by the minute', async () => {
