@@ -94,7 +94,9 @@ test('a job goes back once, with its secrets, and only if it waited and is safe'
     [() => new Response('', { status: 403 }), 'GET', [first, hop]],
   ]) {
     const { asked, run } = signed(refusal);
-    const { failures } = await run([{ url: 'https://files.test/', method }], { headers: { authorization: 'key' } });
+    // A crawl that learns asks again after a 403, to see whether it is the host's.
+    const options = { headers: { authorization: 'key' }, pace: { learn: false } };
+    const { failures } = await run([{ url: 'https://files.test/', method }], options);
     assert.deepEqual([asked, failures.get('https://files.test/').reason], [expected, 'forbidden']);
   }
 });

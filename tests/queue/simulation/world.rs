@@ -77,7 +77,7 @@ impl World {
         policy.patience_ms = dice.pick(&[10_000, 900_000]);
         (options.concurrency, options.deadline_ms) = (dice.pick(&[1, 4, 32]), dice.pick(&[None, None, Some(3000)]));
         let queue = Queue::new(Engine::new(policy.clone()).unwrap().with_seed(seed), options.clone());
-        let start = json!({ "call": "start", "policy": policy, "seed": seed,
+        let start = json!({ "call": "start", "policy": queue.engine().policy(), "seed": seed,
             "options": { "isCrawl": true, "concurrency": options.concurrency, "deadlineMs": options.deadline_ms } });
         let (trace, met, moods) = (vec![start], BTreeSet::new(), [Mood::Well; 4]);
         let (accounts, jobs, duties, asked, is_offline) = Default::default();
