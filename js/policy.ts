@@ -62,6 +62,8 @@ export interface TimeoutPolicy {
   minBytesPerSecond?: number;
   /** Shorten the connect and silence timers of first tries to a little above the host's slowest healthy request. Default: `false`. */
   learn?: boolean;
+  /** Shorten them on a host that has been found to limit by dropping requests, for early retries and probes too. `crawl` switches it on. It needs `pace.learn`, and setting `timeouts.learn` to `false` switches it off. Default: `false`. */
+  learnDrops?: boolean;
 }
 
 /** When a failing host is left alone. */

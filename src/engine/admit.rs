@@ -17,6 +17,8 @@ const GRACE_MS: f64 = 5000.0;
 const FAIR_TRIAL: f64 = 2.0;
 /// A group's canary is in another host's line, so the others stand back for this long to let it be the probe.
 const CANARY_LEAD_MS: f64 = 50.0;
+/// A job's last tries get the configured timers, so that a slow page arrives even if one of them is dropped.
+const FULL_TRIES: u32 = 2;
 
 fn wait(reason: Reason, wait_ms: f64) -> Admission {
     Admission::Wait { wait_ms: whole(wait_ms).max(1), reason }
@@ -36,6 +38,18 @@ pub(crate) fn configured_timeouts(policy: &Policy) -> Timeouts {
         min_bytes_per_second: timeouts.min_bytes_per_second,
         is_firm: !timeouts.stretch && timeouts.total_ms == crate::policy::DEFAULT_TOTAL_MS,
     }
+}
+
+/// For a request that may risk learned timers, how often they are doubled. It must be one that can be repeated with the
+/// full ones. A retry risks them only on a host that is known to drop requests.
+fn misses(host: &Host, job: &Job, policy: &Policy) -> Option<u32> {
+    let is_repeatable = policy.retry.attempts > 1 && job.is_idempotent() && !job.details().once;
+    let dropping =
+        host.lane(job.identity()).map(|lane| &lane.pacer).filter(|pacer| policy.learns_drops() && pacer.drops());
+    let has_spare = dropping.is_some() && job.attempts.saturating_add(FULL_TRIES) < policy.retry.attempts;
+    let probes = dropping.and_then(|pacer| pacer.stop.as_ref()).map_or(0, |stop| stop.probes);
+    let may_hurry = (policy.timeouts.learn || dropping.is_some()) && is_repeatable && host.breaker.is_closed();
+    (may_hurry && (job.attempts == 0 || has_spare)).then_some(job.attempts.max(probes))
 }
 
 /// When a permit expires. It is rounded up to a second, so that permits expire in batches.
@@ -145,10 +159,7 @@ impl Engine {
         let permit @ (_, serial) = self.permits.upcoming();
         let change = Self::change(seed, serial, job.digest(), now);
         let full = configured_timeouts(policy);
-        // Only a request that can be repeated, with the full timers, risks the short ones.
-        let is_repeatable = policy.retry.attempts > 1 && job.is_idempotent() && !job.details().once;
-        let may_hurry = policy.timeouts.learn && job.attempts == 0 && is_repeatable;
-        let timeouts = if may_hurry && host.breaker.is_closed() { host.timers.shorten(full) } else { full };
+        let timeouts = misses(host, job, policy).map_or(full, |misses| host.timers.shorten(full, misses));
         let lease = [ms(full.connect_ms) + ms(full.silence_ms), ms(full.total_ms)];
         let patience = patience::of(host, host.lane(job.identity()), policy);
 

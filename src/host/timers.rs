@@ -34,11 +34,14 @@ impl Timers {
         }
     }
 
-    pub(crate) fn shorten(&self, full: Timeouts) -> Timeouts {
+    /// The learned timers, doubled for each of the `misses` that have gone before.
+    pub(crate) fn shorten(&self, full: Timeouts, misses: u32) -> Timeouts {
         if self.samples < SAMPLES {
             return full;
         }
-        let learned = |slowest: f64, most: u64| whole((slowest * HEADROOM).max(FLOOR_MS)).min(most);
+        let growth = 2u64.saturating_pow(misses);
+        let learned =
+            |slowest: f64, most: u64| whole((slowest * HEADROOM).max(FLOOR_MS)).saturating_mul(growth).min(most);
         Timeouts {
             connect_ms: learned(self.connect_ms, full.connect_ms),
             silence_ms: learned(self.silence_ms, full.silence_ms),

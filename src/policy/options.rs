@@ -79,6 +79,9 @@ options! {
         "minBytesPerSecond" min_bytes_per_second: u32 = 64, Any;
         /// Shorten the connect and silence timers of first tries to a little above the host's slowest healthy request.
         "learn" learn: bool = false, Any;
+        /// Shorten them on a host that has been found to limit by dropping requests, for early retries and probes too.
+        /// `crawl` switches it on. It needs `pace.learn`, and setting `timeouts.learn` to `false` switches it off.
+        "learnDrops" learn_drops: bool = false, Any;
     }
 
     /// When a failing host is left alone.

@@ -24,6 +24,11 @@ impl Policy {
         self.learn_patience && self.pace.learn
     }
 
+    /// Whether a host that limits by dropping requests is given learned timers.
+    pub(crate) fn learns_drops(&self) -> bool {
+        self.timeouts.learn_drops && self.pace.learn
+    }
+
     /// Whether a URL that was good may be requested again, to tell a host that refuses from URLs that are refused.
     pub(crate) fn has_canary(&self) -> bool {
         self.pace.learn && self.block.as_ref().is_some_and(|block| block.canary)
@@ -37,6 +42,10 @@ impl Policy {
     /// For a policy into which `options` have just been merged: they show what the user set.
     pub(super) fn reconcile_patience(&mut self, options: &Value) {
         self.learn_patience &= !sets(options, "patienceMs") || sets(options, "learnPatience");
+        if let Some(timeouts) = options.get("timeouts") {
+            self.timeouts.learn_drops &=
+                self.timeouts.learn || !sets(timeouts, "learn") || sets(timeouts, "learnDrops");
+        }
     }
 
     /// For a policy into which all these levels of options have been merged.

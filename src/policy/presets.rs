@@ -75,6 +75,7 @@ impl Policy {
     pub fn crawl() -> Self {
         let block = Some(super::BlockPolicy { canary: true, ..Default::default() });
         let mut policy = Self { watch_network: true, junk: Some(super::JunkPolicy::Flag), block, ..Self::default() };
+        policy.timeouts.learn_drops = true;
         policy.make_patient();
         policy
     }

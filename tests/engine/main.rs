@@ -8,6 +8,7 @@ mod canary;
 mod clock;
 #[path = "../support/dice.rs"]
 mod dice;
+mod drops;
 mod errors;
 mod frozen;
 mod groups;

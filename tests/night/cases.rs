@@ -38,6 +38,16 @@ fn every_kind_of_refusal_teaches_the_rate() {
 }
 
 #[test]
+fn a_limiter_that_drops_requests_is_found_sooner_with_learned_timers() {
+    let mut configured = Policy::crawl();
+    configured.timeouts.learn_drops = false;
+    for meter in [Meter::Sliding, WINDOW, Meter::Bucket { burst: 10.0 }] {
+        let site = Site { limits: vec![limit(meter, 40.0, 10_000.0, Says::Silence)], latency_ms: 50.0, ..site(440) };
+        assert!(check(&site, 2.1, 0.07).ms < 0.8 * crawl(&site, configured.clone(), 1).ms, "{meter:?}");
+    }
+}
+
+#[test]
 fn a_large_quota_is_spent_at_full_speed_and_waited_for() {
     for (says, per_ms) in [(Says::Status(429), 24.0 * HOUR), (Says::Wait, 24.0 * HOUR), (Says::Status(403), HOUR)] {
         check(&Site { limits: vec![limit(WINDOW, 1000.0, per_ms, says)], ..site(2900) }, 1.25, 0.05);

@@ -12,8 +12,6 @@ use crate::{
 const START: u64 = 1_800_000_000_000;
 /// A request is rude only if word of the wait had arrived this much earlier.
 const GRACE_MS: f64 = 100.0;
-/// The connect and silence timers together.
-const SILENCE_MS: f64 = 40_000.0;
 
 #[derive(Debug, Default)]
 pub struct Night {
@@ -52,8 +50,8 @@ struct Server<'a> {
 }
 
 impl Server<'_> {
-    /// The outcome, and when it is known.
-    fn answer(&mut self, url: u32, now: f64) -> (Outcome<'static>, f64, bool) {
+    /// The outcome, and when it is known. `quiet_ms` is how long the client waits in silence.
+    fn answer(&mut self, url: u32, quiet_ms: f64, now: f64) -> (Outcome<'static>, f64, bool) {
         let at = now + (self.site.latency_ms * (0.8 + 0.4 * self.random.unit())).ceil();
         let host = url as usize % self.announced.len();
         self.night.rude += u32::from(now > self.announced[host].0 + GRACE_MS && now < self.announced[host].1);
@@ -69,7 +67,7 @@ impl Server<'_> {
         let mut response = match says {
             Some(Says::Reset) => return (Fault::ConnectionLost.into(), at, is_refused),
             Some(Says::NoConnection) => return (Fault::ConnectFailed.into(), at, is_refused),
-            Some(Says::Silence) => return (Outcome::timeout(Timer::Silence), now + SILENCE_MS, is_refused),
+            Some(Says::Silence) => return (Outcome::timeout(Timer::Silence), now + quiet_ms, is_refused),
             Some(Says::BlockPage) => Response::new(403).header("cf-mitigated", "challenge"),
             Some(Says::Status(status)) => Response::new(status),
             Some(Says::Wait) => Response::new(429),
@@ -116,7 +114,8 @@ pub fn crawl_from(site: &Site, policy: Policy, seed: u64, known: Option<&HostSta
     loop {
         let wake = match queue.poll(now) {
             Output::Send(attempt) => {
-                let (outcome, at, is_refused) = server.answer(number(&attempt.job), now as f64);
+                let quiet_ms = (attempt.timeouts.connect_ms + attempt.timeouts.silence_ms) as f64;
+                let (outcome, at, is_refused) = server.answer(number(&attempt.job), quiet_ms, now as f64);
                 server.night.requests.push(((now - start) as f64, is_refused, rate));
                 answers.insert((at as u64, server.night.requests.len()), (attempt.id, outcome));
                 continue;

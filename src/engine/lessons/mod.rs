@@ -105,7 +105,7 @@ fn teach_host(attempt: &Attempt, verdict: Verdict, host: &mut Host, events: &mut
         let moved = refusals::learn(attempt, &reading, context, host, &mut memo, events);
         events.extend(moved.map(|reason| pace::news(attempt, host, reason)));
     }
-    if policy.timeouts.learn && reading.verdict.is_served() {
+    if (policy.timeouts.learn || host.lane_mut(identity).pacer.was_silent) && reading.verdict.is_served() {
         host.timers.observe(seen.timings.as_ref(), now - reading.sent_at);
     }
     Findings { reading, is_excused: false, is_stubborn: block == blocks::Finding::Stubborn, memo }

@@ -126,7 +126,7 @@ fn refusal(attempt: &Attempt, verdict: Verdict, context: Context, is_run: bool, 
     let lane = host.lane(ticket.job.identity())?;
     let (asked, is_canary) = (seen.server_wait(), canary::is_canary(&ticket.job));
     let longest_gap_ms = patience::longest_gap(host, Some(lane), policy);
-    let refusal = Refusal { kind: Kind::Limit, is_plain: is_canary || asked.is_some(), wait_ms: asked, longest_gap_ms };
+    let refusal = Refusal { is_plain: is_canary || asked.is_some(), wait_ms: asked, longest_gap_ms, ..Refusal::BARE };
     match (verdict, context.block) {
         (Verdict::Blocked, Finding::Paused(length)) => {
             Some(Refusal { is_plain: true, wait_ms: Some(length.max(asked.unwrap_or(0.0))), ..refusal })
@@ -135,11 +135,12 @@ fn refusal(attempt: &Attempt, verdict: Verdict, context: Context, is_run: bool, 
         (Verdict::Failed(_), _) if host.is_down_alone(lane) => None,
         (Verdict::Failed(_), _) => {
             let open_ms = if let Gate::Open { until, .. } = host.breaker.gate(now) { Some(until - now) } else { None };
-            let kind = failure(attempt).or(is_canary.then_some(Kind::Failure))?;
+            let kind = failure(attempt, lane).or(is_canary.then_some(Kind::Failure))?;
             let longest_gap_ms = longest_gap_ms.min(ms(policy.breaker.max_open_ms));
             // A member's breaker, and the wait that it asks for when it fails, do not hold its group.
             Some(Refusal {
                 kind,
+                is_drop: kind == Kind::Silence && policy.learns_drops(),
                 wait_ms: asked.or(open_ms).filter(|_| host.group.is_none()),
                 longest_gap_ms,
                 ..refusal
@@ -154,13 +155,15 @@ fn refusal(attempt: &Attempt, verdict: Verdict, context: Context, is_run: bool, 
     }
 }
 
-/// The kind of a failure by which limiters refuse. A 500 is a bug, and a body that breaks off was let through.
-fn failure(attempt: &Attempt) -> Option<Kind> {
+/// The kind of a failure by which limiters refuse. A 500 is a bug, and a body that breaks off was let through. A timer
+/// that we shortened may have met a slow page, and counts only on a host that is known to drop requests.
+fn failure(attempt: &Attempt, lane: &Lane) -> Option<Kind> {
     let seen = attempt.seen;
     let had_begun = seen.status.is_some() || seen.phase == Some(Phase::Body);
+    let is_believed = !attempt.ticket.hurried || (attempt.policy.learns_drops() && lane.pacer.drops());
     match seen.fault {
         None => (seen.status != Some(500)).then_some(Kind::Failure),
-        Some(Fault::Timeout) => (!had_begun && !attempt.ticket.hurried).then_some(Kind::Silence),
+        Some(Fault::Timeout) => (!had_begun && is_believed).then_some(Kind::Silence),
         Some(Fault::ConnectFailed | Fault::TlsFailed | Fault::ConnectionLost | Fault::NetworkError) => {
             (!had_begun).then_some(Kind::Failure)
         }

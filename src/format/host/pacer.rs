@@ -27,6 +27,8 @@ stored! {
         failed_ms: f64,
         #[serde(skip_serializing_if = "is_default")]
         had_stray: bool,
+        #[serde(skip_serializing_if = "is_default")]
+        was_silent: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         change: Option<Change>,
     }

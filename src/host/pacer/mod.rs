@@ -40,6 +40,8 @@ pub(crate) struct Refusal {
     pub(crate) kind: Kind,
     /// It cannot be chance: it is a block page, says how long to wait, or has turned away a URL that was good.
     pub(crate) is_plain: bool,
+    /// It is silence, and the policy lets that shorten the host's timers.
+    pub(crate) is_drop: bool,
     /// The wait that the server, the breaker or the block has set already.
     pub(crate) wait_ms: Option<f64>,
     /// The longest gap between probes.
@@ -48,7 +50,8 @@ pub(crate) struct Refusal {
 
 impl Refusal {
     /// A 429 that says no more.
-    pub(crate) const BARE: Self = Self { kind: Kind::Limit, is_plain: false, wait_ms: None, longest_gap_ms: f64::MAX };
+    pub(crate) const BARE: Self =
+        Self { kind: Kind::Limit, is_plain: false, is_drop: false, wait_ms: None, longest_gap_ms: f64::MAX };
 }
 
 /// One attempt, as the pacer sees it.
@@ -91,6 +94,8 @@ pub(crate) struct Pacer {
     pub(crate) failed_ms: f64,
     /// A stop has been put down to a stray. A second is not.
     pub(crate) had_stray: bool,
+    /// The last stop began with a drop.
+    pub(crate) was_silent: bool,
     pub(crate) change: Option<Change>,
     pub(crate) generation: u32,
 }
@@ -122,6 +127,11 @@ impl Pacer {
     /// Whether the host is known to limit in this way.
     fn expects(&self, kind: Kind) -> bool {
         self.climb.as_ref().is_some_and(|climb| kind == Kind::Limit || climb.is_from_failures)
+    }
+
+    /// Whether the host is known to limit by dropping requests, so that silence need not be sat out to be believed.
+    pub(crate) fn drops(&self) -> bool {
+        self.was_silent && self.expects(Kind::Silence)
     }
 
     /// Whether it takes a run or a stream of such refusals to stop the host, and not just one.
@@ -225,7 +235,8 @@ impl Pacer {
             return Reaction::default();
         }
 
-        // Under a rate, the next request is the first probe. With none, it has to be held back.
+        // Under a rate, the next request is the first probe. With none, it has to be held back. So it has
+        // after a drop, or many would follow it before it was known to be refused.
         let is_paced = self.climb.is_some();
         let gap_ms =
             if is_paced { self.interval_ms() } else { self.cycle.first_gap_ms(sample) }.min(refusal.longest_gap_ms);
@@ -247,11 +258,11 @@ impl Pacer {
             self.climb = Some(Box::new(Climb::learn(&self.cycle, &stop)));
             self.next_at = Some(since + self.interval_ms());
         }
-        self.stop = Some(Box::new(stop));
+        (self.stop, self.was_silent) = (Some(Box::new(stop)), refusal.is_drop);
         self.mark(change);
         Reaction {
             moved: (!may_be_outage).then_some(PaceReason::Refused),
-            gap_ms: (needs_gap && !is_paced).then_some(gap_ms),
+            gap_ms: (needs_gap && (!is_paced || refusal.is_drop)).then_some(gap_ms),
         }
     }
 
