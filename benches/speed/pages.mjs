@@ -10,7 +10,7 @@ import { nginx, startNginx } from '../../tests/js/support/nginx.mjs';
 import { CORPUS, readCorpus } from '../corpus.mjs';
 import { median, show } from './measure.mjs';
 
-const [PAGES, LEAST_BYTES, ROUNDS] = [3000, 20_000, 5];
+const [PAGES, LEAST_BYTES, ROUNDS] = [3000, 20_000, 9];
 
 const site = (port) => `access_log off; keepalive_requests 1000000; default_type text/html;
   server { listen 127.0.0.1:${port}; root .; }`;

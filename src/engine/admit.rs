@@ -40,15 +40,19 @@ pub(crate) fn configured_timeouts(policy: &Policy) -> Timeouts {
     }
 }
 
+pub(super) fn has_learned_timers(lane: Option<&Lane>, policy: &Policy) -> bool {
+    policy.timeouts.learn || lane.is_some_and(|lane| lane.drops(policy))
+}
+
 /// For a request that may risk learned timers, how often they are doubled. It must be one that can be repeated with the
 /// full ones. A retry risks them only on a host that is known to drop requests.
 fn misses(host: &Host, job: &Job, policy: &Policy) -> Option<u32> {
     let is_repeatable = policy.retry.attempts > 1 && job.is_idempotent() && !job.details().once;
-    let dropping =
-        host.lane(job.identity()).map(|lane| &lane.pacer).filter(|pacer| policy.learns_drops() && pacer.drops());
+    let lane = host.lane(job.identity());
+    let dropping = lane.filter(|lane| lane.drops(policy));
     let has_spare = dropping.is_some() && job.attempts.saturating_add(FULL_TRIES) < policy.retry.attempts;
-    let probes = dropping.and_then(|pacer| pacer.stop.as_ref()).map_or(0, |stop| stop.probes);
-    let may_hurry = (policy.timeouts.learn || dropping.is_some()) && is_repeatable && host.breaker.is_closed();
+    let probes = dropping.and_then(|lane| lane.pacer.stop.as_ref()).map_or(0, |stop| stop.probes);
+    let may_hurry = has_learned_timers(lane, policy) && is_repeatable && host.breaker.is_closed();
     (may_hurry && (job.attempts == 0 || has_spare)).then_some(job.attempts.max(probes))
 }
 

@@ -1,6 +1,6 @@
 //! Looks at the engine without changing it.
 
-use super::{Engine, admit::configured_timeouts, groups::is_group, obstacle::Obstacle};
+use super::{Engine, admit::{configured_timeouts, has_learned_timers}, groups::is_group, obstacle::Obstacle};
 use crate::{
     host::{Host, Lane, breaker::Gate},
     model::{
@@ -32,7 +32,6 @@ impl Engine {
         let (lane, policy) = (host.lane(identity), self.rules.get(self.rules.find(&name)));
         let learned = lane.and_then(|lane| lane.pacer.per_second()).filter(|_| policy.pace.learn);
         let (paused, full) = (pause(host, lane, now), configured_timeouts(policy));
-        let drops = policy.learns_drops() && lane.is_some_and(|lane| lane.pacer.drops());
         Ok(HostStatus {
             host: name,
             breaker: match host.breaker.gate(time_of(host, now)) {
@@ -47,7 +46,7 @@ impl Engine {
             concurrency: host.slots(policy),
             per_second: learned.into_iter().chain(policy.pace.per_second).reduce(f64::min),
             quota_remaining: lane.and_then(|lane| lane.quota.as_ref()).map(|quota| quota.remaining(time_of(host, now))),
-            timeouts: if policy.timeouts.learn || drops { host.timers.shorten(full, 0) } else { full },
+            timeouts: if has_learned_timers(lane, policy) { host.timers.shorten(full, 0) } else { full },
             requests: whole(host.watch.requests),
             ratios: host.watch.ratios(),
         })

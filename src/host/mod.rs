@@ -89,6 +89,11 @@ impl Lane {
         self.canary.as_ref()?.good_url()
     }
 
+    /// Whether the host is known to limit by dropping requests, and the policy lets that shorten its timers.
+    pub(crate) fn drops(&self, policy: &Policy) -> bool {
+        policy.learns_drops() && self.pacer.drops()
+    }
+
     /// Adds in what a sibling has been served.
     pub(crate) fn pool(&mut self, sibling: &Self, now: f64) {
         self.pacer.cycle.pool(&sibling.pacer.cycle, now);

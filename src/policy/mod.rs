@@ -1,6 +1,7 @@
 //! The options, checked once, so that a typo is an error at the start and not a silent default at hour three.
 
 mod ceilings;
+mod drops;
 mod hosts;
 mod junk;
 mod options;
@@ -85,6 +86,7 @@ impl Policy {
         setting::merge_group(self, options, others)?;
         self.reconcile_ceilings(options);
         self.reconcile_patience(options);
+        self.reconcile_drops(options);
         Ok(())
     }
 

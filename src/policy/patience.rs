@@ -9,7 +9,7 @@ const CRAWL_SERVER_WAIT_MS: u64 = 25 * 3_600_000;
 /// A pause that is cut to its longest must still be too long to sit out, or a week's wait would pass for a day's.
 const CRAWL_PAUSE_MS: u64 = 72 * 3_600_000;
 
-fn sets(options: &Value, key: &str) -> bool {
+pub(super) fn sets(options: &Value, key: &str) -> bool {
     options.get(key).is_some_and(|value| *value != Value::Null)
 }
 
@@ -22,11 +22,6 @@ impl Policy {
     /// Whether the patience follows what each host has shown.
     pub(crate) fn learns_patience(&self) -> bool {
         self.learn_patience && self.pace.learn
-    }
-
-    /// Whether a host that limits by dropping requests is given learned timers.
-    pub(crate) fn learns_drops(&self) -> bool {
-        self.timeouts.learn_drops && self.pace.learn
     }
 
     /// Whether a URL that was good may be requested again, to tell a host that refuses from URLs that are refused.
@@ -42,10 +37,6 @@ impl Policy {
     /// For a policy into which `options` have just been merged: they show what the user set.
     pub(super) fn reconcile_patience(&mut self, options: &Value) {
         self.learn_patience &= !sets(options, "patienceMs") || sets(options, "learnPatience");
-        if let Some(timeouts) = options.get("timeouts") {
-            self.timeouts.learn_drops &=
-                self.timeouts.learn || !sets(timeouts, "learn") || sets(timeouts, "learnDrops");
-        }
     }
 
     /// For a policy into which all these levels of options have been merged.

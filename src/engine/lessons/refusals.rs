@@ -160,7 +160,7 @@ fn refusal(attempt: &Attempt, verdict: Verdict, context: Context, is_run: bool, 
 fn failure(attempt: &Attempt, lane: &Lane) -> Option<Kind> {
     let seen = attempt.seen;
     let had_begun = seen.status.is_some() || seen.phase == Some(Phase::Body);
-    let is_believed = !attempt.ticket.hurried || (attempt.policy.learns_drops() && lane.pacer.drops());
+    let is_believed = !attempt.ticket.hurried || lane.drops(attempt.policy);
     match seen.fault {
         None => (seen.status != Some(500)).then_some(Kind::Failure),
         Some(Fault::Timeout) => (!had_begun && is_believed).then_some(Kind::Silence),
