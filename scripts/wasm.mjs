@@ -63,6 +63,8 @@ export function buildWasm() {
   needRust();
   console.error('Compiling the engine to wasm…');
   const cargoHome = process.env.CARGO_HOME ?? join(homedir(), '.cargo');
+  // On a bare machine this makes the folders that are to be remapped.
+  run('cargo', ['fetch', '--locked', '--quiet', '--target', WASM_TARGET]);
   const registries = existsSync(`${cargoHome}/registry/src`) ? readdirSync(`${cargoHome}/registry/src`) : [];
   // The page scan uses SIMD. The remapping keeps the builder's paths out of the module.
   const flags = [
