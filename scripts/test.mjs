@@ -7,6 +7,7 @@ import { REQWEST_PACKAGES } from './reqwest.mjs';
 import { fail, needPackages, ROOT, setUp } from './setup.mjs';
 
 const NOT_OURS = ['node_modules', 'target', 'dist'];
+const TARGET = process.env.CARGO_TARGET_DIR ?? 'target';
 const failures = [];
 
 /** The files under a folder whose names match, as paths from the root. */
@@ -20,7 +21,7 @@ function find(folder, pattern) {
 
 /** Runs one check. A failure is noted, and the other checks still run. */
 function check(name, command, args) {
-  console.log(`\n== ${name}`);
+  console.log(`\n== ${name} (at ${Math.round(process.uptime())} s)`);
   const shell = process.platform === 'win32' && command === 'npx';
   if (spawnSync(command, args, { cwd: ROOT, stdio: ['ignore', 1, 2], shell }).status !== 0) failures.push(name);
 }
@@ -40,13 +41,13 @@ function lint() {
     check(`rustfmt (${manifest})`, 'cargo', ['fmt', '--check', '--manifest-path', manifest]);
   }
   clippy('clippy', '--locked', '--workspace', '--all-targets', '--features', 'forbear-reqwest/middleware');
-  clippy('clippy (reqwest, default features)', '--locked', '--package', 'forbear-reqwest');
+  clippy('clippy (default features)', '--locked', '--workspace', '--all-targets');
   clippy('clippy (wasm)', '--locked', '--features', 'wasm', '--target', 'wasm32-unknown-unknown');
   clippy('clippy (wasm, default features)', '--locked', '--target', 'wasm32-unknown-unknown');
   check('layers', process.execPath, ['scripts/layers.mjs']);
   // The fuzz targets build only under cargo-fuzz.
   for (const manifest of find('benches', /^Cargo\.toml$/)) {
-    clippy(`clippy (${manifest})`, '--manifest-path', manifest, '--all-targets');
+    clippy(`clippy (${manifest})`, '--manifest-path', manifest, '--target-dir', TARGET, '--all-targets');
   }
   check('biome', 'npx', ['biome', 'check', '--error-on-warnings', '.']);
   for (const project of find('.', /^tsconfig\.json$/).filter((path) => !path.startsWith('tests'))) {
