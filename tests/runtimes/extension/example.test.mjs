@@ -74,7 +74,7 @@ test('the example extension', { skip: noChromium }, async (t) => {
   await t.test(
     'lists failures as text, keeps them over a stop, and does not retry before the server asked',
     async () => {
-      const busy = await site({ '/busy': [reply(503, '', { 'retry-after': 3600 })] });
+      const busy = await site({ '/busy': [reply(503, '', { 'retry-after': 48 * 3600 })] });
       const other = await site({});
       await add([`${busy.origin}/busy`, `${other.origin}/<b>missing`]);
       await shows('#failed', /^2$/);
@@ -82,7 +82,7 @@ test('the example extension', { skip: noChromium }, async (t) => {
       await page.reload();
       await shows('#dead', /\/busy/);
       await shows('#final', /<b>missing.*not found \(404\)/);
-      await shows('#paused', /(59|60):\d\d left/);
+      await shows('#paused', /48 h left/);
       await page.click('#retry');
       await shows('#message', /1 left out/);
       assert.equal(busy.requests.length, 1);
