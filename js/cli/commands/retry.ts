@@ -55,7 +55,7 @@ function explain(failures: Failure[], chosen: Failure[], values: Values<typeof f
     const last = held.reduce((a, b) => Math.max(a, b), 0);
     const note =
       held.length > 0
-        ? ` ${plural(held.length, 'is', 'are')} not due yet, the last until ${dateTime(last)}; any due later than --patience stay failed.`
+        ? ` ${plural(held.length, 'is', 'are')} not due yet, the last until ${dateTime(last)}; any due later than --patience (15m at most if unset) stay failed.`
         : '';
     return `Retrying ${plural(chosen.length, 'URL')} of ${failures.length} failed.${note}`;
   }
