@@ -42,7 +42,7 @@ pub(super) fn tally(
     lease.has_news |= is_paced || seen.quota.is_some();
     // Near the end of a quota a slot is good for one request, and goes back with word of what is left.
     if host.quota_left(identity, now) / 2 <= host.slots(policy) {
-        lease.slots.allowed = lease.slots.allowed.min(host.in_flight);
+        lease.slots.keep_only(host.in_flight);
         lease.is_urgent = true;
     }
 }

@@ -88,6 +88,11 @@ impl Slots {
         self.needed_until = self.needed_until.max(time);
     }
 
+    /// Gives up the idle slots, and those that the exchange under way would renew: the others take these for unspent.
+    pub(crate) fn keep_only(&mut self, in_flight: u32) {
+        (self.allowed, self.aim) = (self.allowed.min(in_flight), self.aim.min(in_flight));
+    }
+
     /// No job is about to want one, so they need not be kept for it.
     pub(crate) fn release(&mut self) {
         self.needed_until = f64::MIN;
@@ -172,5 +177,20 @@ impl Slots {
     /// Whether the record shows slots as ours that we may not use, and for which others may be waiting.
     pub(crate) fn has_surplus(&self, in_flight: u32) -> bool {
         self.claim.slots > self.allowed.max(in_flight)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_that_is_given_up_during_an_exchange_does_not_come_back_with_the_answer() {
+        let (mut slots, limit) = (Slots::default(), Limit { slots: 2, senders: 2 });
+        slots.note_send(2);
+        slots.stake(2, limit, 0.0);
+        slots.keep_only(1);
+        slots.settle(Vec::new(), limit, 1.0);
+        assert_eq!(slots.allowed, 1);
     }
 }

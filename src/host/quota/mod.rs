@@ -15,7 +15,8 @@ use crate::model::{
     time::{instants, ms},
 };
 
-const TOGETHER_MS: f64 = 100.0;
+/// A busy worker may read a response this much later than another reads a newer one. Resets are told no more finely.
+const TOGETHER_MS: f64 = 1000.0;
 /// GitHub has about ten. A host that names one for each URL must not fill the memory.
 const MOST_COUNTS: usize = 32;
 
