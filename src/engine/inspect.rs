@@ -1,6 +1,11 @@
 //! Looks at the engine without changing it.
 
-use super::{Engine, admit::{configured_timeouts, has_learned_timers}, groups::is_group, obstacle::Obstacle};
+use super::{
+    Engine,
+    admit::{configured_timeouts, has_learned_timers},
+    groups::is_group,
+    obstacle::Obstacle,
+};
 use crate::{
     host::{Host, Lane, breaker::Gate},
     model::{

@@ -58,3 +58,27 @@ fn to_switch_learned_timers_off_switches_these_off_too() {
         assert_eq!(silence_ms(rig, &page(0)), expected);
     }
 }
+
+#[test]
+fn a_page_that_slips_in_between_the_timeouts_does_not_hide_how_long_the_host_was_shut() {
+    let mut rig = Rig::new(json!({ "pace": { "learn": true, "concurrency": 8 } }));
+    let serve = |rig: &mut Rig, number| {
+        let permit = rig.send(&page(number));
+        rig.now += 10;
+        _ = rig.report(permit, status(200));
+    };
+    (0..40).for_each(|number| serve(&mut rig, number));
+    let dropped: Vec<_> = (40..48).map(|number| rig.send(&page(number))).collect();
+    rig.now += FULL;
+    for (index, permit) in dropped.into_iter().enumerate() {
+        _ = rig.report(permit, Outcome::timeout(Timer::Silence));
+        if index == 0 {
+            serve(&mut rig, 48);
+        }
+    }
+    rig.now += 5000;
+    serve(&mut rig, 49);
+    // Its 41 pages took half a minute.
+    let per_second = rig.host().per_second.unwrap();
+    assert!((1.0..1.6).contains(&per_second), "{per_second}");
+}

@@ -63,6 +63,13 @@ fn the_last_few_urls_do_not_spend_their_attempts_on_probes() {
 }
 
 #[test]
+fn random_faults_do_not_wipe_out_the_rate_that_lasted_between_bans() {
+    let ban = Ban { strikes: (1, HOUR), lengths_ms: vec![15.0 * MINUTE], says: Says::Status(429), restarts: false };
+    let limits = vec![limit(WINDOW, 20.0, MINUTE, Says::Status(429))];
+    check(&Site { limits, ban: Some(ban), noise: Some((0.02, Says::Reset)), ..site(4000) }, 1.9, 0.03);
+}
+
+#[test]
 fn a_ban_that_each_request_restarts_is_sat_out_and_seldom_earned_again() {
     let ban = Ban { strikes: (1, HOUR), lengths_ms: vec![5.0 * MINUTE], says: Says::Status(403), restarts: true };
     let limits = vec![limit(WINDOW, 20.0, MINUTE, Says::Status(403))];

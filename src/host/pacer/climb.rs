@@ -24,6 +24,8 @@ const SPRINTS: u32 = 5;
 const BRIEF: f64 = 4.0;
 /// The share of a climb that may have been over the limit of such a limiter, paid for by what it had saved.
 const SAVED: f64 = 0.3;
+/// A refusal that was put up with may have been the limit's. A rate a tenth too high meets one in this many pages.
+const FAULT_PAGES: f64 = 10.0;
 /// A rate that lasted once and has now been banned keeps this much: a second ban costs more than the caution.
 const BANNED: f64 = 0.7;
 
@@ -76,14 +78,11 @@ impl Climb {
 
     /// The highest rate that this climb has shown the host to bear: the one that it had a burst before its end.
     fn lasted(&self, cycle: &Cycle, stop: &Stop, burst: f64) -> f64 {
-        if cycle.faults > 0.0 {
-            return 0.0;
-        }
         let is_brief = stop.length_ms() / 1000.0 * self.per_second() < BRIEF;
         let paced = self.pages.min(cycle.pages);
         // The last pages went before the rate had risen for those that were out with them.
-        let over =
-            if is_brief { burst.max(SAVED * paced) } else { burst } + stop.refused - f64::from(stop.probes) - 1.0;
+        let late = stop.refused - f64::from(stop.probes) - 1.0;
+        let over = if is_brief { burst.max(SAVED * paced) } else { burst } + late + FAULT_PAGES * cycle.faults;
         // A bucket's burst has paid for a part of that rate, and a window's for none. A ban may be either's.
         let paid = if paced > burst { burst / paced * if is_brief { 1.0 } else { 0.5 } } else { 1.0 };
         let lasted = self.after(self.pages - over).min(1000.0 / cycle.gap_ms) * (1.0 - paid);

@@ -240,7 +240,8 @@ impl Pacer {
         let is_paced = self.climb.is_some();
         let gap_ms =
             if is_paced { self.interval_ms() } else { self.cycle.first_gap_ms(sample) }.min(refusal.longest_gap_ms);
-        let since = self.cycle.last_sent.unwrap_or(sample.sent_at);
+        // Silence is heard late: the stop began when its request went, whatever has been sent since.
+        let since = self.cycle.last_sent.filter(|_| refusal.kind != Kind::Silence).unwrap_or(sample.sent_at);
         let due = if is_paced { change.at.max(since + gap_ms) } else { change.at + gap_ms };
         let stop = Stop {
             since,
