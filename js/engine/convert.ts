@@ -108,11 +108,16 @@ function encode(text: string, from: number, into: Uint8Array): { read: number; w
   return { read, written: from + read < text.length ? into.fill(0x20, written).length : written };
 }
 
-function crossText(text: string, room: Uint8Array): Crossing {
+/** The edges have been copied in by the time that more is asked for, so their room is free. */
+function roomFor(count: number, room: Uint8Array<ArrayBuffer>): Uint8Array<ArrayBuffer> {
+  return count <= room.length ? room.subarray(0, count) : new Uint8Array(count);
+}
+
+function crossText(text: string, room: Uint8Array<ArrayBuffer>): Crossing {
   let { read, written } = encode(text, 0, room.subarray(0, scanBytes));
   written += encode(text, Math.max(read, text.length - tailBytes), room.subarray(written)).written;
   const more = (count: number): Uint8Array => {
-    const part = count <= room.length ? room.subarray(0, count) : new Uint8Array(count);
+    const part = roomFor(count, room);
     const next = encode(text, read, part);
     read += next.read;
     return part.subarray(0, next.written);
@@ -140,7 +145,7 @@ function crossPieces(pieces: Pieces, room: Uint8Array<ArrayBuffer>): Crossing {
   pieces.copy(room.subarray(scanBytes, scanBytes + tailBytes), length - tailBytes);
   let end = scanBytes;
   const more = (count: number): Uint8Array => {
-    const part = pieces.copy(new Uint8Array(Math.min(count, length - end)), end);
+    const part = pieces.copy(roomFor(Math.min(count, length - end), room), end);
     end += part.length;
     return part;
   };

@@ -77,7 +77,7 @@ pub(crate) fn suspects(lines: &[Line]) -> bool {
 fn states_refusal(lines: &[Line], leading: usize) -> bool {
     let mut is_stated = false;
     for (_, line) in lines.iter().enumerate().filter(|(at, line)| line.names_page || *at < leading) {
-        WORDING.search(line.words.as_bytes(), &mut |index, found| {
+        WORDING.search(line.words().as_bytes(), &mut |index, found| {
             let rule = &RULES[index];
             is_stated |= rule.points >= LIKELY
                 && match rule.place {
@@ -172,7 +172,7 @@ fn match_wording(page: &Page, lines: &[Line], status: u16, hits: &mut Hits) {
     // Under any other status, a rejected request is simply a bad one.
     let is_terse = is_alone && page.fields == 0 && page.letters <= TERSE_LETTERS && matches!(status, ..300 | 403 | 429);
     for line in lines {
-        WORDING.search(line.words.as_bytes(), &mut |index, found| {
+        WORDING.search(line.words().as_bytes(), &mut |index, found| {
             let rule = &RULES[index];
             let applies = match rule.place {
                 Place::Title => line.is_title && line.stands_alone(&found),

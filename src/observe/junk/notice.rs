@@ -31,9 +31,9 @@ fn matcher(words: bool) -> Matcher {
 /// Calls `found` for each rule that the line meets, with the rule's index. All of a terse page is as good as its name.
 fn search(line: &Line, is_terse: bool, found: &mut dyn FnMut(usize, &'static Rule)) {
     let is_all = |at: &Range<usize>| {
-        !line.is_buried && line.words.len() <= at.len() + ". ".len() && line.words.as_bytes()[at.start] > b'9'
+        !line.is_buried && line.words().len() <= at.len() + ". ".len() && line.words().as_bytes()[at.start] > b'9'
     };
-    WORDING.search(line.words.as_bytes(), &mut |index, at| {
+    WORDING.search(line.words().as_bytes(), &mut |index, at| {
         let rule = &RULES[index];
         let applies = match rule.place {
             Place::Headline => line.stands_alone(&at),

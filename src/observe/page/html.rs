@@ -1,7 +1,5 @@
 //! A forgiving HTML tokenizer over bytes in any ASCII-compatible charset. It only moves forward, so its cost is linear.
 
-use memchr::memchr;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
     Text(&'a [u8]),
@@ -60,10 +58,33 @@ fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
     at == prefix.len()
 }
 
+/// Most names, values and runs of text end within this many bytes, where a vector search costs more to start than it saves.
+const NEAR_BYTES: usize = 64;
+
+/// Where the first of either byte is from `at` on, or else the length. It looks at eight bytes in a step.
+#[inline(always)]
+fn next_of(bytes: &[u8], mut at: usize, [one, other]: [u8; 2]) -> usize {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let near = bytes.len().min(at + NEAR_BYTES);
+    while at + 8 <= near {
+        let Some(&chunk) = bytes[at..].first_chunk() else { break };
+        let word = u64::from_le_bytes(chunk);
+        let (first, second) = (word ^ (ONES * u64::from(one)), word ^ (ONES * u64::from(other)));
+        // Only a byte that is zero, or comes after one, gains its top bit by the subtraction.
+        let found = (first.wrapping_sub(ONES) & !first | second.wrapping_sub(ONES) & !second) & (ONES << 7);
+        if found != 0 {
+            return at + found.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    memchr::memchr2(one, other, &bytes[at..]).map_or(bytes.len(), |length| at + length)
+}
+
 pub(super) struct Tokens<'a>(pub(super) &'a [u8]);
 
 impl<'a> Tokens<'a> {
     /// Takes `count` bytes, and drops the `skip` bytes that follow them.
+    #[inline(always)]
     fn take_bytes(&mut self, count: usize, skip: usize) -> &'a [u8] {
         let (taken, rest) = self.0.split_at(count.min(self.0.len()));
         self.0 = rest.get(skip..).unwrap_or_default();
@@ -75,6 +96,7 @@ impl<'a> Tokens<'a> {
         self.take_bytes(found.unwrap_or(usize::MAX), 1);
     }
 
+    #[inline(always)]
     fn name(&mut self) -> Element {
         let (bytes, mut name, mut length) = (self.0, [b' '; 8], 0);
         while length < bytes.len() && bytes[length] > b' ' && bytes[length] != b'>' && bytes[length] != b'/' {
@@ -90,17 +112,17 @@ impl<'a> Tokens<'a> {
 
     fn attributes(&mut self) -> Attributes<'a> {
         let (bytes, mut at) = (self.0, 0);
-        // Names are short, so only a quoted value is worth a vector search.
         while at < bytes.len() && bytes[at] != b'>' {
-            at += 1;
-            if bytes[at - 1] != b'=' {
-                continue;
+            at = next_of(bytes, at, *b"=>");
+            if bytes.get(at) != Some(&b'=') {
+                break;
             }
+            at += 1;
             while at < bytes.len() && bytes[at] <= b' ' {
                 at += 1;
             }
-            if let [quote @ (b'"' | b'\''), value @ ..] = &bytes[at..] {
-                at += 1 + memchr(*quote, value).map_or(value.len(), |length| length + 1);
+            if let Some(&quote @ (b'"' | b'\'')) = bytes.get(at) {
+                at = next_of(bytes, at + 1, [quote; 2]) + 1;
             }
         }
         Attributes(self.take_bytes(at, 1))
@@ -113,6 +135,7 @@ impl<'a> Tokens<'a> {
         self.take_bytes(end.unwrap_or(usize::MAX), 0)
     }
 
+    #[inline(always)]
     fn open(&mut self) -> Token<'a> {
         let (name, attributes) = (self.name(), self.attributes());
         match &name {
@@ -129,6 +152,7 @@ impl<'a> Tokens<'a> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Token<'a>> {
         loop {
             match self.0 {
@@ -152,10 +176,7 @@ impl<'a> Iterator for Tokens<'a> {
                     return Some(Token::Text(content.strip_suffix(b"]]>").unwrap_or(content)));
                 }
                 [b'<', b'!' | b'?', ..] => self.skip_past(b">"),
-                [_, rest @ ..] => {
-                    let length = memchr(b'<', rest).unwrap_or(rest.len()) + 1;
-                    return Some(Token::Text(self.take_bytes(length, 0)));
-                }
+                text => return Some(Token::Text(self.take_bytes(next_of(text, 1, *b"<<"), 0))),
             }
         }
     }

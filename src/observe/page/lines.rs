@@ -1,6 +1,6 @@
 //! A page's prose as lines that are ready for matching, each with its place on the page.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 use super::{
     json::listed,
@@ -27,8 +27,7 @@ const HEDGES: &str = "if when whenever asked asks says said saying shows showing
 pub(crate) struct Line {
     /// As a visitor reads it.
     pub(crate) text: String,
-    /// Folded, and without what it only quotes.
-    pub(crate) words: String,
+    words: OnceCell<String>,
     pub(crate) letters: usize,
     pub(crate) is_title: bool,
     pub(crate) is_heading: bool,
@@ -54,17 +53,25 @@ pub(crate) fn split(prose: &str) -> Vec<Line> {
         headings += usize::from(is_heading);
         letters_before += if is_title || letters <= LABEL_LETTERS { 0 } else { letters };
         let names_page = is_title || is_heading && headings == 1;
-        let mut words = String::with_capacity(text.len() + 8);
-        // The words of a bare URL, such as a sitemap lists, are another page's.
-        if !text.trim_ascii().split(' ').all(|word| word.starts_with("http") && word.contains('/')) {
-            fold(&name_addresses(&without_quotations(&text)), &mut words);
-        }
+        let words = OnceCell::new();
         lines.push(Line { text, words, letters, is_title, is_heading, names_page, is_buried, is_late });
     }
     lines
 }
 
 impl Line {
+    /// Its text folded, and without what it only quotes. Of an ordinary page, few lines are asked for this.
+    pub(crate) fn words(&self) -> &str {
+        self.words.get_or_init(|| {
+            let mut words = String::with_capacity(self.text.len() + 8);
+            // The words of a bare URL, such as a sitemap lists, are another page's.
+            if !self.text.trim_ascii().split(' ').all(|word| word.starts_with("http") && word.contains('/')) {
+                fold(&name_addresses(&without_quotations(&self.text)), &mut words);
+            }
+            words
+        })
+    }
+
     /// How evidence that quotes it begins.
     pub(crate) fn speaker(&self) -> &'static str {
         if self.is_title { "the title says" } else { "the text says" }
@@ -77,13 +84,13 @@ impl Line {
 
     /// Whether its sentence makes the words at `found` a condition or a report: "if you are blocked", "it says that".
     pub(crate) fn hedges(&self, found: &Range<usize>) -> bool {
-        self.words[..found.start].rsplit(' ').take_while(|&word| word != ".").any(|word| listed(HEDGES, word))
+        self.words()[..found.start].rsplit(' ').take_while(|&word| word != ".").any(|word| listed(HEDGES, word))
     }
 
     /// Whether these words are a whole sentence, or a whole part of a title, apart from error codes and filler.
     pub(crate) fn stands_alone(&self, found: &Range<usize>) -> bool {
-        let before = self.words[..found.start].rsplit(' ').take_while(|&word| word != ".");
-        let after = self.words[found.end..].split(' ').take_while(|&word| word != ".");
+        let before = self.words()[..found.start].rsplit(' ').take_while(|&word| word != ".");
+        let after = self.words()[found.end..].split(' ').take_while(|&word| word != ".");
         let is_code = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) && (word.len() < 4 || word < "19");
         before.chain(after).all(|word| is_code(word) || listed(FILLER, word))
     }

@@ -8,23 +8,30 @@ use super::words::fold;
 const GAP: usize = 40;
 const BUCKETS: usize = 16384;
 
-/// One way for a pattern to begin.
-struct Start {
+/// One wording of a part of a pattern.
+struct Alternative {
     text: Range<usize>,
-    /// The parts that must follow: each begins with `~`, and each of its alternatives ends with `|`.
-    rest: Range<usize>,
-    rule: usize,
     /// The first bytes of `text`, as [`head`] gives them.
     head: u64,
+}
+
+/// One way for a pattern to begin.
+struct Start {
+    first: Alternative,
+    /// The `parts` that must follow.
+    rest: Range<usize>,
+    rule: usize,
     /// The next start in the same bucket.
     next: u16,
 }
 
+#[derive(Default)]
 pub(crate) struct Matcher {
     /// Whether it matches folded words within a sentence, or bytes anywhere.
     words: bool,
     patterns: String,
     starts: Vec<Start>,
+    parts: Vec<Vec<Alternative>>,
     /// Counted from 1; 0 is none.
     buckets: Vec<u16>,
 }
@@ -32,7 +39,7 @@ pub(crate) struct Matcher {
 impl Matcher {
     /// Each rule is its index in its table, and its patterns.
     pub(crate) fn new(words: bool, rules: &mut dyn Iterator<Item = (usize, &'static [&'static str])>) -> Self {
-        let mut matcher = Self { words, patterns: String::new(), starts: Vec::new(), buckets: vec![0; BUCKETS] };
+        let mut matcher = Self { words, buckets: vec![0; BUCKETS], ..Self::default() };
         for (index, patterns) in rules {
             patterns.iter().for_each(|pattern| matcher.add(index, pattern));
         }
@@ -42,25 +49,21 @@ impl Matcher {
     fn add(&mut self, rule: usize, pattern: &str) {
         let mut parts = pattern.split('~');
         let first = parts.next().unwrap_or_default();
-        let from = self.patterns.len();
+        let from = self.parts.len();
         for part in parts {
-            self.patterns.push('~');
-            for alternative in part.split('|') {
-                self.store(alternative);
-                self.patterns.push('|');
-            }
+            let mut alternatives = Vec::new();
+            part.split('|').for_each(|alternative| alternatives.push(self.store(alternative)));
+            self.parts.push(alternatives);
         }
-        let rest = from..self.patterns.len();
         for alternative in first.split('|') {
-            let text = self.store(alternative);
-            let head = head(&self.patterns.as_bytes()[text.clone()]);
-            let bucket = &mut self.buckets[bucket(head as u32)];
-            self.starts.push(Start { text, rest: rest.clone(), rule, head, next: *bucket });
+            let first = self.store(alternative);
+            let bucket = &mut self.buckets[bucket(first.head as u32)];
+            self.starts.push(Start { first, rest: from..self.parts.len(), rule, next: *bucket });
             *bucket = self.starts.len() as u16;
         }
     }
 
-    fn store(&mut self, alternative: &str) -> Range<usize> {
+    fn store(&mut self, alternative: &str) -> Alternative {
         let (from, alternative) = (self.patterns.len(), alternative.trim_ascii());
         if self.words {
             let mut words = String::with_capacity(2 * alternative.len());
@@ -69,7 +72,7 @@ impl Matcher {
         } else {
             self.patterns.push_str(alternative);
         }
-        from..self.patterns.len()
+        Alternative { text: from..self.patterns.len(), head: head(&self.patterns.as_bytes()[from..]) }
     }
 
     /// Calls `found` with the rule's index and the place of every match.
@@ -90,14 +93,11 @@ impl Matcher {
 
     #[inline(never)]
     fn try_bucket(&self, mut link: u16, text: &[u8], at: usize, found: &mut dyn FnMut(usize, Range<usize>)) {
-        let (patterns, seen) = (self.patterns.as_bytes(), head(&text[at..]));
+        let seen = head(&text[at..]);
         while let Some(start) = self.starts.get(usize::from(link).wrapping_sub(1)) {
-            let agreeing = (seen ^ start.head).trailing_zeros() as usize / 8;
-            if agreeing >= (start.text.end - start.text.start).min(8)
-                && text[at..].starts_with(&patterns[start.text.clone()])
-            {
-                let mut parts = patterns[start.rest.clone()].split(|&byte| byte == b'~').skip(1);
-                if let Some(end) = parts.try_fold(at + start.text.len(), |from, part| self.follow(text, from, part)) {
+            if let Some(from) = self.end_of(&start.first, text, at, seen) {
+                let mut parts = self.parts[start.rest.clone()].iter();
+                if let Some(end) = parts.try_fold(from, |from, part| self.follow(text, from, part)) {
                     found(start.rule, at..end);
                 }
             }
@@ -105,18 +105,27 @@ impl Matcher {
         }
     }
 
+    /// Where an alternative ends, if it stands at `at`. `seen` is the head of the text from there.
+    #[inline(always)]
+    fn end_of(&self, alternative: &Alternative, text: &[u8], at: usize, seen: u64) -> Option<usize> {
+        let length = alternative.text.end - alternative.text.start;
+        let agreeing = (seen ^ alternative.head).trailing_zeros() as usize / 8;
+        (agreeing >= length.min(8) && text[at..].starts_with(&self.patterns.as_bytes()[alternative.text.clone()]))
+            .then_some(at + length)
+    }
+
     fn may_start(&self, text: &[u8], at: usize) -> bool {
         !self.words || at == 0 || text[at - 1] == b' '
     }
 
     /// The end of the nearest of a part's alternatives.
-    fn follow(&self, text: &[u8], from: usize, part: &[u8]) -> Option<usize> {
+    fn follow(&self, text: &[u8], from: usize, part: &[Alternative]) -> Option<usize> {
         let places = (from..text.len()).filter(|&at| text[at] & 0xC0 != 0x80);
         let places =
             places.take(if self.words { GAP } else { 8 * GAP }).take_while(|&at| !self.words || text[at] != b'.');
         places.filter(|&at| self.may_start(text, at)).find_map(|at| {
-            let mut alternatives = part.split(|&byte| byte == b'|');
-            alternatives.find(|each| !each.is_empty() && text[at..].starts_with(each)).map(|each| at + each.len())
+            let seen = head(&text[at..]);
+            part.iter().filter(|each| !each.text.is_empty()).find_map(|each| self.end_of(each, text, at, seen))
         })
     }
 }
