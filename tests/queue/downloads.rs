@@ -2,7 +2,7 @@
 
 use forbear::{Asked, Attempt, Fault, Outcome, Output, Reason, Response, Sequel};
 
-use crate::rig::Rig;
+use crate::rig::{Rig, START, get, post};
 
 const FILE_BYTES: u64 = 100_000;
 
@@ -79,4 +79,76 @@ fn a_hops_cookies_take_the_place_of_the_requests_own() {
         (if attempt.job.hops() == 0 { again } else { Response::new(200) }, FILE_BYTES)
     });
     assert_eq!(headers, [None, Some("own=1; a=new".into())]);
+}
+
+#[test]
+fn a_resume_that_is_refused_or_is_of_another_version_starts_again_with_a_plain_request() {
+    let other = Response::new(206).header("ETag", "\"b\"").header("Content-Range", "bytes 60000-99999/100000");
+    for (answer, next_from) in [(other, None), (Response::new(416), None), (Response::new(503), Some(60_000))] {
+        let mut asked_from = Vec::new();
+        let ending = fetch(|attempt| {
+            asked_from.push(attempt.resume.as_ref().map(|resume| resume.from));
+            match asked_from.len() {
+                1 => honest(attempt, 60_000),
+                2 => (answer.clone(), 0),
+                _ => honest(attempt, FILE_BYTES),
+            }
+        });
+        assert_eq!(asked_from, [None, Some(60_000), next_from]);
+        assert_eq!(ending.map(|(bytes, _)| bytes), Ok(FILE_BYTES));
+    }
+}
+
+#[test]
+fn a_server_that_ignores_ranges_is_asked_for_one_only_and_its_cuts_cost_attempts() {
+    let mut resumes = Vec::new();
+    let ending = fetch(|attempt| {
+        resumes.push(attempt.resume.is_some());
+        assert!(resumes.len() < 10, "it never ends");
+        (Response::new(200).header("ETag", "\"a\""), 60_000)
+    });
+    assert_eq!((ending, &resumes[..]), (Err(Reason::AttemptsSpent), &[false, true, false, false][..]));
+}
+
+#[test]
+fn a_crawl_takes_a_part_or_a_304_only_where_its_request_asked_for_one() {
+    let part = |range| Response::new(206).header("Content-Range", range);
+    for (head, names, failure) in [
+        (part("bytes 0-99/100"), &[][..], None),
+        (part("bytes 0-49/100"), &["Accept"], Some(Reason::PartialContent)),
+        (part("bytes 50-99/100"), &[], Some(Reason::PartialContent)),
+        (part("bytes 50-99/100"), &["Range", "Accept"], None),
+        (Response::new(304), &["Accept"], Some(Reason::BadResponse)),
+        (Response::new(304), &["If-None-Match", "Accept"], None),
+        (Response::new(304), &["If-Modified-Since"], None),
+        (Response::new(300), &[], Some(Reason::BadRedirect)),
+    ] {
+        let mut rig = Rig::new(|_, _| {});
+        let id = rig.push("https://a.test/file");
+        rig.next_attempt();
+        rig.queue.handle_head(id, &head, Asked::by(names), START).unwrap();
+        let report = rig.queue.handle_outcome(id, head, START).unwrap();
+        assert_eq!(report.decision.reason, failure.unwrap_or(Reason::Ok), "{names:?}");
+    }
+}
+
+#[test]
+fn only_a_get_with_no_range_of_its_own_is_resumed_from_a_cut_or_from_a_store() {
+    const URL: &str = "https://a.test/file";
+    let head = Response::new(200).header("ETag", "\"a\"");
+    for (job, names, resumes) in [
+        (get(URL), &[][..], true),
+        (get(URL), &["range"], false),
+        (get(URL).with_idempotent(false), &[], false),
+        (post(URL).with_idempotent(true), &[], false),
+    ] {
+        let mut rig = Rig::new(|_, _| {});
+        let id = rig.queue.push(job, START);
+        rig.next_attempt();
+        let resume = rig.queue.handle_stored(id, &head, 5000, Asked::by(names), START).unwrap();
+        assert_eq!(resume.map(|resume| resume.from), resumes.then_some(5000));
+        rig.queue.handle_stored(id, &head, 0, Asked::by(names), START).unwrap();
+        let sequel = rig.queue.handle_head(id, &head, Asked::by(names), START);
+        assert!(matches!(sequel, Ok(Sequel::Start { is_resumable, .. }) if is_resumable == resumes));
+    }
 }

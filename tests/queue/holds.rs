@@ -66,3 +66,18 @@ fn held_pages_are_bounded_by_bytes_and_their_host_waits_meanwhile() {
     assert!((64..=72).contains(&while_held), "{while_held}");
     assert_eq!(rig.delivered.len(), 500);
 }
+
+#[test]
+fn a_canary_that_the_pump_cannot_make_loses_no_page() {
+    let mut rig = serial();
+    rig.push_pages(2);
+    rig.run(|_| article());
+    let held = rig.push("https://a.test/2");
+    rig.next_attempt();
+    rig.answer(held, small(7));
+    let canary = rig.next_attempt();
+    assert!(canary.canary_of.is_some());
+    rig.queue.cancel(canary.id, rig.now).unwrap();
+    rig.run(|_| panic!("nothing more is to be sent"));
+    assert_eq!(rig.delivered.last(), Some(&held));
+}

@@ -1,6 +1,6 @@
 //! One job's way through the queue: redirects, deadlines, passes, and faults after the accept.
 
-use forbear::{Error, Job, JobOptions, Output, Progress, Reason};
+use forbear::{Error, Job, JobOptions, Output, Progress, QueueOptions, Reason};
 use serde_json::json;
 
 use crate::rig::*;
@@ -198,4 +198,66 @@ fn large_jobs_are_read_ahead_by_bytes_and_one_for_each_slot_however_large() {
         }
         assert_eq!((pulled, rig.queue.is_full()), (most, most == 32));
     }
+}
+
+#[test]
+fn nothing_is_sent_to_a_redirect_that_is_out_of_scope_or_is_to_be_delivered() {
+    let mut rig = Rig::new(|_, _| {});
+    let mut options = JobOptions::default();
+    options.delivers_redirect = true;
+    let (refused, kept) = (rig.push("https://a.test/0"), rig.queue.push_with(get("https://a.test/1"), options, START));
+    rig.next_attempt();
+    rig.answer(refused, redirect(302, "https://b.test/"));
+    rig.queue.handle_out_of_scope(refused, START).unwrap();
+    rig.run(|_| redirect(302, "https://b.test/"));
+    assert_eq!(rig.urls(), ["https://a.test/1"]);
+    assert_eq!((rig.failures(), rig.delivered), (vec![(Reason::OutOfScope, false)], vec![kept]));
+}
+
+#[test]
+fn a_calls_deadline_runs_from_its_push_and_a_crawls_from_its_first_send() {
+    for (mut options, delivered) in [(QueueOptions::default(), 1), (QueueOptions::crawl(), 2)] {
+        (options.concurrency, options.deadline_ms, options.second_pass) = (1, Some(1000), false);
+        let mut rig = Rig::new(|_, own| *own = options);
+        rig.push_pages(2);
+        rig.run(|_| json!({ "status": 200, "bytes": 50_000, "latency": 800 }));
+        assert_eq!(rig.delivered.len(), delivered);
+    }
+}
+
+#[test]
+fn at_a_concurrency_of_zero_nothing_is_sent_or_pulled_until_it_is_raised() {
+    let mut rig = Rig::new(|_, _| {});
+    rig.push_pages(2);
+    rig.queue.open_input();
+    rig.queue.set_concurrency(0);
+    assert_eq!(rig.queue.poll(START), Output::Idle);
+    rig.queue.set_concurrency(1);
+    assert!(matches!(rig.queue.poll(START), Output::Send(_)));
+    assert!(matches!(rig.queue.poll(START), Output::Pull { .. }));
+    assert_eq!(rig.queue.poll(START), Output::Idle);
+}
+
+#[test]
+fn an_open_input_keeps_an_empty_queue_from_finishing() {
+    let mut rig = Rig::new(|_, _| {});
+    rig.queue.open_input();
+    assert!(matches!(rig.queue.poll(START), Output::Pull { .. }));
+    assert_eq!(rig.queue.poll(START), Output::Idle);
+    rig.queue.handle_pulled(false);
+    assert_eq!(rig.queue.poll(START), Output::Finished);
+}
+
+#[test]
+fn a_job_whose_outcome_comes_after_its_permit_is_forgotten_is_not_lost() {
+    let mut rig = Rig::new(|_, _| {});
+    let late = rig.push("https://a.test/0");
+    rig.next_attempt();
+    rig.now += 30 * 86_400_000;
+    let other = rig.push("https://a.test/1");
+    rig.next_attempt();
+    rig.answer(other, article());
+    _ = rig.queue.handle_outcome(late, seen(article()), rig.now);
+    rig.run(|_| article());
+    assert_eq!(rig.delivered, [other, late]);
 }

@@ -3,14 +3,19 @@
 #[path = "../support/dice.rs"]
 mod dice;
 mod downloads;
+mod effects;
 mod holds;
 mod jobs;
+mod junk;
 mod logins;
 mod probes;
+mod proxies;
+mod restore;
 mod rig;
 mod robots;
 mod robots_file;
 #[path = "../engine/shared.rs"]
 mod shared;
 mod simulation;
+mod streams;
 mod transfer;

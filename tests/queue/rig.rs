@@ -1,6 +1,8 @@
 //! The smallest pump: each attempt is answered by a function, after a latency.
 
-use forbear::{Attempt, Engine, Failure, Job, JobId, Observation, Outcome, Output, Policy, Queue, QueueOptions};
+use forbear::{
+    Attempt, Engine, Failure, Job, JobId, Observation, Outcome, Output, Policy, Queue, QueueOptions, Reason,
+};
 use serde_json::{Value, json};
 
 pub const START: u64 = 1_800_000_000_000;
@@ -20,6 +22,14 @@ pub fn small(likeness: u32) -> Value {
 
 pub fn redirect(status: u16, to: &str) -> Value {
     json!({ "status": status, "location": to })
+}
+
+pub fn get(url: &str) -> Job {
+    Job::new(url).unwrap()
+}
+
+pub fn post(url: &str) -> Job {
+    get(url).with_method("POST")
 }
 
 pub struct Rig {
@@ -100,6 +110,32 @@ impl Rig {
                 None => self.now = wake_at,
             }
         }
+    }
+
+    /// Sits out every wait until the next attempt, which the test then answers. No job may end meanwhile.
+    #[track_caller]
+    pub fn next_attempt(&mut self) -> Attempt {
+        loop {
+            match self.queue.poll(self.now) {
+                Output::Send(attempt) => return attempt,
+                Output::Sleep { until, .. } => self.now = until,
+                other @ (Output::Deliver { .. } | Output::Fail(_) | Output::Idle | Output::Finished) => {
+                    panic!("nothing is sent: {other:?}")
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Answers an attempt that is out.
+    #[track_caller]
+    pub fn answer(&mut self, id: JobId, answer: Value) {
+        self.queue.handle_outcome(id, seen(answer), self.now).unwrap();
+    }
+
+    /// Why each job that failed did, and whether it is a dead letter.
+    pub fn failures(&self) -> Vec<(Reason, bool)> {
+        self.failed.iter().map(|failure| (failure.reason, failure.retryable)).collect()
     }
 
     pub fn urls(&self) -> Vec<&str> {

@@ -3,7 +3,7 @@
 use forbear::{Fault, Outcome, Reason, Response};
 use serde_json::json;
 
-use crate::rig::{Rig, START, article, redirect, seen};
+use crate::rig::{Rig, START, article, get, redirect, seen, small};
 
 const MINUTE: u64 = 60_000;
 const RULES: &str = "User-agent: *\nDisallow: /\n\nUser-agent: mybot\nDisallow: /1";
@@ -63,6 +63,7 @@ fn a_missing_file_allows_all() {
         (403, "<html><head><title>403 Forbidden</title></head></html>"),
         (403, "<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"),
         (200, "<!DOCTYPE html><title>Our blog</title><pre>\nUser-agent: *\nDisallow: /\n</pre>"),
+        (200, "\n<HTML><pre>\nUser-agent: *\nDisallow: /\n</pre>"),
         (200, "# Access denied to bots. Too many requests will be blocked\nUser-agent: *\nDisallow: /captcha"),
     ] {
         let mut rig = rig();
@@ -140,4 +141,45 @@ fn the_file_is_read_again_after_a_day_and_the_old_one_serves_if_that_fails() {
         assert_eq!((fetches.nth(1).unwrap().0 - START) / MINUTE, 24 * 60);
         assert_eq!(rig.delivered.len(), pages);
     }
+}
+
+#[test]
+fn a_file_whose_redirects_lead_nowhere_allows_all() {
+    let mut rig = rig();
+    rig.push_pages(3);
+    run(&mut rig, |_| seen(redirect(302, "https://a.test/robots.txt")).into());
+    assert_eq!(rig.delivered.len(), 3);
+}
+
+#[test]
+fn identities_share_one_fetch_and_each_waits_for_it() {
+    let mut rig = rig();
+    for name in ["ann", "bob"] {
+        (1..3).for_each(|page| _ = rig.queue.push(get(&format!("https://a.test/{page}")).with_identity(name), START));
+    }
+    run(&mut rig, |_| answer(200, RULES));
+    assert_eq!(rig.urls(), ["https://a.test/robots.txt", "https://a.test/2", "https://a.test/2"]);
+}
+
+#[test]
+fn a_canary_keeps_to_the_crawl_delay() {
+    let mut rig = rig();
+    rig.push_pages(3);
+    rig.run_with(|attempt, _| match attempt.job.url() {
+        "https://a.test/robots.txt" => (json!({}), answer(200, "User-agent: *\nCrawl-delay: 10")),
+        "https://a.test/2" => (json!({}), seen(small(7)).into()),
+        _ => (json!({}), seen(article()).into()),
+    });
+    assert!(rig.sent.last().unwrap().1.canary_of.is_some());
+    assert_eq!(page_times(&rig), [50, 10_050, 20_050, 30_050]);
+}
+
+#[test]
+fn a_fetch_that_the_pump_cannot_make_fails_the_job_that_it_was_for() {
+    let mut rig = rig();
+    rig.push_pages(3);
+    let fetch = rig.next_attempt();
+    rig.queue.cancel(fetch.id, START).unwrap();
+    run(&mut rig, |_| answer(404, ""));
+    assert_eq!((Some(rig.failed[0].id), rig.delivered.len()), (fetch.robots_for, 2));
 }

@@ -100,3 +100,17 @@ fn a_file_as_people_save_it_is_read() {
         assert_eq!(robots.sitemaps(), ["/map.xml"]);
     }
 }
+
+#[test]
+fn an_empty_rule_and_a_line_of_prose_forbid_nothing_and_the_file_itself_is_always_allowed() {
+    for rules in ["Disallow:", "Disallow /a /b", "Disallow/a", "Disallow: /$"] {
+        assert!(allows(rules, "/a /b"), "{rules}");
+    }
+    assert!(allows("Disallow: /", "/robots.txt"));
+}
+
+#[test]
+fn a_product_token_may_have_hyphens_and_underscores() {
+    let robots = Robots::parse(b"User-agent: my-bot\nUser-agent: my_bot\nDisallow: /");
+    assert_eq!(["my-bot", "my_bot", "my"].map(|agent| robots.allows("/", agent)), [false, false, true]);
+}
