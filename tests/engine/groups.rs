@@ -97,3 +97,15 @@ fn siblings_that_are_refused_together_become_a_group_and_unrelated_tenants_do_no
     }));
     assert!(!holds_a_ninth(|rig, job| _ = rig.attempt(&job, Fault::ConnectFailed)));
 }
+
+#[test]
+fn a_siblings_longer_pause_holds_once_it_has_joined_a_group() {
+    let mut rig = Rig::new(json!({ "block": { "canary": true } }));
+    for number in 0..8 {
+        if let Admission::Send { permit, .. } = rig.admit(&on(number)) {
+            _ = rig.report(permit, retry_after(429, if number == 0 { 280 } else { 10 }));
+        }
+    }
+    rig.now += 2 * MINUTE;
+    assert!(rig.waits(&on(0), Reason::ServerWait) >= 160_000);
+}

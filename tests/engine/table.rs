@@ -1,6 +1,6 @@
 //! Memory stays bounded however many hosts and identities there are, and nothing that holds a request is forgotten.
 
-use forbear::{Action, Reason, Response};
+use forbear::{Action, Admission, Reason, Response};
 use serde_json::json;
 
 use crate::rig::*;
@@ -103,4 +103,19 @@ fn looking_at_a_host_does_not_add_it() {
     let rig = Rig::fixed();
     assert_eq!((rig.host().requests, rig.engine.export_host("a.test", rig.now)), (0, None));
     assert_eq!(rig.engine.stats(rig.now).hosts, 0);
+}
+
+#[test]
+fn a_pause_and_a_block_outlast_any_number_of_troubled_identities() {
+    let mut rig = Rig::fixed();
+    let named = |name: &str| page(0).with_identity(name);
+    _ = rig.attempt(&named("blocked"), challenge());
+    _ = rig.attempt(&named("paused"), retry_after(429, 200));
+    _ = rig.attempt(&named("spent"), quota(200, 0, 200));
+    (0..4200).for_each(|number| _ = rig.attempt(&named(&format!("z{number:05}")), status(403)));
+    let state = json!(rig.engine.export_host("a.test", rig.now));
+    assert_between(state["state"]["identities"].as_array().unwrap().len() as u64, 3, 4096);
+    for name in ["blocked", "paused", "spent"] {
+        assert!(matches!(rig.admit(&named(name)), Admission::Wait { .. }), "{name}");
+    }
 }

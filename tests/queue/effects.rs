@@ -1,6 +1,6 @@
 //! A request that must not be repeated, and what a pump can say of whether it left.
 
-use forbear::{Job, Reason};
+use forbear::{Job, JobOptions, Output, Reason};
 use serde_json::json;
 
 use crate::rig::*;
@@ -79,5 +79,38 @@ fn a_post_does_not_go_back_for_a_link_that_has_expired() {
         rig.now += 60_000;
         rig.run(|it| if it.job.hops() == 0 { article() } else { json!({ "status": 410 }) });
         assert_eq!(1 + rig.urls().iter().filter(|&&url| url == URL).count(), firsts);
+    }
+}
+
+#[test]
+fn a_post_that_is_found_to_have_had_no_effect_goes_again_after_its_wait_if_there_is_time() {
+    for deadline_ms in [None, Some(1000)] {
+        let mut rig = Rig::new(|_, options| options.deadline_ms = deadline_ms);
+        let mut options = JobOptions::default();
+        options.can_confirm = true;
+        let id = rig.queue.push_with(post(URL), options, START);
+        rig.next_attempt();
+        rig.answer(id, json!({ "status": 500, "retryAfterMs": 5000 }));
+        let output = rig.queue.poll(START);
+        if deadline_ms.is_some() {
+            assert!(matches!(output, Output::Fail(failure) if !failure.retryable));
+            continue;
+        }
+        assert!(matches!(output, Output::Confirm { .. }));
+        rig.queue.handle_effect(id, false, START).unwrap();
+        assert!(!rig.queue.progress(id).unwrap().may_have_effect());
+        rig.next_attempt();
+        assert!(rig.now >= START + 5000);
+    }
+}
+
+#[test]
+fn a_post_gets_a_second_pass_if_it_was_turned_away_but_not_if_its_redirect_led_nowhere() {
+    let failing = json!({ "status": 500 });
+    for (first, posts) in [(json!({ "status": 429 }), 2), (redirect(303, "https://a.test/receipt"), 1)] {
+        let mut rig = Rig::new(|policy, _| policy.retry.attempts = 1);
+        rig.queue.push(post(URL), START);
+        rig.run(|it| if it.job.hops() == 0 { first.clone() } else { failing.clone() });
+        assert_eq!(rig.urls().iter().filter(|&&url| url == URL).count(), posts, "{first}");
     }
 }

@@ -261,3 +261,13 @@ fn a_job_whose_outcome_comes_after_its_permit_is_forgotten_is_not_lost() {
     rig.run(|_| article());
     assert_eq!(rig.delivered, [other, late]);
 }
+
+#[test]
+fn a_slot_that_one_host_of_a_group_frees_goes_to_another() {
+    let mut rig = Rig::new(|policy, _| (policy.pace.group, policy.pace.concurrency) = (Some("shop".into()), 1));
+    for host in ["a", "b", "c"] {
+        rig.push(&format!("https://{host}.test/"));
+    }
+    rig.run(|_| article());
+    assert_eq!(rig.sent.iter().map(|(at, _)| at - START).collect::<Vec<_>>(), [0, 50, 100]);
+}

@@ -8,6 +8,7 @@ mod holds;
 mod jobs;
 mod junk;
 mod logins;
+mod outages;
 mod probes;
 mod proxies;
 mod restore;
@@ -16,6 +17,7 @@ mod robots;
 mod robots_file;
 #[path = "../engine/shared.rs"]
 mod shared;
+mod sign_ins;
 mod simulation;
 mod streams;
 mod transfer;

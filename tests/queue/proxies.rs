@@ -1,6 +1,6 @@
 //! A list of proxies, of which some are dead.
 
-use forbear::{Attempt, Reason};
+use forbear::Reason;
 use serde_json::{Value, json};
 
 use crate::rig::*;
@@ -98,7 +98,7 @@ fn a_list_that_has_never_worked_is_given_up_at_once_and_one_that_has_is_waited_f
 fn an_identity_keeps_its_proxy_while_that_is_well_and_so_does_a_chain_of_redirects() {
     let mut rig = rig(3);
     rig.push("https://a.test/");
-    rig.run(|it: &Attempt| if it.job.hops() < 2 { redirect(302, &format!("{}x", it.job.url())) } else { article() });
+    rig.run(|it| if it.job.hops() < 2 { redirect(302, &format!("{}x", it.job.url())) } else { article() });
     assert_eq!(taken(&rig), [0, 0, 0]);
 
     rig.sent.clear();

@@ -42,3 +42,28 @@ fn a_post_that_was_out_is_not_sent_again_and_one_that_was_turned_away_is() {
     rig.run(|_| article());
     assert_eq!(rig.delivered.len(), 1);
 }
+
+#[test]
+fn a_dead_letter_is_stored_for_its_second_pass_and_a_job_that_has_failed_for_good_is_not() {
+    for (status, is_stored) in [(500, true), (404, false)] {
+        let mut old = Rig::new(|policy, _| policy.retry.attempts = 1);
+        let id = old.push("https://a.test/");
+        old.next_attempt();
+        old.answer(id, json!({ "status": status }));
+        assert_eq!(old.queue.progress(id).is_some(), is_stored);
+        if is_stored {
+            let mut rig = restored(&old, id, START);
+            rig.run(|_| article());
+            assert!(rig.sent[0].1.bypass_cache && rig.delivered.len() == 1);
+        }
+    }
+}
+
+#[test]
+fn a_job_that_was_blocked_is_not_answered_from_a_cache() {
+    let mut old = Rig::new(|_, _| {});
+    let id = old.push("https://a.test/");
+    old.next_attempt();
+    old.answer(id, json!({ "status": 403, "block": { "kind": "captcha", "vendor": null, "evidence": "" } }));
+    assert!(restored(&old, id, START).next_attempt().bypass_cache);
+}

@@ -38,6 +38,10 @@ pub struct Rig {
     pub sent: Vec<(u64, Attempt)>,
     pub delivered: Vec<JobId>,
     pub failed: Vec<Failure>,
+    /// When it was asked to sign in.
+    pub sign_ins: Vec<u64>,
+    /// Whether a sign-in works. With `None` it hangs.
+    pub signs_in: Option<bool>,
 }
 
 impl Rig {
@@ -46,7 +50,15 @@ impl Rig {
         policy.pace.learn = false;
         change(&mut policy, &mut options);
         let queue = Queue::new(Engine::new(policy).unwrap().with_seed(1), options);
-        Self { queue, now: START, sent: Vec::new(), delivered: Vec::new(), failed: Vec::new() }
+        Self {
+            queue,
+            now: START,
+            sent: Vec::new(),
+            delivered: Vec::new(),
+            failed: Vec::new(),
+            sign_ins: Vec::new(),
+            signs_in: Some(true),
+        }
     }
 
     pub fn push(&mut self, url: &str) -> JobId {
@@ -68,12 +80,17 @@ impl Rig {
 
     /// The same for an `answer` that is told the time, and gives any outcome beside its `latency` and `cut`.
     pub fn run_with(&mut self, mut answer: impl FnMut(&Attempt, u64) -> (Value, Outcome<'static>)) {
+        self.run_watching(|attempt, rig| answer(attempt, rig.now));
+    }
+
+    /// The same for an `answer` that sees all that has happened so far.
+    pub fn run_watching(&mut self, mut answer: impl FnMut(&Attempt, &Self) -> (Value, Outcome<'static>)) {
         let mut out: Vec<(u64, JobId, (Value, Outcome))> = Vec::new();
         let mut cut = Vec::new();
         loop {
             let wake_at = match self.queue.poll(self.now) {
                 Output::Send(attempt) => {
-                    let answer = answer(&attempt, self.now);
+                    let answer = answer(&attempt, self);
                     out.push((self.now + answer.0["latency"].as_u64().unwrap_or(50), attempt.id, answer));
                     self.sent.push((self.now, attempt));
                     continue;
@@ -92,6 +109,13 @@ impl Rig {
                     out.retain(|(_, id, _)| *id != failure.id);
                     self.queue.handle_done(failure.id, self.now).unwrap();
                     self.failed.push(failure);
+                    continue;
+                }
+                Output::Login { host, identity, .. } => {
+                    self.sign_ins.push(self.now);
+                    if let Some(is_renewed) = self.signs_in {
+                        self.queue.handle_login(&host, identity.as_deref(), is_renewed, self.now);
+                    }
                     continue;
                 }
                 Output::Finished => return,

@@ -183,3 +183,27 @@ fn a_fetch_that_the_pump_cannot_make_fails_the_job_that_it_was_for() {
     run(&mut rig, |_| answer(404, ""));
     assert_eq!((Some(rig.failed[0].id), rig.delivered.len()), (fetch.robots_for, 2));
 }
+
+#[test]
+fn the_fetch_has_neither_the_body_nor_the_conditions_of_the_page_that_asked() {
+    let mut rig = rig();
+    rig.queue.push(get("https://a.test/0").with_method("POST"), START);
+    let fetch = rig.next_attempt();
+    assert_eq!((fetch.job.method(), fetch.has_body), ("GET", false));
+    for name in ["content-length", "range", "if-none-match"] {
+        assert!(fetch.drop_headers.contains(&name.into()), "{name}");
+    }
+}
+
+#[test]
+fn a_file_that_comes_only_after_the_patience_is_spent_is_read_in_the_second_pass() {
+    let mut rig = Rig::new(|policy, options| (policy.patience_ms, options.robots) = (MINUTE, Some("mybot".into())));
+    rig.push_pages(3);
+    rig.run_watching(|attempt, rig| match attempt.robots_for {
+        Some(_) if rig.failed.is_empty() => (json!({}), answer(500, "")),
+        Some(_) => (json!({}), answer(200, RULES)),
+        None => (json!({}), seen(article()).into()),
+    });
+    assert_eq!(rig.failures()[..3], [(Reason::RobotsUnread, true); 3]);
+    assert_eq!(rig.delivered.len(), 2);
+}

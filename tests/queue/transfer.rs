@@ -1,6 +1,9 @@
 //! The timers of one attempt, and how much of its body is read.
 
-use forbear::{Admission, Engine, Fault, Job, Phase, Policy, Timer, Transfer};
+use forbear::{Admission, Engine, Fault, Job, Phase, Policy, Response, Timer, Transfer};
+use serde_json::json;
+
+use crate::rig::{Rig, START, post};
 
 /// On the default timers: 10 s to connect, 30 s of silence, 64 bytes a second and 10 minutes in all.
 fn transfer(max_body_bytes: Option<u64>) -> Transfer {
@@ -82,4 +85,54 @@ fn a_body_is_a_bomb_when_it_is_both_huge_and_far_expanded_unless_a_limit_is_set(
     assert!(passes(None, Some(1000), GIB) && !passes(None, Some(1000), GIB + 1));
     assert!(passes(None, Some(GIB / 64), 200 * GIB / 64) && !passes(None, Some(GIB / 64), 200 * GIB / 64 + 1));
     assert!(passes(None, None, 100 * GIB) && passes(Some(100 * GIB), Some(1000), 100 * GIB));
+}
+
+#[test]
+fn a_body_earns_time_by_its_bytes_unless_the_total_is_firm() {
+    let total_ms = |stretch: bool, is_length_stated: bool| {
+        let mut policy = Policy::default();
+        policy.timeouts.stretch = stretch;
+        let job = Job::new("https://a.test/").unwrap();
+        let Admission::Send { timeouts, .. } = Engine::new(policy).unwrap().admit(&job, 0) else { panic!() };
+        let mut transfer = Transfer::new(timeouts, None, 0);
+        transfer.handle_head(200, "", 0);
+        if is_length_stated {
+            transfer.handle_stated_length();
+        }
+        transfer.handle_chunk(32 * 1024, 0).unwrap();
+        assert!(transfer.handle_read(599_000).is_none());
+        let expiry = transfer.expiry(610_000).unwrap();
+        assert_eq!(expiry.timer, Timer::Total);
+        expiry.after_ms
+    };
+    assert_eq!([total_ms(true, true), total_ms(true, false), total_ms(false, true)], [608_000, 601_000, 600_000]);
+}
+
+#[test]
+fn a_post_that_breaks_goes_again_only_if_it_was_still_connecting() {
+    for (phase, has_left) in [(Phase::Tls, false), (Phase::FirstByte, true)] {
+        let mut rig = Rig::new(|_, _| {});
+        let id = rig.queue.push(post("https://a.test/orders"), START);
+        let mut transfer = Transfer::new(rig.next_attempt().timeouts, None, START).with_phases();
+        transfer.handle_phase(phase, START);
+        assert_eq!((transfer.may_have_left(), transfer.stop_grace_ms() > 0), (has_left, has_left));
+        rig.queue.handle_outcome(id, transfer.describe(Fault::ConnectionLost, START), START).unwrap();
+        rig.run(|_| json!({ "status": 201 }));
+        assert_eq!(rig.sent.is_empty(), has_left);
+    }
+}
+
+#[test]
+fn a_response_is_partial_until_its_body_has_ended() {
+    for has_ended in [false, true] {
+        let mut rig = Rig::new(|_, _| {});
+        let id = rig.push("https://a.test/");
+        let mut transfer = Transfer::new(rig.next_attempt().timeouts, None, START);
+        transfer.handle_head(200, "", START);
+        if has_ended {
+            transfer.handle_end(START);
+        }
+        let report = rig.queue.handle_outcome(id, transfer.describe(Response::new(200), START), START).unwrap();
+        assert_eq!(json!(report.observation)["partial"] == true, !has_ended);
+    }
 }
