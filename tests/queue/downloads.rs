@@ -35,7 +35,7 @@ fn fetch(mut answer: impl FnMut(&Attempt) -> (Response<'static>, u64)) -> Result
             Output::Deliver { attempts, .. } => return Ok((held, attempts)),
             Output::Fail(failure) => return Err(failure.reason),
             Output::Sleep { until, .. } => now = until,
-            Output::Again { .. } => {}
+            Output::Again { .. } | Output::LongWait(_) => {}
             other => panic!("{other:?}"),
         }
     }
@@ -151,4 +151,31 @@ fn only_a_get_with_no_range_of_its_own_is_resumed_from_a_cut_or_from_a_store() {
         let sequel = rig.queue.handle_head(id, &head, Asked::by(names), START);
         assert!(matches!(sequel, Ok(Sequel::Start { is_resumable, .. }) if is_resumable == resumes));
     }
+}
+
+#[test]
+fn the_first_cut_after_a_file_has_changed_costs_an_attempt() {
+    let mut sent = 0;
+    let ending = fetch(|attempt| {
+        sent += 1;
+        match sent {
+            1 => (Response::new(200).header("ETag", "\"old\""), 10_000),
+            2 => (Response::new(200).header("ETag", "\"a\""), 60_000),
+            _ => honest(attempt, FILE_BYTES),
+        }
+    });
+    assert_eq!(ending, Ok((FILE_BYTES, 2)));
+}
+
+#[test]
+fn a_job_that_starts_over_leaves_the_cookies_of_its_last_chain_behind() {
+    let moved = || Response::new(302).header("Location", "/next");
+    let challenge = Response::new(403).header("cf-mitigated", "challenge");
+    let mut answers = [moved().header("Set-Cookie", "a=1"), challenge, moved(), Response::new(200)].into_iter();
+    let mut cookies = Vec::new();
+    _ = fetch(|attempt| {
+        cookies.push(attempt.cookies.join("; "));
+        (answers.next().unwrap(), FILE_BYTES)
+    });
+    assert_eq!(cookies, ["", "a=1", "", ""]);
 }

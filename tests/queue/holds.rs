@@ -1,6 +1,6 @@
 //! Pages that are held on suspicion, and the canaries that settle them.
 
-use forbear::Attempt;
+use forbear::{Attempt, JobId};
 use serde_json::json;
 
 use crate::rig::*;
@@ -67,9 +67,8 @@ fn held_pages_are_bounded_by_bytes_and_their_host_waits_meanwhile() {
     assert_eq!(rig.delivered.len(), 500);
 }
 
-#[test]
-fn a_canary_that_the_pump_cannot_make_loses_no_page() {
-    let mut rig = serial();
+/// A page that is held, and its canary, which is out.
+fn holding(rig: &mut Rig) -> (JobId, Attempt) {
     rig.push_pages(2);
     rig.run(|_| article());
     let held = rig.push("https://a.test/2");
@@ -77,6 +76,35 @@ fn a_canary_that_the_pump_cannot_make_loses_no_page() {
     rig.answer(held, small(7));
     let canary = rig.next_attempt();
     assert!(canary.canary_of.is_some());
+    (held, canary)
+}
+
+#[test]
+fn a_held_page_outlasts_its_deadline_and_is_stored_as_not_yet_tried() {
+    let mut rig = Rig::new(|_, options| (options.deadline_ms, options.second_pass) = (Some(1000), false));
+    let (held, canary) = holding(&mut rig);
+    assert_eq!(rig.queue.progress(held).unwrap().job().attempts(), 0);
+    rig.now += 5000;
+    _ = rig.queue.poll(rig.now);
+    rig.answer(canary.id, article());
+    rig.run(|_| panic!("nothing more is to be sent"));
+    assert_eq!((rig.delivered.last(), rig.failed.len()), (Some(&held), 0));
+}
+
+#[test]
+fn a_held_page_that_is_cancelled_is_not_delivered() {
+    let mut rig = serial();
+    let (held, canary) = holding(&mut rig);
+    rig.queue.cancel(held, rig.now).unwrap();
+    rig.answer(canary.id, article());
+    rig.run(|_| panic!("nothing more is to be sent"));
+    assert!(!rig.delivered.contains(&held));
+}
+
+#[test]
+fn a_canary_that_the_pump_cannot_make_loses_no_page() {
+    let mut rig = serial();
+    let (held, canary) = holding(&mut rig);
     rig.queue.cancel(canary.id, rig.now).unwrap();
     rig.run(|_| panic!("nothing more is to be sent"));
     assert_eq!(rig.delivered.last(), Some(&held));

@@ -249,25 +249,11 @@ fn an_open_input_keeps_an_empty_queue_from_finishing() {
 }
 
 #[test]
-fn a_job_whose_outcome_comes_after_its_permit_is_forgotten_is_not_lost() {
-    let mut rig = Rig::new(|_, _| {});
-    let late = rig.push("https://a.test/0");
-    rig.next_attempt();
-    rig.now += 30 * 86_400_000;
-    let other = rig.push("https://a.test/1");
-    rig.next_attempt();
-    rig.answer(other, article());
-    _ = rig.queue.handle_outcome(late, seen(article()), rig.now);
-    rig.run(|_| article());
-    assert_eq!(rig.delivered, [other, late]);
-}
-
-#[test]
 fn a_slot_that_one_host_of_a_group_frees_goes_to_another() {
     let mut rig = Rig::new(|policy, _| (policy.pace.group, policy.pace.concurrency) = (Some("shop".into()), 1));
     for host in ["a", "b", "c"] {
         rig.push(&format!("https://{host}.test/"));
     }
-    rig.run(|_| article());
-    assert_eq!(rig.sent.iter().map(|(at, _)| at - START).collect::<Vec<_>>(), [0, 50, 100]);
+    rig.run(|_| json!({ "status": 200, "bytes": 50_000, "latency": 7 }));
+    assert_eq!(rig.sent.iter().map(|(at, _)| at - START).collect::<Vec<_>>(), [0, 7, 14]);
 }

@@ -75,11 +75,13 @@ fn a_hosts_own_refusal_is_not_taken_to_another_proxy() {
 }
 
 #[test]
-fn a_silent_host_is_asked_through_four_proxies_at_most() {
-    let mut rig = rig(10);
-    rig.push_pages(1);
-    rig.run(|_| json!({ "fault": "connection_lost" }));
-    assert_eq!(taken(&rig), [0, 1, 2, 3]);
+fn a_silent_host_is_asked_through_each_proxy_once_and_through_four_at_most() {
+    for (proxies, asked) in [(2, &[0, 1][..]), (10, &[0, 1, 2, 3])] {
+        let mut rig = rig(proxies);
+        rig.push_pages(1);
+        rig.run(|_| json!({ "fault": "connection_lost" }));
+        assert_eq!(taken(&rig), asked);
+    }
 }
 
 #[test]
@@ -106,4 +108,12 @@ fn an_identity_keeps_its_proxy_while_that_is_well_and_so_does_a_chain_of_redirec
     let mut answers = [article(), article(), unreached()].into_iter();
     rig.run(|_| answers.next().unwrap_or_else(article));
     assert_eq!(taken(&rig), [1, 1, 1, 2, 2]);
+}
+
+#[test]
+fn a_post_that_never_reached_its_proxy_goes_through_another() {
+    let mut rig = rig(2);
+    rig.queue.push(post("https://a.test/orders"), START);
+    rig.run(|it| if it.proxy == Some(0) { unreached() } else { article() });
+    assert_eq!((taken(&rig), rig.delivered.len()), (vec![0, 1], 1));
 }

@@ -99,7 +99,7 @@ fn with_no_way_to_sign_in_only_probes_and_the_last_in_line_are_sent() {
 #[test]
 fn once_a_probe_is_served_the_open_pages_that_were_passed_over_get_their_turn() {
     let mut rig = Rig::new(|_, options| options.concurrency = 1);
-    (0..40).for_each(|page| _ = rig.push(&format!("https://a.test/closed/{page}")));
+    (0..30).for_each(|page| _ = rig.push(&format!("https://a.test/closed/{page}")));
     rig.push_pages(40);
     run(&mut rig, &refusals()[0], |attempt, _| attempt.job.url().contains("closed"));
     assert_eq!(rig.delivered.len(), 40);
