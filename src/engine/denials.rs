@@ -1,9 +1,12 @@
-//! What a queue asks about plain 403s. It can drop a job, or change the order of a line, and so spare the host requests.
+//! What a queue asks about URLs that may be at fault themselves. It can drop a job, or change the order of a line, and so spare the host requests.
 
-use super::Engine;
+use super::{
+    Engine,
+    lessons::{canary::is_canary, refusals::has_good_url},
+};
 use crate::{
     host::Lane,
-    model::{Job, Reason},
+    model::{Job, Reason, time::ms},
 };
 
 /// Steps of the golden ratio leave no stretch of a line untried for long.
@@ -20,11 +23,21 @@ impl Engine {
         job.memo().denials > 0 && self.lane_of(job).is_some_and(|lane| lane.denials.convicts(job.memo()))
     }
 
-    /// For a host that answers only 403, and has no good URL to vouch for it: the share of the way down its line from
-    /// which the next probe should be taken.
+    /// For a host whose refusals may be those of one stretch of its line: the share of the way down that line from
+    /// which the next probe should be taken. A 403 calls for that only with no good URL, and all else once a probe has failed.
     pub(crate) fn probe_place(&self, job: &Job) -> Option<f64> {
-        let lane = self.lane_of(job).filter(|lane| lane.blocks.cause == Some(Reason::Forbidden))?;
-        let stop = lane.pacer.stop.as_ref().filter(|_| lane.good_url().is_none())?;
-        Some(1.0 - (f64::from(stop.probes) * GOLDEN).fract())
+        let entry = &self.hosts[self.hosts.find(job.host(), job.host_hash)?];
+        let (lane, policy) = (self.lane_of(job)?, self.rules.get(entry.rules));
+        let probes = lane.pacer.stop.as_ref().map(|stop| stop.probes);
+        let steps = if lane.blocks.cause == Some(Reason::Forbidden) && probes.is_some() {
+            probes.filter(|_| lane.good_url().is_none())?
+        } else {
+            let has_reopened =
+                entry.host.breaker.open_length().is_some_and(|length| length > ms(policy.breaker.open_ms));
+            let is_due =
+                policy.has_canary() && !is_canary(job) && (has_reopened || probes > Some(0)) && !has_good_url(lane);
+            is_due.then_some(lane.denials.unserved)?
+        };
+        Some(1.0 - (f64::from(steps) * GOLDEN).fract())
     }
 }

@@ -111,6 +111,10 @@ impl Breaker {
         self.open().map(|open| open.until)
     }
 
+    pub(crate) fn open_length(&self) -> Option<f64> {
+        self.open().map(|open| open.length_ms)
+    }
+
     pub(crate) fn changed_at(&self) -> Option<f64> {
         self.change.map(|change| change.at)
     }

@@ -9,6 +9,16 @@ use crate::model::{
 /// It takes two 403s to tell a forbidden URL from a stray, and three where the host has sent good URLs one.
 const ENOUGH: [u32; 2] = [2, 3];
 
+/// A canary that goes straight after a failure, to show whether that was its URL's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Alibi {
+    #[default]
+    None,
+    Asked,
+    /// It was served, and nothing else has been since.
+    Given,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Denials {
     /// When the latest request that was served went.
@@ -23,6 +33,7 @@ pub(crate) struct Denials {
     pub(crate) put_off_at: Option<f64>,
     /// The tries left of a canary that is to see whether the host serves at all.
     pub(crate) canary_tries: u32,
+    pub(crate) alibi: Alibi,
 }
 instants!(Denials: served_at, shut_at, put_off_at);
 

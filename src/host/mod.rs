@@ -182,6 +182,11 @@ impl Host {
         }
     }
 
+    /// Whether failures or refusals have stopped it, so that a request to it is a probe.
+    pub(crate) fn is_shut(&self, identity: Option<&str>) -> bool {
+        !self.breaker.is_closed() || self.lane(identity).is_some_and(|lane| lane.pacer.stop.is_some())
+    }
+
     /// Whether it is in a group that has been served since its own outage began.
     pub(crate) fn is_down_alone(&self, lane: &Lane) -> bool {
         self.group.is_some() && !self.breaker.is_closed() && lane.denials.served_at > self.breaker.since()

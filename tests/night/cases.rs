@@ -70,6 +70,37 @@ fn random_faults_do_not_wipe_out_the_rate_that_lasted_between_bans() {
 }
 
 #[test]
+fn bans_that_grow_and_look_like_outages_teach_the_rate_before_one_is_for_ever() {
+    for says in [Says::NoConnection, Says::Silence, Says::Status(503)] {
+        let lengths_ms = vec![5.0 * MINUTE, 30.0 * MINUTE, 3.0 * HOUR, 9999.0 * HOUR];
+        let ban = Ban { strikes: (10, 10.0 * MINUTE), lengths_ms, says, restarts: false };
+        let limits = vec![limit(WINDOW, 50.0, 3.0 * MINUTE, Says::Status(503))];
+        assert_eq!(check(&Site { limits, ban: Some(ban), ..site(2000) }, 2.0, 0.05).bans, 2);
+    }
+}
+
+#[test]
+fn a_host_that_falls_over_again_after_an_outage_is_not_taken_to_ban() {
+    let mut site = down(1000, 2.0 * MINUTE, Says::Status(503));
+    site.outages.push(Outage { after_pages: 1020, length_ms: HOUR, says: Says::Status(503) });
+    check(&site, 1.25, 0.05);
+}
+
+#[test]
+fn urls_that_always_fail_cost_no_other_page_and_do_not_keep_the_run_going() {
+    let scattered = (0..10).map(|each| 40 * each + 7..40 * each + 8).collect();
+    for forbidden in [scattered, vec![0..30, 200..201], vec![100..101, 200..250], vec![100..101, 460..500]] {
+        for says in [Says::Status(500), Says::Status(502), Says::Status(429), Says::Reset, Says::Silence] {
+            let site = Site { forbidden: Vec::clone(&forbidden), broken: Some(says), ..site(500) };
+            let night = crawl(&site, Policy::crawl(), 1);
+            // Each of a silent URL's ten attempts takes 40 s.
+            let longest_ms = if says == Says::Silence { 1.5 * HOUR } else { 10.0 * MINUTE };
+            assert!(night.lost == 0 && night.ms < longest_ms, "{night} on {site:?}");
+        }
+    }
+}
+
+#[test]
 fn a_ban_that_each_request_restarts_is_sat_out_and_seldom_earned_again() {
     let ban = Ban { strikes: (1, HOUR), lengths_ms: vec![5.0 * MINUTE], says: Says::Status(403), restarts: true };
     let limits = vec![limit(WINDOW, 20.0, MINUTE, Says::Status(403))];

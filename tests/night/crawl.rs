@@ -64,7 +64,7 @@ impl Server<'_> {
         let is_refused = refusal.is_some() || (is_forbidden && *asks > 2);
         self.night.refused += u32::from(is_refused);
 
-        let mut response = match says {
+        let mut response = match says.or(self.site.broken.filter(|_| is_forbidden)) {
             Some(Says::Reset) => return (Fault::ConnectionLost.into(), at, is_refused),
             Some(Says::NoConnection) => return (Fault::ConnectFailed.into(), at, is_refused),
             Some(Says::Silence) => return (Outcome::timeout(Timer::Silence), now + quiet_ms, is_refused),

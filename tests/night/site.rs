@@ -69,8 +69,9 @@ pub struct Site {
     pub limits: Vec<Limit>,
     pub ban: Option<Ban>,
     pub outages: Vec<Outage>,
-    /// URLs that always get a 403.
+    /// URLs that always get a 403, or else fail as `broken` says.
     pub forbidden: Vec<std::ops::Range<u32>>,
+    pub broken: Option<Says>,
     /// The share of requests that fail at random, and how.
     pub noise: Option<(f64, Says)>,
 }

@@ -1,6 +1,7 @@
 //! What one outcome teaches about its host. Each lesson is given only the piece of the host that it changes, and takes
 //! nothing from a result that is late for that piece.
 
+mod alibi;
 mod blocks;
 pub(super) mod canary;
 mod fleet;
@@ -93,13 +94,20 @@ fn teach_host(attempt: &Attempt, verdict: Verdict, host: &mut Host, events: &mut
     host.delivered |= reading.is_served() && !seen.partial;
     let patience = patience::of(host, host.lane(identity), policy);
     let is_current = attempt.is_current(ticket.generations.breaker, host.breaker.generation);
+    let is_current =
+        is_current && attempt.is_current(ticket.generations.block, host.lane_mut(identity).blocks.gate.generation);
+    if is_current && !is_late && alibi::ask(attempt, reading.verdict, host, events) {
+        return Findings { reading, is_excused: false, is_stubborn: false, memo };
+    }
     let lane = host.lane_mut(identity);
-    let is_current = is_current && attempt.is_current(ticket.generations.block, lane.blocks.gate.generation);
     let block = blocks::judge(attempt, &reading, &mut lane.blocks, &lane.pacer, &mut memo, patience, events);
     let is_slowed = is_late && (lane.pacer.per_second().is_some() || attempt.is_lapsed());
     outage::judge(attempt, reading.verdict, is_slowed, &mut host.breaker, &mut memo, patience, events);
     if policy.pace.learn && !attempt.is_lapsed() {
-        let context = refusals::Context { sample: pace::sample(attempt, &reading, host, is_late), block, is_current };
+        let sample = pace::sample(attempt, &reading, host, is_late);
+        let context = refusals::Context { sample, block, is_current };
+        let moved = (is_current && !is_late).then(|| alibi::hear(attempt, &reading, host.lane_mut(identity)));
+        events.extend(moved.flatten().map(|reason| pace::news(attempt, host, reason)));
         let moved = pace::learn_concurrency(attempt, &reading, host);
         events.extend(moved.map(|reason| pace::news(attempt, host, reason)));
         let moved = refusals::learn(attempt, &reading, context, host, &mut memo, events);

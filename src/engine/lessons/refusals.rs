@@ -1,6 +1,6 @@
 //! Whatever turns away a URL that should be good teaches the rate, and pauses the identity until a probe is served.
 
-use super::{Reading, blocks::Finding, canary};
+use super::{Reading, alibi, blocks::Finding, canary};
 use crate::{
     engine::{attempt::Attempt, patience},
     host::{
@@ -37,6 +37,11 @@ pub(in crate::engine) fn is_doubted(attempt: &Attempt, verdict: Verdict) -> bool
     let policy = attempt.policy;
     let pauses = policy.block.as_ref().is_some_and(|block| block.pause_ms > 0);
     verdict == Verdict::Denied(Reason::Forbidden) && policy.has_canary() && pauses
+}
+
+/// Whether the host has a URL that could vouch for it, and has not yet failed to.
+pub(in crate::engine) fn has_good_url(lane: &Lane) -> bool {
+    lane.good_url().is_some() && lane.denials.unserved < CHECK_EVERY
 }
 
 /// How long a job that got a plain 403 stands back, so that another URL shows whether the host is serving. After its
@@ -86,8 +91,11 @@ pub(super) fn learn(
         lane.denials.shut(attempt.now);
     }
 
-    let is_suspect = is_run && refusal.is_none();
-    if context.is_current && ask_canary(attempt, verdict, is_suspect, lane, events) && is_doubted {
+    if context.is_current && canary::is_canary(attempt.job()) {
+        lane.denials.canary_tries = lane.denials.canary_tries.saturating_sub(1);
+    }
+    let (is_suspect, may_ask) = (is_run && refusal.is_none(), context.is_current && !alibi::applies_to(verdict));
+    if may_ask && ask_canary(attempt, lane.denials.unserved, is_suspect, lane, events) && is_doubted {
         // It goes at once, to meet the host as this request did, and nothing else goes until it has answered.
         gap_ms = Some(0.0);
     }
@@ -148,8 +156,7 @@ fn refusal(attempt: &Attempt, verdict: Verdict, context: Context, is_run: bool, 
         }
         (Verdict::Denied(_), _) => {
             let is_shut = lane.pacer.stop.is_some() && lane.blocks.cause == Some(Reason::Forbidden);
-            let has_good_url = lane.good_url().is_some() && lane.denials.unserved < CHECK_EVERY;
-            (is_canary || is_shut || (is_run && !has_good_url)).then_some(Refusal { is_plain: true, ..refusal })
+            (is_canary || is_shut || (is_run && !has_good_url(lane))).then_some(Refusal { is_plain: true, ..refusal })
         }
         _ => Some(refusal),
     }
@@ -172,17 +179,20 @@ fn failure(attempt: &Attempt, lane: &Lane) -> Option<Kind> {
 }
 
 /// Asks for a URL that was good, if it is not clear whether the host or its URLs are to blame. Returns whether it has.
-fn ask_canary(attempt: &Attempt, verdict: Verdict, is_suspect: bool, lane: &mut Lane, events: &mut Vec<Event>) -> bool {
-    let (job, unserved) = (attempt.job(), lane.denials.unserved);
-    if canary::is_canary(job) {
-        lane.denials.canary_tries = lane.denials.canary_tries.saturating_sub(1);
-        return false;
-    }
+/// `unserved` counts this attempt.
+pub(super) fn ask_canary(
+    attempt: &Attempt,
+    unserved: u32,
+    is_suspect: bool,
+    lane: &mut Lane,
+    events: &mut Vec<Event>,
+) -> bool {
+    let job = attempt.job();
     // A job that has come round again, with nothing served in between, may be the last: the canary spares its attempts.
     let is_last = (job.rank() > 0 || job.attempts >= 2) && unserved >= 2 && lane.in_flight == 0;
-    let is_due = unserved > 0 && unserved % CHECK_EVERY == 0 && verdict != Verdict::Throttled;
+    let is_due = unserved > 0 && unserved.is_multiple_of(CHECK_EVERY);
     let is_wanted = is_suspect || (attempt.seen.server_wait().is_none() && (is_last || is_due));
-    let may_ask = is_wanted && attempt.policy.has_canary() && lane.denials.canary_tries == 0;
+    let may_ask = is_wanted && attempt.policy.has_canary() && lane.denials.canary_tries == 0 && !canary::is_canary(job);
     let Some(wanted) = lane.good_url().filter(|_| may_ask).and_then(|url| canary::wanted(attempt, url)) else {
         return false;
     };

@@ -26,6 +26,8 @@ stored! {
         #[serde(skip_serializing_if = "is_default")]
         failed_ms: f64,
         #[serde(skip_serializing_if = "is_default")]
+        failed_after: f64,
+        #[serde(skip_serializing_if = "is_default")]
         had_stray: bool,
         #[serde(skip_serializing_if = "is_default")]
         was_silent: bool,

@@ -60,7 +60,7 @@ stored! {
 
     #[derive(Default)]
     #[serde(default)]
-    Denials for denials::Denials, without [unserved, put_off_at, canary_tries] {
+    Denials for denials::Denials, without [unserved, put_off_at, canary_tries, alibi] {
         served_at: Option<f64>,
         shut_at: Option<f64>,
         is_limit: bool,

@@ -18,7 +18,7 @@ const REFUSAL_PRICE: f64 = 3.0;
 const TRUST: [f64; 4] = [0.5, 6.0, 32.0, 64.0];
 /// After this many pages at full speed, a pause's refusals are few beside them, and to wait for a quota is quicker than
 /// to spread it. After that many such pauses the last burst gains little, and it is time to see if they are bans.
-const SPRINT_PAGES: f64 = 600.0;
+pub(super) const SPRINT_PAGES: f64 = 600.0;
 const SPRINTS: u32 = 5;
 /// A pause of fewer intervals than this is a limiter that had only just run dry, and no ban.
 const BRIEF: f64 = 4.0;

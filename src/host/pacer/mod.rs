@@ -11,7 +11,7 @@ pub(crate) mod cycle;
 pub(crate) mod noise;
 
 use self::{
-    climb::Climb,
+    climb::{Climb, SPRINT_PAGES},
     cycle::{Cycle, Stop},
     noise::Noise,
 };
@@ -20,6 +20,8 @@ use crate::model::{PaceReason, time::instants};
 
 /// A run of failures that lasts this many times longer than any before it is an outage, and not their limit again.
 const OUTAGE: f64 = 4.0;
+/// Bans grow too. A host that fails for this long twice, each time after less than a sprint's pages, is taken to ban.
+const BAN_MS: f64 = 60_000.0;
 /// A cycle of fewer pages than this is too short to be measured without all of them.
 const FEW_PAGES: f64 = 24.0;
 /// Two engines' changes this close together may each have been made without knowing of the other.
@@ -90,8 +92,9 @@ pub(crate) struct Pacer {
     pub(crate) stop: Option<Box<Stop>>,
     pub(crate) climb: Option<Box<Climb>>,
     pub(crate) noise: Noise,
-    /// The longest stop that was all failures.
+    /// The longest stop that was all failures, and the pages of the cycle before it.
     pub(crate) failed_ms: f64,
+    pub(crate) failed_after: f64,
     /// A stop has been put down to a stray. A second is not.
     pub(crate) had_stray: bool,
     /// The last stop began with a drop.
@@ -178,7 +181,9 @@ impl Pacer {
         }
         // A rate that holds nothing back has not been tested.
         let reach = 2.0 * (f64::from(sample.load) + 1.0) * sample.weight * 1000.0 / sample.latency;
-        if let Some(climb) = self.climb.as_mut().filter(|climb| sample.is_paced && climb.per_second() <= reach) {
+        // Nor has one that is paid for by the burst that the host saved up in a rest.
+        let is_tested = |climb: &Climb| climb.per_second() <= reach && self.cycle.pages >= climb.burst.min(climb.pages);
+        if let Some(climb) = self.climb.as_mut().filter(|climb| sample.is_paced && is_tested(climb)) {
             climb.pages += sample.weight;
         }
         let moved = match self.notch() {
@@ -195,12 +200,13 @@ impl Pacer {
     fn resume(&mut self, stop: Stop, sample: Sample) {
         let (cycle, interval_ms) = (std::mem::take(&mut self.cycle), self.interval_ms());
         self.noise.review(&cycle, stop.before.as_ref().map(Climb::is_under_limit));
-        let is_outage = stop.is_failure && stop.probes > 0 && stop.length_ms() > OUTAGE * self.failed_ms;
+        let is_relapse = self.failed_ms >= BAN_MS && cycle.pages.max(self.failed_after) < SPRINT_PAGES;
+        let is_outage = stop.is_failure && stop.probes > 0 && stop.length_ms() > OUTAGE * self.failed_ms && !is_relapse;
         let is_stray = stop.is_stray() && !std::mem::replace(&mut self.had_stray, true);
         // One member's failures, which another's page has ended, were that member's own.
         let is_own = stop.is_failure && stop.refused > 1.0 && !stop.is_shared && stop.member != sample.member;
-        if stop.is_failure && !is_own {
-            self.failed_ms = self.failed_ms.max(stop.length_ms());
+        if stop.is_failure && !is_own && stop.length_ms() > self.failed_ms {
+            (self.failed_ms, self.failed_after) = (stop.length_ms(), cycle.pages);
         }
         // The run of refusals is kept, so if they come straight back, a few are enough.
         if is_outage || is_stray || is_own {
@@ -299,6 +305,14 @@ impl Pacer {
             self.lift(change);
         }
         (self.noise, self.failed_ms) = (Noise::default(), 0.0);
+    }
+
+    /// The refusals that began the stop have proved to be their URLs' own, so all is as it was before them.
+    pub(crate) fn acquit(&mut self, change: Change) -> Option<PaceReason> {
+        let (before, stop) = (self.notch(), self.stop.take()?);
+        (self.climb, self.noise.run, self.noise.stream) = (stop.before.map(Box::new), 0.0, 0.0);
+        self.mark(change);
+        (self.notch() != before).then_some(PaceReason::NoCure)
     }
 
     /// A block has proved to be one URL's own. If that was the only lesson, there is no rate limit.
