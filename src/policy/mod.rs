@@ -9,7 +9,7 @@ mod patience;
 mod presets;
 #[cfg(test)]
 mod reference;
-mod secrets;
+pub(crate) mod secrets;
 mod setting;
 pub(crate) mod spelling;
 mod value;

@@ -17,6 +17,11 @@ pub fn host_of(url: &str) -> Option<String> {
     location::plain_host(url).map(|range| url[range].to_owned()).or_else(|| location::host(url))
 }
 
+#[wasm_bindgen(js_name = isSecretName)]
+pub fn is_secret_name(name: &str) -> bool {
+    crate::policy::secrets::is_secret_name(name)
+}
+
 #[wasm_bindgen(js_name = isIdempotent)]
 pub fn is_idempotent(job: JsValue) -> Result<bool, JsValue> {
     Ok(Job::try_from(from_js::<Stored>(job, "the job is not valid")?).is_ok_and(|job| job.is_idempotent()))
