@@ -58,12 +58,28 @@ test('a job that was stored between attempts goes on', () => {
   ]);
 });
 
+test('a job that has been to another origin and back remembers that', () => {
+  const { job } = attempt(new Engine(), JSON.parse(read('job-left-origin-v1.json')), { status: 503 }, snapshot.at);
+  assert.equal(job.leftOrigin, true);
+});
+
 test('attempts.jsonl in format 1 replays', () => {
   assert.deepEqual(replay(read('run-v1/attempts.jsonl')), { matched: 18, difference: null });
 });
 
 test('a version 1 log with proxies and sign-ins replays', () => {
   assert.deepEqual(replay(read('attempts-login-v1.jsonl')), { matched: 7, difference: null });
+});
+
+test('a version 1 log with a refusal under status 200, a hop to another origin and a resumed body replays', () => {
+  assert.deepEqual(replay(read('run-quotas-v1/attempts.jsonl')), { matched: 8, difference: null });
+});
+
+test('version 2 of a host keeps what its stops have shown', () => {
+  const host = JSON.parse(read('host-bans-v2.json'));
+  const engine = new Engine({}, { snapshot: { ...snapshot, hosts: [host] } });
+  const kept = new Map(leaves(engine.snapshot(snapshot.at).hosts[0]));
+  for (const [path, value] of leaves(host)) assert.equal(kept.get(path), value, path);
 });
 
 test("a job's progress says when it was stored, so a clock that is set back finds the wait that was left", () => {
