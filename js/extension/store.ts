@@ -232,7 +232,7 @@ class IndexedStore implements ExtensionStore {
         hosts: await rowsOf(tables, 'hosts'),
       };
     });
-    const engine = new Engine();
+    const engine = new Engine({}, { crawling: true });
     const paused: ExtensionStatus['paused'] = [];
     for (const row of hosts) {
       if ('state' in row) engine.restoreHost(row.state, row.at);
