@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Polls in real time until `check` gives something truthy, and returns that. */
+/** Polls in real time until `check` gives something truthy, and returns that. A long wait is polled less often. */
 export async function until(check, ms = 90_000, everyMs = 10) {
-  for (const end = Date.now() + ms; ; await sleep(everyMs)) {
+  for (const start = Date.now(); ; await sleep(everyMs + Math.min(200, (Date.now() - start) / 50))) {
     const value = await check();
     if (value) return value;
-    if (Date.now() > end) throw new Error(`gave up waiting for ${check}`);
+    if (Date.now() > start + ms) throw new Error(`gave up waiting for ${check}`);
   }
 }
