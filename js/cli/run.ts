@@ -20,7 +20,7 @@ function overview(): string {
 ${columns(rows)}
 
 forbear COMMAND --help lists a command's flags.
-Exit codes: 0 all done, 1 some failed, 2 could not run, 130 interrupted.
+Exit codes: 0 all done, 1 some failed, 2 could not run, 3 out of time, 130 interrupted.
 `;
 }
 

@@ -52,7 +52,7 @@ export function checkUrl(url: unknown): string {
   throw new TypeError(`url must be a string, not ${describe(url)}`);
 }
 
-export function checkStatus(status: unknown): number {
+function checkStatus(status: unknown): number {
   if (Number.isInteger(status) && (status as number) >= 0 && (status as number) <= 999) return status as number;
   throw new TypeError(`status must be a whole number from 0 to 999, not ${describe(status)}`);
 }

@@ -1,6 +1,6 @@
 export { type SitemapEntry, type SitemapOptions, sitemap } from './sitemap/index.js';
 export { FolderError, type FolderErrorReason } from './store/error.js';
 export { folderStore } from './store/index.js';
-export { readRun, type StoredPage } from './store/read.js';
+export { type RunPage, readRun } from './store/read.js';
 export { nodeTransport } from './transport/index.js';
 export type { NodeTransportOptions } from './transport/options.js';

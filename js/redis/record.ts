@@ -68,7 +68,7 @@ return table.concat(head, ' ') .. '\\n' .. table.concat(claims, ' ') .. '\\n' ..
 `;
 
 /** The record is not one that this version can read. */
-export class UnreadableRecord extends Error {}
+class UnreadableRecord extends Error {}
 
 /** A worker's entry in the record. */
 interface Claim {

@@ -14,9 +14,9 @@ export interface Answer {
 
 type Host = (path: string, now: number) => Answer;
 
-export const RETRY_AFTER_MS = 2000;
-export const SLEEP_MS = 40_000;
-export const OUTAGE_MS = 4000;
+const RETRY_AFTER_MS = 2000;
+const SLEEP_MS = 40_000;
+const OUTAGE_MS = 4000;
 /** The outage host goes down again after this long without a request, so that the lesson can be repeated. */
 const OUTAGE_RESET_MS = 15_000;
 const MAX_PATHS_REMEMBERED = 10_000;

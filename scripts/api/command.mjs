@@ -4,8 +4,8 @@ import { COMMANDS } from '../../dist/esm/cli/run.js';
 
 const words = (...list) => list.filter(Boolean).join(' ');
 
-const flagLine = ([name, { short, value, multiple }]) =>
-  `    ${words(`--${name}`, short && `-${short}`, value, multiple && '(repeatable)')}`;
+const flagLine = ([name, { short, value, optional, multiple }]) =>
+  `    ${words(`--${name}`, short && `-${short}`, optional ? `[${value}]` : value, multiple && '(repeatable)')}`;
 
 export const commandReport = () => [
   ...Object.entries(COMMANDS).map(([name, { argument, flags }]) =>

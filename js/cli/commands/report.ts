@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KeySet } from '../../crawl/key-set.js';
-import { checkFormat, FILES, readRun } from '../../node/store/layout.js';
+import { checkFormat, FILES, readState } from '../../node/store/layout.js';
 import { describeChanges } from '../changes.js';
 import { EXIT, InputError } from '../errors.js';
 import type { Command } from '../flags.js';
@@ -21,7 +21,7 @@ const flags = {
 
 export function writeReport(dir: string, path = join(dir, 'report.html')): ReportData & { path: string } {
   checkFormat(dir);
-  const { done, failed, pending, junk } = readRun(dir);
+  const { done, failed, pending, junk } = readState(dir);
   const tally = new Tally(readLog(join(dir, FILES.attempts)));
   const queued = new KeySet();
   for (const { key } of pending) queued.add(key);

@@ -1,7 +1,7 @@
 import { secretTest } from '../../crawl/secrets.js';
 import type { Failure } from '../../crawl/store.js';
 import { wasm } from '../../engine/wasm.js';
-import { checkFormat, readRun } from '../../node/store/layout.js';
+import { checkFormat, readState } from '../../node/store/layout.js';
 import { EXIT, InputError } from '../errors.js';
 import { parseHeaders } from '../flag-values.js';
 import type { Command, Values } from '../flags.js';
@@ -77,7 +77,7 @@ export const retry: Command<typeof flags> = {
   async run(dir, values) {
     checkFormat(dir);
     const retryFailed = chooser(values);
-    const failures = [...readRun(dir).failed.values()];
+    const failures = [...readState(dir).failed.values()];
     const chosen = failures.filter(retryFailed);
     if (!values['dry-run']) refuseProgramsFolder(dir);
     const plan = explain(failures, chosen, values);

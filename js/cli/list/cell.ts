@@ -1,7 +1,7 @@
 // One cell or line of a list, read as a URL.
 import { isIP } from 'node:net';
 
-export const MAX_URL_LENGTH = 16_384;
+const MAX_URL_LENGTH = 16_384;
 
 export type Reading = { url: string; hadScheme: boolean; problem?: undefined } | { url?: undefined; problem: string };
 

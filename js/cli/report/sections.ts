@@ -9,7 +9,7 @@ const HOSTS_SHOWN = 12;
 const MOST_LABELS = 6;
 const ROUND_SECONDS = [0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400];
 
-export const mostFirst = <K>(counts: Map<K, number>): [K, number][] => [...counts].sort((a, b) => b[1] - a[1]);
+const mostFirst = <K>(counts: Map<K, number>): [K, number][] => [...counts].sort((a, b) => b[1] - a[1]);
 
 export function outcomesSection({ slices, sliceMs, starts, alerts }: Tally): Html {
   const kinds = Object.keys(OUTCOMES) as Outcome[];

@@ -43,7 +43,7 @@ export interface Rescue {
   delayMs: number;
 }
 
-export function increase<K>(counts: Map<K, number>, key: K, by = 1): void {
+function increase<K>(counts: Map<K, number>, key: K, by = 1): void {
   counts.set(key, (counts.get(key) ?? 0) + by);
 }
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { type Cursor, Journal, readJournal } from './journal.js';
 
-export const DAMAGED_FILE = 'damaged.jsonl';
+const DAMAGED_FILE = 'damaged.jsonl';
 const MOST_TOLD = 10;
 
 /** A line of damaged.jsonl. */

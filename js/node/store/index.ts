@@ -9,7 +9,7 @@ import { Damage } from './damage.js';
 import { FolderError, folderError } from './error.js';
 import { overwrite } from './files.js';
 import { Journal, rewriteJournal } from './journal.js';
-import { adopt, FILES, type Result, readFailures, readRun } from './layout.js';
+import { adopt, FILES, type Result, readFailures, readState } from './layout.js';
 import { type Lock, lockFolder } from './lock.js';
 import { markOf } from './marks.js';
 import { fileKey, pageName, trueName } from './names.js';
@@ -51,7 +51,7 @@ class OpenFolder {
       settleDamage(dir, damage);
       beginRefresh(dir, refreshUpTo);
     }
-    const { done, failed, pending, sending, tries, junk } = readRun(dir, damage);
+    const { done, failed, pending, sending, tries, junk } = readState(dir, damage);
     damage.keep(dir);
     this.refresh = new Refresh(dir, failed.values());
     rewriteJournal(join(dir, FILES.failed), failed.values());

@@ -159,7 +159,7 @@ export interface RunState {
 }
 
 /** Counts come from the records alone. A result outranks a failure, and either outranks being queued. */
-export function readRun(dir: string, damage = new Damage()): RunState {
+export function readState(dir: string, damage = new Damage()): RunState {
   const junk = new JunkTally();
   const done = doneSet(dir, damage.cursor(FILES.results), junk);
   const ended = { done, failed: readFailures(dir, done, damage) };

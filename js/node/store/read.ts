@@ -8,7 +8,7 @@ import { checkFormat, doneSet, FILES, type Result, readFailures } from './layout
 import { currentResults, isGone } from './refresh.js';
 
 /** A page of a run folder. */
-export interface StoredPage {
+export interface RunPage {
   /** The URL as it was given. `response.url` is the final one. */
   url: string;
   key: string;
@@ -52,7 +52,7 @@ function responseOf(dir: string, result: Result): Response {
  * The pages of a run folder, each once, with no network. A crawl may still be writing it.
  * It rejects with a `FolderError` if `dir` is not a run folder.
  */
-export async function* readRun(dir: string): AsyncGenerator<StoredPage, void> {
+export async function* readRun(dir: string): AsyncGenerator<RunPage, void> {
   if (typeof dir !== 'string' || dir === '') throw new TypeError('readRun needs the path of a folder');
   checkFormat(dir);
   const failed = readFailures(dir, doneSet(dir));

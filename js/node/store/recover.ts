@@ -5,7 +5,7 @@ import type { Saved } from '../../crawl/store.js';
 import type { Damage } from './damage.js';
 import { hostFlaws } from './flaws.js';
 import { Journal, readJournal, rewriteJournal } from './journal.js';
-import { FILES, type Result, readResults, readRun } from './layout.js';
+import { FILES, type Result, readResults, readState } from './layout.js';
 
 /** The system writes its buffers out well within this. */
 const UNFLUSHED_SECONDS = 120;
@@ -32,7 +32,7 @@ export function dropLostPages(dir: string): void {
 
 /** A rewrite of jobs.jsonl drops its damaged lines, so first they are kept, and so are the marks that they may have been. */
 export function settleDamage(dir: string, damage: Damage): void {
-  const { sending } = readRun(dir, damage);
+  const { sending } = readState(dir, damage);
   if (!damage.keep(dir)) return;
   const jobs = new Journal(join(dir, FILES.jobs));
   try {

@@ -4,7 +4,7 @@ import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { folderStore } from 'forbear/node';
-import { readRun } from '../../../dist/esm/node/store/layout.js';
+import { readState } from '../../../dist/esm/node/store/layout.js';
 import { records } from '../cli/support.mjs';
 import { scratch } from '../support/scratch.mjs';
 import { counts, rig } from './support.mjs';
@@ -81,7 +81,7 @@ test('no changed character hides that a POST has gone out', (t) => {
     for (const character of ['x', '0', '"', '\n', '']) {
       const jobs = JOBS.slice(0, at) + character + JOBS.slice(at + 1);
       writeFileSync(join(dir, 'jobs.jsonl'), jobs);
-      const { pending, sending } = readRun(dir);
+      const { pending, sending } = readState(dir);
       const orders = [...pending].filter(({ url }) => url === ORDER.url);
       assert.ok(
         ['order', ...orders.map(({ key }) => key)].every((key) => sending.has(key)),
