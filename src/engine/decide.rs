@@ -109,7 +109,8 @@ impl Case<'_> {
     /// Counts the attempt, and gives back those that an outage of our own network cost before it was noticed.
     fn charge(&self, job: &mut Job) {
         let (Attempt { seen, base, .. }, network) = (self.attempt, self.network);
-        let is_free = self.findings.is_excused || self.findings.reading.verdict == Verdict::Redirect;
+        let is_free =
+            self.findings.is_excused || self.findings.is_spared || self.findings.reading.verdict == Verdict::Redirect;
         job.attempts = job.attempts.saturating_add(u32::from(!is_free));
         if job.memo().cut_off_in.is_some_and(|streak| network.was_outage(streak)) {
             job.attempts = job.attempts.saturating_sub(job.memo().cut_off);

@@ -5,7 +5,7 @@ use super::{
     lessons::{canary::is_canary, refusals::has_good_url},
 };
 use crate::{
-    host::Lane,
+    host::{Lane, denials::Alibi},
     model::{Job, Reason, time::ms},
 };
 
@@ -24,7 +24,7 @@ impl Engine {
     }
 
     /// For a host whose refusals may be those of one stretch of its line: the share of the way down that line from
-    /// which the next probe should be taken. A 403 calls for that only with no good URL, and all else once a probe has failed.
+    /// which the next request should be taken.
     pub(crate) fn probe_place(&self, job: &Job) -> Option<f64> {
         let entry = &self.hosts[self.hosts.find(job.host(), job.host_hash)?];
         let (lane, policy) = (self.lane_of(job)?, self.rules.get(entry.rules));
@@ -32,11 +32,10 @@ impl Engine {
         let steps = if lane.blocks.cause == Some(Reason::Forbidden) && probes.is_some() {
             probes.filter(|_| lane.good_url().is_none())?
         } else {
-            let has_reopened =
-                entry.host.breaker.open_length().is_some_and(|length| length > ms(policy.breaker.open_ms));
-            let is_due =
-                policy.has_canary() && !is_canary(job) && (has_reopened || probes > Some(0)) && !has_good_url(lane);
-            is_due.then_some(lane.denials.unserved)?
+            let has_reopened = entry.host.breaker.open_length().is_some_and(|it| it > ms(policy.breaker.open_ms));
+            let is_stuck = (has_reopened || probes > Some(0)) && !has_good_url(lane);
+            let is_due = is_stuck || lane.denials.alibi == Alibi::Asked;
+            (is_due && policy.has_canary() && !is_canary(job)).then_some(lane.denials.unserved)?
         };
         Some(1.0 - (f64::from(steps) * GOLDEN).fract())
     }

@@ -9,7 +9,7 @@ use crate::model::{
 /// It takes two 403s to tell a forbidden URL from a stray, and three where the host has sent good URLs one.
 const ENOUGH: [u32; 2] = [2, 3];
 
-/// A canary that goes straight after a failure, to show whether that was its URL's own.
+/// A request that goes straight after a failure, to show whether that was its URL's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Alibi {
     #[default]

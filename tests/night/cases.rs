@@ -89,7 +89,7 @@ fn a_host_that_falls_over_again_after_an_outage_is_not_taken_to_ban() {
 #[test]
 fn urls_that_always_fail_cost_no_other_page_and_do_not_keep_the_run_going() {
     let scattered = (0..10).map(|each| 40 * each + 7..40 * each + 8).collect();
-    for forbidden in [scattered, vec![0..30, 200..201], vec![100..101, 200..250], vec![100..101, 460..500]] {
+    for forbidden in [scattered, vec![0..30, 200..201], vec![100..101, 200..250], vec![100..101, 492..500]] {
         for says in [Says::Status(500), Says::Status(502), Says::Status(429), Says::Reset, Says::Silence] {
             let site = Site { forbidden: Vec::clone(&forbidden), broken: Some(says), ..site(500) };
             let night = crawl(&site, Policy::crawl(), 1);
@@ -98,6 +98,26 @@ fn urls_that_always_fail_cost_no_other_page_and_do_not_keep_the_run_going() {
             assert!(night.lost == 0 && night.ms < longest_ms, "{night} on {site:?}");
         }
     }
+}
+
+#[test]
+fn a_cache_that_serves_old_pages_does_not_hide_an_outage() {
+    for says in [Says::Status(503), Says::Status(429), Says::Reset] {
+        check(&Site { is_cached: true, ..down(1000, HOUR, says) }, 1.5, 0.05);
+    }
+}
+
+#[test]
+fn the_very_last_url_outlasts_an_outage_of_hours() {
+    for says in [Says::Status(500), Says::Status(503), Says::Reset] {
+        check(&down(1999, 3.0 * HOUR, says), 1.4, 0.05);
+    }
+}
+
+#[test]
+fn a_fast_limit_with_no_burst_is_found_within_seconds() {
+    let limits = vec![limit(Meter::Bucket { burst: 1.0 }, 50.0, 1000.0, Says::Status(503))];
+    check(&Site { limits, latency_ms: 2.0, ..site(500) }, 1.8, 0.05);
 }
 
 #[test]

@@ -55,7 +55,8 @@ impl Server<'_> {
         let at = now + (self.site.latency_ms * (0.8 + 0.4 * self.random.unit())).ceil();
         let host = url as usize % self.announced.len();
         self.night.rude += u32::from(now > self.announced[host].0 + GRACE_MS && now < self.announced[host].1);
-        let refusal = self.gate.request(now);
+        let is_cached = self.site.is_cached && self.asks[url as usize] > 0;
+        let refusal = if is_cached { None } else { self.gate.request(now) };
         let noise = self.site.noise.filter(|&(share, _)| refusal.is_none() && self.random.unit() < share);
         let says = refusal.map(|refusal| refusal.says).or(noise.map(|(_, says)| says));
         let (asks, is_forbidden) = (&mut self.asks[url as usize], self.site.forbids(url));

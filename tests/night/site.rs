@@ -72,6 +72,8 @@ pub struct Site {
     /// URLs that always get a 403, or else fail as `broken` says.
     pub forbidden: Vec<std::ops::Range<u32>>,
     pub broken: Option<Says>,
+    /// A page that has been served is served again, whatever else holds.
+    pub is_cached: bool,
     /// The share of requests that fail at random, and how.
     pub noise: Option<(f64, Says)>,
 }

@@ -41,6 +41,8 @@ pub(super) struct Findings {
     pub(super) reading: Reading,
     /// Our own network is down, so the attempt costs nothing.
     pub(super) is_excused: bool,
+    /// It was a probe of a long pause, and costs no attempt either.
+    pub(super) is_spared: bool,
     /// The job is blocked while its neighbours are not.
     pub(super) is_stubborn: bool,
     /// The job's notes, with the episodes in which it has now been counted.
@@ -63,7 +65,7 @@ pub(super) fn learn(
     let findings = if is_excused || attempt.seen.excused.is_some() {
         withdraw_probes(attempt, host);
         let reading = Reading { verdict, hold: None, sent_at: attempt.ticket.sent_at };
-        Findings { reading, is_excused, is_stubborn: false, memo: *attempt.job().memo() }
+        Findings { reading, is_excused, is_spared: false, is_stubborn: false, memo: *attempt.job().memo() }
     } else {
         let findings = teach_host(attempt, verdict, host, events);
         ratios::watch(attempt, findings.reading.verdict, &mut host.watch, overall, events);
@@ -97,7 +99,8 @@ fn teach_host(attempt: &Attempt, verdict: Verdict, host: &mut Host, events: &mut
     let is_current =
         is_current && attempt.is_current(ticket.generations.block, host.lane_mut(identity).blocks.gate.generation);
     if is_current && !is_late && alibi::ask(attempt, reading.verdict, host, events) {
-        return Findings { reading, is_excused: false, is_stubborn: false, memo };
+        let is_spared = alibi::spares(host.lane_mut(identity));
+        return Findings { reading, is_excused: false, is_spared, is_stubborn: false, memo };
     }
     let lane = host.lane_mut(identity);
     let block = blocks::judge(attempt, &reading, &mut lane.blocks, &lane.pacer, &mut memo, patience, events);
@@ -116,7 +119,7 @@ fn teach_host(attempt: &Attempt, verdict: Verdict, host: &mut Host, events: &mut
     if (policy.timeouts.learn || host.lane_mut(identity).pacer.was_silent) && reading.verdict.is_served() {
         host.timers.observe(seen.timings.as_ref(), now - reading.sent_at);
     }
-    Findings { reading, is_excused: false, is_stubborn: block == blocks::Finding::Stubborn, memo }
+    Findings { reading, is_excused: false, is_spared: false, is_stubborn: block == blocks::Finding::Stubborn, memo }
 }
 
 /// The attempt shows nothing of its host, so if it was a probe another may go.

@@ -20,8 +20,8 @@ use crate::{
 const NEWSWORTHY_MS: f64 = 1000.0;
 /// Plain 403s in a row that call for a canary, where the host is known to limit with them. Elsewhere it takes five.
 const DENIALS_OF_A_LIMIT: u32 = 2;
-/// One in this many probes is a canary, in case the others have all been bad URLs. More would waste a quota.
-const CHECK_EVERY: u32 = 8;
+/// One in this many refusals is checked, in case they have all been for bad URLs. More would waste a quota.
+pub(super) const CHECK_EVERY: u32 = 8;
 
 /// What the other lessons have made of the outcome.
 #[derive(Clone, Copy)]
@@ -94,7 +94,8 @@ pub(super) fn learn(
     if context.is_current && canary::is_canary(attempt.job()) {
         lane.denials.canary_tries = lane.denials.canary_tries.saturating_sub(1);
     }
-    let (is_suspect, may_ask) = (is_run && refusal.is_none(), context.is_current && !alibi::applies_to(verdict));
+    let is_suspect = is_run && refusal.is_none();
+    let may_ask = context.is_current && !alibi::applies_to(verdict);
     if may_ask && ask_canary(attempt, lane.denials.unserved, is_suspect, lane, events) && is_doubted {
         // It goes at once, to meet the host as this request did, and nothing else goes until it has answered.
         gap_ms = Some(0.0);

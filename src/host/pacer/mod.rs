@@ -215,7 +215,7 @@ impl Pacer {
         }
         self.climb = Some(Box::new(Climb { pages: -self.noise.trial(&cycle), ..Climb::learn(&cycle, &stop) }));
         (self.noise.run, self.noise.stream) = (0.0, 0.0);
-        self.next_at = self.next_at.map(|at| at + self.interval_ms() - interval_ms);
+        self.next_at = Some(self.next_at.map_or(sample.sent_at, |at| at - interval_ms) + self.interval_ms());
     }
 
     #[cold]
