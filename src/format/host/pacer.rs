@@ -37,7 +37,7 @@ stored! {
 
     #[derive(Default)]
     #[serde(default)]
-    Cycle for cycle::Cycle {
+    Cycle for cycle::Cycle, without [is_rested] {
         pages: f64,
         faults: f64,
         open_ms: f64,

@@ -27,6 +27,8 @@ pub(crate) struct Cycle {
     /// The recent gap between requests.
     pub(crate) gap_ms: f64,
     pub(crate) last_sent: Option<f64>,
+    /// It began after a rest, and not after a pause.
+    pub(crate) is_rested: bool,
 }
 instants!(Cycle: last_sent);
 
@@ -52,7 +54,7 @@ impl Cycle {
         // Neither the rate nor a full host holds a request back for longer than this.
         let busy_ms = 2.0 * (interval_ms + sample.latency) + 1000.0;
         if gap >= MINUTE_MS.max(2.0 * busy_ms) {
-            *self = Self::default();
+            *self = Self { is_rested: true, ..Self::default() };
         } else if self.last_sent.is_some() {
             self.open_ms += gap.min(busy_ms);
             let recent = RECENT[usize::from(!sample.is_paced)].min(self.pages).max(1.0);

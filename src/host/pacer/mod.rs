@@ -182,7 +182,8 @@ impl Pacer {
         // A rate that holds nothing back has not been tested.
         let reach = 2.0 * (f64::from(sample.load) + 1.0) * sample.weight * 1000.0 / sample.latency;
         // Nor has one that is paid for by the burst that the host saved up in a rest.
-        let is_tested = |climb: &Climb| climb.per_second() <= reach && self.cycle.pages >= climb.burst.min(climb.pages);
+        let is_tested =
+            |climb: &Climb| climb.per_second() <= reach && !(self.cycle.is_rested && self.cycle.pages < climb.burst);
         if let Some(climb) = self.climb.as_mut().filter(|climb| sample.is_paced && is_tested(climb)) {
             climb.pages += sample.weight;
         }
