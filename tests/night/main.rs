@@ -1,6 +1,6 @@
 //! Whole crawls of random sites, on the defaults, over hours or days of virtual time.
 //!
-//! `FORBEAR_SITES=1000..1500 cargo test --release --test night random -- --nocapture` prints the figures in
+//! `FORBEAR_SITES=2000..2500 cargo test --release --test night random -- --nocapture` prints the figures in
 //! docs/learning.md.
 
 mod cases;
