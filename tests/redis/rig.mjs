@@ -28,7 +28,7 @@ async function freePort() {
 }
 
 /** A server with its own folder. `stop` and `start` restart it there; `close` removes it and its clients. */
-export async function startRedis({ persistent = false, cluster = false } = {}) {
+export async function startRedis({ persistent = false, cluster = false } = {}, tries = 3) {
   const dir = mkdtempSync(join(tmpdir(), 'forbear-redis-'));
   const port = await freePort();
   const args = ['--port', port, '--bind', '127.0.0.1', '--dir', dir, '--save', ''];
@@ -68,7 +68,14 @@ export async function startRedis({ persistent = false, cluster = false } = {}) {
       rmSync(dir, { recursive: true, force: true });
     },
   };
-  await redis.start();
+  try {
+    await redis.start();
+  } catch (error) {
+    await redis.close();
+    // Another test may have taken a port between its choice and its use.
+    if (tries > 1) return startRedis({ persistent, cluster }, tries - 1);
+    throw error;
+  }
   return redis;
 }
 
