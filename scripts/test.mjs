@@ -41,7 +41,7 @@ function lint() {
     check(`rustfmt (${manifest})`, 'cargo', ['fmt', '--check', '--manifest-path', manifest]);
   }
   clippy('clippy', '--locked', '--workspace', '--all-targets', '--features', 'forbear-reqwest/middleware');
-  clippy('clippy (default features)', '--locked', '--workspace', '--all-targets');
+  clippy('clippy (reqwest, default features)', '--locked', '--package', 'forbear-reqwest');
   clippy('clippy (wasm)', '--locked', '--features', 'wasm', '--target', 'wasm32-unknown-unknown');
   clippy('clippy (wasm, default features)', '--locked', '--target', 'wasm32-unknown-unknown');
   check('layers', process.execPath, ['scripts/layers.mjs']);

@@ -18,7 +18,7 @@ use self::{
 
 /// The seeds of the sites to crawl.
 fn seeds() -> std::ops::Range<u64> {
-    let range = std::env::var("FORBEAR_SITES").unwrap_or_else(|_| "0..20".into());
+    let range = std::env::var("FORBEAR_SITES").unwrap_or_else(|_| "0..40".into());
     let (from, to) = range.split_once("..").expect("FORBEAR_SITES is a range, such as 0..500");
     from.parse().unwrap()..to.parse().unwrap()
 }
